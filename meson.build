@@ -1,0 +1,28 @@
+project('hotlens', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release', 'debug=true'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DHOTLENS_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow', '-Wvla', '-Wformat=2', '-Wstrict-prototypes', '-Wmissing-prototypes',
+  language: 'c',
+)
+
+libraries = [
+  dependency('threads'),
+  dependency('glib-2.0', include_type: 'system'),
+  dependency('libelf'),
+  dependency('libdw'),
+  dependency('libzstd'),
+  cc.find_library('iberty'),
+  cc.find_library('Zydis'),
+]
+
+subdir('src')
+subdir('tests')
+
+hotlens = executable('hotlens', 'src/cli/main.c', dependencies: core, install: true)

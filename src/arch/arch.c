@@ -1,0 +1,30 @@
+#include "arch/arch.h"
+
+#include <elf.h>
+#include <glib.h>
+
+static const Arch architectures[] = {
+    {
+        .name = "x86_64",
+        .elf_machine = EM_X86_64,
+        .registers = NULL,
+
+        .decoder = NULL,
+    },
+};
+
+const Arch *arch_by_name(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++)
+        if (g_strcmp0(architectures[i].name, name) == 0)
+            return &architectures[i];
+    return NULL;
+}
+
+const Arch *arch_by_elf_machine(unsigned machine)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++)
+        if (architectures[i].elf_machine == machine)
+            return &architectures[i];
+    return NULL;
+}

@@ -1,0 +1,63 @@
+#include "base/mapped_file.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static MappedFile *system_failure(const char *name, GError **error)
+{
+    const int number = errno;
+    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(number), "cannot read %s: %s", name,
+                g_strerror(number));
+    return NULL;
+}
+
+MappedFile *mapped_file_from_descriptor(int descriptor, const char *name, GError **error)
+{
+    MappedFile file = {0};
+    if (fstat(descriptor, &file.status) != 0)
+        return system_failure(name, error);
+    file.bytes.size = file.status.st_size;
+    if (file.bytes.size) {
+        /* Private and writable, since libelf converts some data in place. The file never changes. */
+        file.bytes.data =
+            mmap(NULL, file.bytes.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, descriptor, 0);
+        if (file.bytes.data == MAP_FAILED)
+            return system_failure(name, error);
+    }
+    return g_memdup2(&file, sizeof file);
+}
+
+MappedFile *mapped_file_open(const char *path, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return system_failure(path, error);
+    if (!S_ISREG(status.st_mode)) {
+        fail(error, "%s is not a regular file", path);
+        return NULL;
+    }
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (descriptor < 0)
+        return system_failure(path, error);
+    MappedFile *file = mapped_file_from_descriptor(descriptor, path, error);
+    close(descriptor);
+    return file;
+}
+
+void mapped_file_release(Bytes part)
+{
+    const size_t before = (uintptr_t)part.data % (size_t)sysconf(_SC_PAGESIZE);
+    if (part.size)
+        madvise((void *)(part.data - before), part.size + before, MADV_DONTNEED);
+}
+
+void mapped_file_free(MappedFile *file)
+{
+    if (file && file->bytes.size)
+        munmap((void *)file->bytes.data, file->bytes.size);
+    g_free(file);
+}

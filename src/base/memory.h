@@ -1,0 +1,12 @@
+/* Zeroed memory for large tables. In a run of a tenth of a second, page faults are a main cost, so large
+ * blocks ask for huge pages. */
+#pragma once
+
+#include <stddef.h>
+
+void *table_memory_new(size_t size);
+
+/* Keeps the contents; the added part is zero. `memory` may be NULL if `old_size` is 0. */
+void *table_memory_grow(void *memory, size_t old_size, size_t new_size);
+
+void table_memory_free(void *memory, size_t size);

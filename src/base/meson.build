@@ -1,0 +1,12 @@
+sources += files(
+  'error.c',
+  'interner.c',
+  'json.c',
+  'mapped_file.c',
+  'memory.c',
+  'output.c',
+  'parallel.c',
+  'sort.c',
+  'suggest.c',
+  'text.c',
+)

@@ -1,0 +1,62 @@
+#include "base/sort.h"
+
+#include "base/memory.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, FEW = 48 };
+
+static void insertion_sort(SortItem *items, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        const SortItem item = items[i];
+        size_t at = i;
+        for (; at > 0 && items[at - 1].key > item.key; at--)
+            items[at] = items[at - 1];
+        items[at] = item;
+    }
+}
+
+static void sort_by_digit(const SortItem *from, SortItem *to, size_t count, unsigned shift)
+{
+    size_t next[DIGITS] = {0};
+    for (size_t i = 0; i < count; i++)
+        next[from[i].key >> shift & (DIGITS - 1)]++;
+    for (size_t digit = 0, start = 0; digit < DIGITS; digit++) {
+        const size_t size = next[digit];
+        next[digit] = start;
+        start += size;
+    }
+    for (size_t i = 0; i < count; i++)
+        to[next[from[i].key >> shift & (DIGITS - 1)]++] = from[i];
+}
+
+void sort_by_key(SortItem *items, size_t count)
+{
+    uint64_t varying = 0;
+    bool sorted = true;
+    for (size_t i = 1; i < count; i++) {
+        varying |= items[i].key ^ items[0].key;
+        sorted &= items[i - 1].key <= items[i].key;
+    }
+    if (sorted)
+        return;
+    if (count <= FEW) {
+        insertion_sort(items, count);
+        return;
+    }
+
+    SortItem *spare = table_memory_new(count * sizeof *items), *from = items, *to = spare;
+    while (varying) {
+        const unsigned shift = __builtin_ctzll(varying);
+        sort_by_digit(from, to, count, shift);
+        varying &= ~((uint64_t)(DIGITS - 1) << shift);
+        SortItem *result = to;
+        to = from;
+        from = result;
+    }
+    if (from != items)
+        memcpy(items, from, count * sizeof *items);
+    table_memory_free(spare, count * sizeof *items);
+}

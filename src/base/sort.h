@@ -1,0 +1,13 @@
+/* Sorting many items by a 64-bit number, several times faster than by comparison. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t key;
+    uint64_t value; /* usually the item's index */
+} SortItem;
+
+/* Ascending and stable. */
+void sort_by_key(SortItem *items, size_t count);

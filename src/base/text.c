@@ -1,0 +1,84 @@
+#include "base/text.h"
+
+#include <string.h>
+
+/* Besides controls: characters that reorder or break the line around them. */
+static bool is_harmless(gunichar character)
+{
+    return g_unichar_validate(character) && !g_unichar_iscntrl(character) &&
+           !(character >= 0x2028 && character <= 0x202e) && !(character >= 0x2066 && character <= 0x2069);
+}
+
+void text_append_printable(GString *to, const char *text)
+{
+    while (*text) {
+        const char *end = text;
+        while (*end >= ' ' && *end <= '~')
+            end++;
+        if (end == text && is_harmless(g_utf8_get_char_validated(text, -1)))
+            end = g_utf8_next_char(text);
+        if (end == text) {
+            g_string_append(to, "\\x");
+            text_append_hex(to, (uint8_t)*end++, 2);
+        } else {
+            g_string_append_len(to, text, end - text);
+        }
+        text = end;
+    }
+}
+
+size_t text_width(const char *text, size_t length)
+{
+    uint8_t bits = 0;
+    for (size_t i = 0; i < length; i++)
+        bits |= (uint8_t)text[i];
+    if (bits < 0x80)
+        return length;
+
+    size_t width = 0;
+    for (const char *end = text + length; text < end; text = g_utf8_next_char(text)) {
+        const gunichar character = g_utf8_get_char(text);
+        width += g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character);
+    }
+    return width;
+}
+
+void text_append_repeated(GString *to, char character, size_t count)
+{
+    g_string_set_size(to, to->len + count);
+    memset(to->str + to->len - count, character, count);
+}
+
+void text_append_decimal(GString *to, uint64_t number)
+{
+    char digits[20], *start = digits + sizeof digits;
+    do
+        *--start = (char)('0' + number % 10);
+    while (number /= 10);
+    g_string_append_len(to, start, digits + sizeof digits - start);
+}
+
+void text_append_hex(GString *to, uint64_t number, unsigned digits)
+{
+    digits = MAX(digits, (67 - (unsigned)__builtin_clzll(number | 1)) / 4);
+    g_string_set_size(to, to->len + digits);
+    for (char *at = to->str + to->len; digits--; number >>= 4)
+        *--at = "0123456789abcdef"[number & 15];
+}
+
+void text_append_percent(GString *to, uint64_t part, uint64_t whole)
+{
+    const double percent = whole ? 100.0 * (double)part / (double)whole : 0;
+    const double rounded = percent * 100 + 0.5;
+    const uint64_t hundredths = rounded < 1e9 ? (uint64_t)rounded : 0;
+    const double fraction = rounded - (double)hundredths;
+    /* printf is slow, but it alone knows which way a near tie goes. */
+    if (fraction < 1e-6 || fraction > 1 - 1e-6) {
+        char text[G_ASCII_DTOSTR_BUF_SIZE];
+        g_string_append(to, g_ascii_formatd(text, sizeof text, "%.2f", percent));
+        return;
+    }
+    text_append_decimal(to, hundredths / 100);
+    const char decimals[] = {'.', (char)('0' + hundredths / 10 % 10), (char)('0' + hundredths % 10)};
+    g_string_append_len(to, decimals, sizeof decimals);
+}

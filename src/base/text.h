@@ -1,0 +1,21 @@
+/* Building text quickly, and keeping text from recordings and binaries harmless. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Control characters and bytes that are not UTF-8 become escapes such as \x1b. */
+void text_append_printable(GString *to, const char *text);
+
+/* The terminal cells that `length` bytes of printable text take. */
+size_t text_width(const char *text, size_t length);
+
+void text_append_repeated(GString *to, char character, size_t count);
+void text_append_decimal(GString *to, uint64_t number);
+
+/* Without a prefix, and padded with zeros to at least `digits`. */
+void text_append_hex(GString *to, uint64_t number, unsigned digits);
+
+/* As printf's "%.2f" gives 100 * part / whole; 0.00 if `whole` is 0. */
+void text_append_percent(GString *to, uint64_t part, uint64_t whole);

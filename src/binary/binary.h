@@ -1,0 +1,44 @@
+/* One binary's symbols and bytes. Each part is read on first use, by any thread.
+ *
+ * An "offset" is what a mapping gives: a file offset, or the run-time address for the kernel and for a JIT
+ * map, or the distance from a module's start. An "address" is the ELF file's own, as objdump prints it;
+ * without an ELF file it equals the offset. */
+#pragma once
+
+#include "arch/arch.h"
+#include "base/cursor.h"
+#include "binary/store.h"
+
+#include <libelf.h>
+
+typedef struct {
+    uint64_t start, size; /* addresses; a symbol recorded without a size reaches to the next one */
+    const char *name;     /* not demangled */
+} Symbol;
+
+/* Returns false if the binary was not found, or if no segment holds the offset. */
+bool binary_address_of(Binary *binary, uint64_t offset, uint64_t *address);
+
+/* Returns NULL where there is none. */
+const Symbol *binary_symbol_at(Binary *binary, uint64_t address);
+
+/* Every symbol, by address, with one name chosen among aliases. */
+const Symbol *binary_symbols(Binary *binary, size_t *count);
+
+/* NULL if there is no ELF file, or no descriptor for its architecture. */
+const Arch *binary_arch(Binary *binary);
+
+/* The loaded bytes at an address. The error says why they cannot be had, and what to do about it. */
+bool binary_bytes(Binary *binary, uint64_t address, uint64_t size, Bytes *bytes, GError **error);
+
+typedef enum {
+    ELF_CODE,  /* the file that was mapped */
+    ELF_DEBUG, /* its separate debug file if there is one, else the same */
+} ElfRole;
+
+/* A new handle over the shared image, for one thread, to be closed with elf_end. NULL if there is no file. */
+Elf *binary_open_elf(Binary *binary, ElfRole role);
+
+/* Why the binary has no names although a file for it exists (it changed, is damaged or cannot be read), as
+ * one line with the way out. NULL if all is well, or if there simply is no such file. */
+const char *binary_warning(Binary *binary);

@@ -1,0 +1,36 @@
+/* All the binaries that recordings name, each held once. The store and its binaries are thread-safe, and
+ * outlive the profiles that point into them. */
+#pragma once
+
+#include "base/build_id.h"
+
+#include <glib.h>
+
+typedef struct BinaryStore BinaryStore;
+typedef struct Binary Binary;
+
+typedef enum { BINARY_ELF, BINARY_VDSO, BINARY_KERNEL, BINARY_MODULE, BINARY_JIT_MAP } BinaryKind;
+
+/* What a recording says about a binary. */
+typedef struct {
+    BinaryKind kind;
+    const char *path; /* as recorded; for a JIT map, /tmp/perf-PID.map */
+    BuildId build_id;
+
+    /* The kernel: a symbol such as "_text", and its address while recording (0 if that was hidden).
+     * A module: no name, and the address at which it was loaded. */
+    const char *reference_name;
+    uint64_t reference_address;
+} BinaryIdentity;
+
+/* Where to look for files. The store copies what it needs. */
+typedef struct {
+    const char *symfs; /* put before every path; NULL for none */
+} BinarySearch;
+
+BinaryStore *binary_store_new(const BinarySearch *search);
+void binary_store_free(BinaryStore *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BinaryStore, binary_store_free)
+
+/* Reads no file. Equal identities give the same binary. */
+Binary *binary_store_get(BinaryStore *store, const BinaryIdentity *identity);

@@ -1,0 +1,49 @@
+/* Command lines as perf reads them: `--no-` forms, unique prefixes, clustered letters, optional arguments.
+ *
+ * A command's options are rows of tables, which also give its help. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum { SWITCH_UNSET, SWITCH_OFF, SWITCH_ON } Switch;
+
+typedef enum {
+    OPTION_FLAG,          /* bool */
+    OPTION_SWITCH,        /* Switch, for a flag whose default depends on the recording */
+    OPTION_TEXT,          /* const char * */
+    OPTION_OPTIONAL_TEXT, /* const char *; "" if given without an argument */
+    OPTION_TEXT_LIST,     /* GPtrArray * of const char *, made on first use; the option may repeat */
+    OPTION_COUNT,         /* unsigned */
+    OPTION_NUMBER,        /* double, not negative */
+} OptionKind;
+
+typedef struct {
+    const char *name; /* NULL ends a table */
+    char letter;      /* 0 for none */
+    OptionKind kind;
+    size_t offset;        /* of the value within the table's settings */
+    const char *argument; /* its name in the help */
+    const char *help;
+} Option;
+
+typedef struct {
+    const Option *options; /* NULL ends a list of tables */
+    void *settings;
+} OptionTable;
+
+typedef struct {
+    const char *usage;   /* such as "annotate [OPTIONS] SYMBOL" */
+    const char *summary; /* one sentence */
+    const OptionTable *tables;
+    unsigned max_operands;
+} CommandSyntax;
+
+typedef enum { PARSED, PARSED_HELP, PARSE_FAILED } ParseResult;
+
+/* `arguments` ends with NULL. Those that are no options are added to `operands`, which may be NULL if there
+ * can be none. For -h and --help the help is printed, and the command has nothing more to do. */
+ParseResult options_parse(const CommandSyntax *syntax, char **arguments, GPtrArray *operands, GError **error);
+
+/* Returns the index of `value` in `choices`, which ends with NULL, or -1 and an error that lists them. */
+int options_choose(const char *option, const char *value, const char *const *choices, GError **error);

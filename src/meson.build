@@ -1,0 +1,13 @@
+sources = []
+foreach folder : [
+  'base', 'perfdata', 'arch', 'binary', 'code', 'process', 'unwind', 'profile', 'query', 'annotate',
+  'export', 'text', 'cli',
+]
+  subdir(folder)
+endforeach
+
+core = declare_dependency(
+  link_with: static_library('core', sources, dependencies: libraries),
+  include_directories: '.',
+  dependencies: libraries,
+)

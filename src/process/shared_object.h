@@ -1,0 +1,24 @@
+/* Something that code runs in: a mapped file, the kernel, a module, a process's JIT code, or nothing known.
+ */
+#pragma once
+
+#include "binary/store.h"
+
+typedef enum {
+    MODE_UNKNOWN,
+    MODE_KERNEL,
+    MODE_USER,
+    MODE_HYPERVISOR,
+    MODE_GUEST_KERNEL,
+    MODE_GUEST_USER
+} CpuMode;
+enum { CPU_MODES = MODE_GUEST_USER + 1 };
+
+typedef struct {
+    uint32_t id;      /* dense, within one machine */
+    const char *name; /* as in a report; equal names are one pointer */
+    const char *path; /* as recorded */
+    CpuMode mode;
+    bool is_mapped; /* false for [unknown] */
+    Binary *binary; /* NULL where there can be none */
+} SharedObject;

@@ -1,0 +1,95 @@
+/* A loaded recording. Nothing in it changes after loading, so any thread may read it.
+ *
+ * Samples that agree on their stack, and on every column that the command asked for, are one row. Neither
+ * rows nor stacks are unique, since each loading thread makes its own: always add them up. No index may
+ * decide an order or reach the output, as indexes depend on the number of threads. */
+#pragma once
+
+#include "binary/binary.h"
+#include "process/shared_object.h"
+
+typedef struct {
+    uint64_t samples, period;
+} Cost;
+
+static inline void cost_add(Cost *sum, Cost cost)
+{
+    sum->samples += cost.samples;
+    sum->period += cost.period;
+}
+
+enum {
+    /* The address is one byte before a return address, so it lies within the call instruction. */
+    LOCATION_CALLER = 1,
+};
+
+/* A distinct place in the code. */
+typedef struct {
+    const SharedObject *object;
+    const Symbol *symbol; /* NULL where there is none */
+    uint64_t offset;      /* see binary/binary.h; the run-time address in [unknown] */
+    uint64_t address;     /* the ELF file's own; equal to `offset` where that is not known */
+    uint32_t flags;
+} Location;
+
+#define NO_STACK UINT32_MAX
+
+/* A frame and all its callers. A node's caller has a lower index. */
+typedef struct {
+    uint32_t caller; /* NO_STACK for the outermost frame */
+    uint32_t location;
+} StackNode;
+
+/* What is known about a sample besides its stack. */
+typedef enum {
+    COLUMN_EVENT, /* an index into `events`; always loaded */
+    COLUMN_COMM,  /* a `const char *`; equal names are one pointer */
+    COLUMN_PID,
+    COLUMN_TID,
+    COLUMN_LAST_COMM, /* the thread's final name */
+    COLUMN_CPU,
+    COLUMNS
+} Column;
+
+#define COLUMN_BIT(column) ((uint64_t)1 << (column))
+
+typedef struct {
+    uint32_t context; /* see `profile_column` */
+    uint32_t stack;   /* its innermost node is where the samples hit */
+    Cost cost;
+} ProfileRow;
+
+typedef struct {
+    const char *name;
+    Cost total;
+    bool has_stacks; /* it was recorded with call chains or stack dumps */
+} ProfileEvent;
+
+typedef struct Recording Recording;
+typedef struct Machine Machine;
+
+typedef struct {
+    ProfileEvent *events; /* in attribute order, those without samples included */
+    Location *locations;
+    StackNode *nodes;
+    ProfileRow *rows;
+    uint32_t event_count, location_count, node_count, row_count;
+
+    uint64_t *contexts;
+    uint32_t context_count, context_width;
+    uint8_t column_slots[COLUMNS];
+
+    uint64_t lost_samples;
+    GPtrArray *warnings; /* lines for the user, in a fixed order */
+    Recording *recording;
+    Machine *machine;
+} Profile;
+
+/* `column` must have been asked for when loading. */
+static inline uint64_t profile_column(const Profile *profile, uint32_t context, Column column)
+{
+    return profile->contexts[(size_t)context * profile->context_width + profile->column_slots[column]];
+}
+
+void profile_free(Profile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
