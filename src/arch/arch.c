@@ -1,5 +1,7 @@
 #include "arch/arch.h"
 
+#include "arch/registers.h"
+
 #include <elf.h>
 #include <glib.h>
 
@@ -7,9 +9,14 @@ static const Arch architectures[] = {
     {
         .name = "x86_64",
         .elf_machine = EM_X86_64,
-        .registers = NULL,
+        .registers = &x86_64_registers,
 
         .decoder = NULL,
+    },
+    {
+        .name = "aarch64",
+        .elf_machine = EM_AARCH64,
+        .registers = &arm64_registers,
     },
 };
 

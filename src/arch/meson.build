@@ -1,3 +1,4 @@
 sources += files(
   'arch.c',
+  'registers.c',
 )

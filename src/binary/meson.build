@@ -1,2 +1,3 @@
 sources += files(
+  'frame_rules.c',
 )

@@ -1,2 +1,4 @@
 sources += files(
+  'expression.c',
+  'unwind.c',
 )

@@ -7,12 +7,15 @@
  *         ...a frame is at unwinder.address; find its rule...
  *         end = unwinder_step(&unwinder, &rule);
  *     }
+ *
+ * Few rules need a callee-saved register, so a step only notes where each was saved, and reads it on demand.
  */
 #pragma once
 
 #include "arch/arch.h"
 #include "base/cursor.h"
 #include "binary/frame_rules.h"
+#include "unwind/machine.h"
 
 typedef struct {
     uint64_t register_mask; /* the event's sample_regs_user */
@@ -22,19 +25,15 @@ typedef struct {
     bool swapped;
 } StackDump;
 
-typedef enum {
-    STACK_CONTINUES,
-    STACK_COMPLETE,       /* the rules say that this is the outermost frame */
-    STACK_DUMP_TOO_SHORT, /* the caller's frame lies beyond the dump */
-    STACK_NO_RULE,        /* nothing says how to leave this frame */
-    STACK_BROKEN,         /* the rules led nowhere sensible */
-    STACK_UNSUPPORTED,    /* no registers, or an architecture that cannot be unwound */
-} StackEnd;
-
 typedef struct {
     /* Within the current frame's instruction: one byte before the return address if `is_caller`. */
     uint64_t address;
     bool is_caller;
+
+    const RegisterLayout *layout;
+    size_t steps_left;
+    int32_t saved_at[MAX_SLOTS]; /* an offset in the dump; negative if `machine` has the slot's value */
+    Machine machine;
 } Unwinder;
 
 StackEnd unwinder_start(Unwinder *unwinder, const Arch *arch, const StackDump *dump);

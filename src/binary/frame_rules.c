@@ -1,0 +1,192 @@
+#include "binary/frame_rules.h"
+
+#include <dwarf.h>
+#include <gelf.h>
+#include <stdlib.h>
+
+struct FrameRules {
+    Binary *binary;
+    const RegisterLayout *layout;
+    GPtrArray *blocks; /* what general rules point to */
+
+    Elf *code;
+    Dwarf_CFI *eh_frame;
+
+    bool looked_for_debug_frame;
+    Elf *debug;
+    Dwarf *dwarf;
+    Dwarf_CFI *debug_frame;
+};
+
+/* A row of libdw's table. Its expressions are in `scratch`, or live as long as libdw's frame. */
+typedef struct {
+    GeneralRule rule;
+    Dwarf_Op scratch[MAX_REGISTERS][3];
+    bool is_signal, is_outermost;
+} Row;
+
+FrameRules *frame_rules_open(Binary *binary)
+{
+    FrameRules *rules = g_new0(FrameRules, 1);
+    const Arch *arch = binary_arch(binary);
+    rules->binary = binary;
+    rules->layout = arch ? arch->registers : NULL;
+    rules->blocks = g_ptr_array_new_with_free_func(g_free);
+    rules->code = rules->layout ? binary_open_elf(binary, ELF_CODE) : NULL;
+    rules->eh_frame = rules->code ? dwarf_getcfi_elf(rules->code) : NULL;
+    return rules;
+}
+
+void frame_rules_free(FrameRules *rules)
+{
+    if (!rules)
+        return;
+    dwarf_end(rules->dwarf);
+    elf_end(rules->debug);
+    dwarf_cfi_end(rules->eh_frame);
+    elf_end(rules->code);
+    g_ptr_array_unref(rules->blocks);
+    g_free(rules);
+}
+
+static bool has_debug_frame(Elf *elf)
+{
+    size_t names;
+    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
+        return false;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        const char *name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (name && header.sh_type != SHT_NOBITS && g_str_has_suffix(name, "debug_frame"))
+            return true;
+    }
+    return false;
+}
+
+/* libdw inflates every debug section of a file that it opens, so it gets only one that has the section. */
+static Dwarf_CFI *debug_frame(FrameRules *rules)
+{
+    if (!rules->looked_for_debug_frame) {
+        rules->looked_for_debug_frame = true;
+        Elf *elf = rules->code;
+        if (!has_debug_frame(elf))
+            elf = rules->debug = binary_open_elf(rules->binary, ELF_DEBUG);
+        rules->dwarf = has_debug_frame(elf) ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+        rules->debug_frame = dwarf_getcfi(rules->dwarf);
+    }
+    return rules->debug_frame;
+}
+
+static bool read_row(Dwarf_Frame *frame, const RegisterLayout *layout, Row *row)
+{
+    Dwarf_Op *operations;
+    size_t count;
+    const int return_register = dwarf_frame_info(frame, NULL, NULL, &row->is_signal);
+    if (return_register < 0 || return_register >= layout->register_count ||
+        dwarf_frame_cfa(frame, &operations, &count) != 0)
+        return false;
+    row->rule.cfa = (FrameExpression){operations, count};
+    row->rule.return_register = (uint8_t)return_register;
+    row->is_outermost = false;
+
+    for (int number = 0; number < layout->register_count; number++) {
+        if (dwarf_frame_register(frame, number, row->scratch[number], &operations, &count) != 0)
+            return false;
+        row->rule.registers[number] = (FrameExpression){operations, count};
+        /* libdw also calls a register undefined if the function never touches it, so only the return
+         * address is taken at its word. */
+        if (number == return_register)
+            row->is_outermost = count == 0 && operations != NULL;
+    }
+    return row->is_outermost || row->rule.cfa.count > 0;
+}
+
+/* Returns 0 unless the register is saved a small, whole number of words from the CFA. */
+static int8_t saved_word(FrameExpression expression)
+{
+    if (expression.count != 2 || expression.operations[0].atom != DW_OP_call_frame_cfa ||
+        expression.operations[1].atom != DW_OP_plus_uconst)
+        return 0;
+    const int64_t offset = (int64_t)expression.operations[1].number, word = offset / STACK_WORD;
+    return (int8_t)(offset % STACK_WORD == 0 && word >= INT8_MIN && word <= INT8_MAX ? word : 0);
+}
+
+static bool is_cfa_itself(FrameExpression expression)
+{
+    return expression.count == 2 && expression.operations[0].atom == DW_OP_call_frame_cfa &&
+           expression.operations[1].atom == DW_OP_stack_value;
+}
+
+static bool compile_small_rule(const GeneralRule *general, const RegisterLayout *layout, FrameRule *rule)
+{
+    const Dwarf_Op *cfa = general->cfa.operations;
+    if (general->cfa.count != 1 || cfa->atom != DW_OP_bregx || cfa->number2 > INT32_MAX ||
+        (cfa->number != layout->stack_pointer && cfa->number != layout->slots[SLOT_FRAME_POINTER]) ||
+        general->return_register != layout->slots[SLOT_RETURN_ADDRESS])
+        return false;
+    rule->kind = cfa->number == layout->stack_pointer ? RULE_FROM_STACK_POINTER : RULE_FROM_FRAME_POINTER;
+    rule->cfa_offset = (int32_t)cfa->number2;
+
+    int unexplained = -is_cfa_itself(general->registers[layout->stack_pointer]);
+    for (size_t number = 0; number < layout->register_count; number++)
+        unexplained += general->registers[number].count > 0;
+    for (size_t slot = 0; slot < layout->slot_count; slot++) {
+        rule->slots[slot] = saved_word(general->registers[layout->slots[slot]]);
+        unexplained -= rule->slots[slot] != 0;
+    }
+    return unexplained == 0;
+}
+
+static FrameExpression keep_expression(FrameRules *rules, FrameExpression expression)
+{
+    Dwarf_Op *copy = g_memdup2(expression.operations, expression.count * sizeof *copy);
+    if (copy)
+        g_ptr_array_add(rules->blocks, copy);
+    return (FrameExpression){copy, expression.count};
+}
+
+static FrameRule compile_rule(FrameRules *rules, Dwarf_Frame *frame)
+{
+    Row row;
+    FrameRule small = {0};
+    if (!read_row(frame, rules->layout, &row))
+        return (FrameRule){0};
+    if (row.is_outermost)
+        return (FrameRule){.kind = RULE_OUTERMOST};
+    if (!row.is_signal && compile_small_rule(&row.rule, rules->layout, &small))
+        return small;
+
+    GeneralRule *general = g_new0(GeneralRule, 1);
+    g_ptr_array_add(rules->blocks, general);
+    general->cfa = keep_expression(rules, row.rule.cfa);
+    general->return_register = row.rule.return_register;
+    for (size_t number = 0; number < rules->layout->register_count; number++)
+        general->registers[number] = keep_expression(rules, row.rule.registers[number]);
+    return (FrameRule){.kind = row.is_signal ? RULE_SIGNAL : RULE_GENERAL, .general = general};
+}
+
+/* lld and mold describe no PLT stubs. In one, the stack is as the call left it. */
+static FrameRule stub_rule(const FrameRules *rules, uint64_t address)
+{
+    const Symbol *symbol = binary_symbol_at(rules->binary, address);
+    if (!symbol || !g_str_has_suffix(symbol->name, "@plt") ||
+        address - symbol->start >= rules->layout->stub_prefix_size)
+        return (FrameRule){0};
+    if (rules->layout->has_link_register)
+        return (FrameRule){.kind = RULE_FROM_STACK_POINTER};
+    return (FrameRule){
+        .kind = RULE_FROM_STACK_POINTER, .cfa_offset = STACK_WORD, .slots = {[SLOT_RETURN_ADDRESS] = -1}};
+}
+
+FrameRule frame_rules_at(FrameRules *rules, uint64_t address)
+{
+    if (!rules->code)
+        return (FrameRule){0};
+    Dwarf_Frame *frame;
+    if (dwarf_cfi_addrframe(rules->eh_frame, address, &frame) != 0 &&
+        dwarf_cfi_addrframe(debug_frame(rules), address, &frame) != 0)
+        return stub_rule(rules, address);
+    const FrameRule rule = compile_rule(rules, frame);
+    free(frame);
+    return rule;
+}

@@ -1,0 +1,51 @@
+/* What is known of a thread in one frame: its registers, and the dump of its stack. */
+#pragma once
+
+#include "arch/registers.h"
+#include "base/cursor.h"
+
+typedef enum {
+    STACK_CONTINUES,
+    STACK_COMPLETE,       /* the rules say that this is the outermost frame */
+    STACK_DUMP_TOO_SHORT, /* the caller's frame lies beyond the dump */
+    STACK_NO_RULE,        /* nothing says how to leave this frame */
+    STACK_BROKEN,         /* the rules led nowhere sensible */
+    STACK_UNSUPPORTED,    /* no registers, or an architecture that cannot be unwound */
+} StackEnd;
+
+/* A number, or why it cannot be had. That ends a stack only if a rule needs the number. */
+typedef struct {
+    uint64_t number;
+    StackEnd failure; /* STACK_CONTINUES if `number` is known */
+} Value;
+
+typedef struct {
+    Bytes stack;
+    uint64_t stack_start; /* the address of the dump's first byte */
+    bool swapped;
+    uint8_t register_count;
+    Value registers[MAX_REGISTERS];
+} Machine;
+
+static inline Value value_known(uint64_t number)
+{
+    return (Value){number, STACK_CONTINUES};
+}
+
+static inline Value value_unknown(StackEnd failure)
+{
+    return (Value){0, failure};
+}
+
+static inline Value machine_register(const Machine *machine, uint64_t number)
+{
+    return number < machine->register_count ? machine->registers[number] : value_unknown(STACK_BROKEN);
+}
+
+static inline Value machine_load(const Machine *machine, uint64_t address)
+{
+    if (address < machine->stack_start)
+        return value_unknown(STACK_BROKEN);
+    Cursor word = cursor_within(machine->stack, address - machine->stack_start, STACK_WORD, machine->swapped);
+    return word.overrun ? value_unknown(STACK_DUMP_TOO_SHORT) : value_known(cursor_u64(&word));
+}
