@@ -66,6 +66,12 @@ static inline bool leads_outwards(const Unwinder *unwinder, uint64_t caller_stac
     return unwinder->is_caller ? caller_stack_pointer > current : caller_stack_pointer >= current;
 }
 
+/* A caller's own call has overwritten it. */
+static inline bool link_register_is_live(const Unwinder *unwinder)
+{
+    return unwinder->layout->has_link_register && !unwinder->is_caller;
+}
+
 static inline StackEnd enter_frame(Unwinder *unwinder, Value return_address, Value stack_pointer,
                                    bool is_caller)
 {
@@ -127,24 +133,21 @@ static inline StackEnd step_by_small_rule(Unwinder *unwinder, const FrameRule *r
         const int32_t is_saved = -((copy.slots[slot] != 0) & (at >= 0));
         unwinder->saved_at[slot] = (at & is_saved) | (unwinder->saved_at[slot] & ~is_saved);
     }
-    if (unwinder->saved_at[SLOT_RETURN_ADDRESS] < 0 &&
-        (unwinder->is_caller || !unwinder->layout->has_link_register))
+    if (unwinder->saved_at[SLOT_RETURN_ADDRESS] < 0 && !link_register_is_live(unwinder))
         return STACK_BROKEN;
     return enter_frame(unwinder, slot_value(unwinder, SLOT_RETURN_ADDRESS), value_known(cfa), true);
 }
 
-static Value caller_register(const Machine *machine, const GeneralRule *rule, size_t number, Value cfa)
+static void restore_register(Value *value, FrameExpression expression, const Machine *machine, Value cfa)
 {
-    const FrameExpression expression = rule->registers[number];
     if (expression.count == 0)
-        return machine->registers[number];
+        return;
     const Value result = expression_evaluate(expression, machine, cfa);
     const uint8_t last = expression.operations[expression.count - 1].atom;
     if (result.failure || last == DW_OP_stack_value || last == DW_OP_regx)
-        return result;
-    /* Popped already, as in step_by_small_rule. */
-    return result.number < machine->stack_start ? machine->registers[number]
-                                                : machine_load(machine, result.number);
+        *value = result;
+    else if (result.number >= machine->stack_start) /* else popped already, as in step_by_small_rule */
+        *value = machine_load(machine, result.number);
 }
 
 static StackEnd step_by_general_rule(Unwinder *unwinder, const GeneralRule *rule, bool is_signal)
@@ -160,8 +163,10 @@ static StackEnd step_by_general_rule(Unwinder *unwinder, const GeneralRule *rule
         return cfa.failure;
 
     Machine caller = *machine;
+    if (!link_register_is_live(unwinder))
+        caller.registers[rule->return_register] = value_unknown(STACK_BROKEN);
     for (size_t number = 0; number < layout->register_count; number++)
-        caller.registers[number] = caller_register(machine, rule, number, cfa);
+        restore_register(&caller.registers[number], rule->registers[number], machine, cfa);
     const Value stack_pointer =
         rule->registers[layout->stack_pointer].count ? caller.registers[layout->stack_pointer] : cfa;
     if (stack_pointer.failure)
@@ -173,7 +178,7 @@ static StackEnd step_by_general_rule(Unwinder *unwinder, const GeneralRule *rule
         caller.stack = (Bytes){0};
         caller.stack_start = stack_pointer.number;
     }
-    const Value return_address = machine_register(&caller, rule->return_register);
+    const Value return_address = caller.registers[rule->return_register];
     *machine = caller;
     return enter_frame(unwinder, return_address, stack_pointer, !is_signal);
 }
