@@ -31,18 +31,25 @@ MappedFile *mapped_file_from_descriptor(int descriptor, const char *name, GError
     return g_memdup2(&file, sizeof file);
 }
 
-MappedFile *mapped_file_open(const char *path, GError **error)
+int regular_file_open(const char *path, GError **error)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
-        return system_failure(path, error);
-    if (!S_ISREG(status.st_mode)) {
-        fail(error, "%s is not a regular file", path);
-        return NULL;
+    const bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
+        set_error(error, ERROR_NO_RESULT, "%s is not a regular file", path);
+        return -1;
     }
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    const int descriptor = exists ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) : -1;
     if (descriptor < 0)
-        return system_failure(path, error);
+        system_failure(path, error);
+    return descriptor;
+}
+
+MappedFile *mapped_file_open(const char *path, GError **error)
+{
+    const int descriptor = regular_file_open(path, error);
+    if (descriptor < 0)
+        return NULL;
     MappedFile *file = mapped_file_from_descriptor(descriptor, path, error);
     close(descriptor);
     return file;

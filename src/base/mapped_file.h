@@ -15,6 +15,9 @@ typedef struct {
  * domain G_FILE_ERROR, so that callers can tell a missing file. */
 MappedFile *mapped_file_open(const char *path, GError **error);
 
+/* The same checks and errors, for a file that is to be streamed. Returns a descriptor, or -1. */
+int regular_file_open(const char *path, GError **error);
+
 /* The caller keeps `descriptor`. `name` is for messages. */
 MappedFile *mapped_file_from_descriptor(int descriptor, const char *name, GError **error);
 

@@ -21,6 +21,10 @@ typedef struct {
      * A module: no name, and the address at which it was loaded. */
     const char *reference_name;
     uint64_t reference_address;
+
+    /* The kernel and the vdso: what `uname -r` said while recording, or NULL. Where there is no build id, this
+     * tells whether the running system's may be used. */
+    const char *kernel_release;
 } BinaryIdentity;
 
 /* Where to look for files. The store copies what it needs. */

@@ -1,0 +1,196 @@
+#include "binary/binary.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "binary/binary_internal.h"
+#include "binary/elf_symbols.h"
+#include "binary/jit_map.h"
+#include "binary/locate.h"
+
+#include <inttypes.h>
+
+struct Binary {
+    BinaryStore *store;
+    const BinarySearch *search;
+    BinaryIdentity identity;
+    KernelSymbols *kernel; /* for a kernel only */
+
+    Once code_once, debug_once, symbols_once;
+    ElfImage *code, *debug;
+    SymbolTable symbols;
+    GError *problem; /* set with `code` if the kind has an ELF file, else with `symbols` */
+};
+
+Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryIdentity *identity)
+{
+    Binary *binary = g_new(Binary, 1);
+    *binary = (Binary){.store = store, .search = search, .identity = *identity};
+    binary->identity.path = g_strdup(identity->path);
+    binary->identity.reference_name = g_strdup(identity->reference_name);
+    binary->identity.kernel_release = g_strdup(identity->kernel_release);
+    binary->code_once = binary->debug_once = binary->symbols_once = ONCE_INIT;
+    if (identity->kind == BINARY_KERNEL)
+        binary->kernel = kernel_symbols_new(search, &binary->identity);
+    return binary;
+}
+
+void binary_free(Binary *binary)
+{
+    symbol_table_clear(&binary->symbols);
+    kernel_symbols_free(binary->kernel);
+    elf_image_free(binary->code);
+    elf_image_free(binary->debug);
+    g_clear_error(&binary->problem);
+    g_free((char *)binary->identity.path);
+    g_free((char *)binary->identity.reference_name);
+    g_free((char *)binary->identity.kernel_release);
+    g_free(binary);
+}
+
+const BinaryIdentity *binary_identity(const Binary *binary)
+{
+    return &binary->identity;
+}
+
+static bool is_elf(const Binary *binary)
+{
+    return binary->identity.kind == BINARY_ELF || binary->identity.kind == BINARY_VDSO;
+}
+
+static const ElfImage *code_image(Binary *binary)
+{
+    if (is_elf(binary) && once_begin(&binary->code_once)) {
+        g_autoptr(GError) problem = NULL;
+        binary->code = locate_code(binary->search, &binary->identity, &problem);
+        if (problem)
+            set_error(&binary->problem, ERROR_NO_RESULT,
+                      "%s, so its functions have no names; record again, or give --symfs a folder with the "
+                      "recorded file",
+                      problem->message);
+        once_end(&binary->code_once);
+    }
+    return binary->code;
+}
+
+static const ElfImage *debug_image(Binary *binary)
+{
+    const ElfImage *code = code_image(binary);
+    if (code && once_begin(&binary->debug_once)) {
+        binary->debug = locate_debug(binary->search, code);
+        once_end(&binary->debug_once);
+    }
+    return binary->debug ? binary->debug : code;
+}
+
+static void read_elf_symbols(Binary *binary)
+{
+    const ElfImage *code = code_image(binary);
+    if (code)
+        elf_symbols_read(&binary->symbols, code, code->has_symbol_table ? code : debug_image(binary));
+}
+
+static void read_module_symbols(Binary *binary)
+{
+    const Binary *owner;
+    for (size_t i = 0; (owner = binary_store_kernel(binary->store, i)); i++)
+        if (kernel_symbols_of_module(owner->kernel, &binary->identity, &binary->symbols))
+            return;
+}
+
+static void read_jit_symbols(Binary *binary)
+{
+    g_autofree char *path = locate_path(binary->search, binary->identity.path);
+    g_autoptr(GError) problem = NULL;
+    if (!jit_map_read(&binary->symbols, path, &problem) && !is_missing_file(problem))
+        set_error(&binary->problem, ERROR_NO_RESULT,
+                  "%s, so that process's JIT code has no names; give --symfs a folder with a readable copy",
+                  problem->message);
+}
+
+static const SymbolTable *symbols_of(Binary *binary)
+{
+    if (once_begin(&binary->symbols_once)) {
+        switch (binary->identity.kind) {
+        case BINARY_ELF:
+        case BINARY_VDSO:
+            read_elf_symbols(binary);
+            break;
+        case BINARY_KERNEL:
+            kernel_symbols_take(binary->kernel, &binary->symbols, &binary->problem);
+            break;
+        case BINARY_MODULE:
+            read_module_symbols(binary);
+            break;
+        case BINARY_JIT_MAP:
+            read_jit_symbols(binary);
+            break;
+        }
+        once_end(&binary->symbols_once);
+    }
+    return &binary->symbols;
+}
+
+bool binary_address_of(Binary *binary, uint64_t offset, uint64_t *address)
+{
+    if (!is_elf(binary)) {
+        *address = offset;
+        return true;
+    }
+    const ElfImage *code = code_image(binary);
+    return code && elf_image_address_of(code, offset, address);
+}
+
+const Symbol *binary_symbol_at(Binary *binary, uint64_t address)
+{
+    return symbol_table_find(symbols_of(binary), address);
+}
+
+const Symbol *binary_symbols(Binary *binary, size_t *count)
+{
+    const SymbolTable *table = symbols_of(binary);
+    *count = table->count;
+    return table->symbols;
+}
+
+const Arch *binary_arch(Binary *binary)
+{
+    const ElfImage *code = code_image(binary);
+    return code ? arch_by_elf_machine(code->machine) : NULL;
+}
+
+bool binary_bytes(Binary *binary, uint64_t address, uint64_t size, Bytes *bytes, GError **error)
+{
+    const char *path = binary->identity.path;
+    if (binary->identity.kind == BINARY_JIT_MAP)
+        return fail(error, "%s holds the names of JIT code but not its instructions; use report for its cost",
+                    path);
+    if (!is_elf(binary))
+        return fail(error, "kallsyms holds the names of kernel code but not its instructions; use report for "
+                           "its cost");
+
+    const ElfImage *code = code_image(binary);
+    if (!code && binary->problem)
+        return fail(error, "%s", binary->problem->message);
+    if (!code)
+        return fail(error, "%s was not found; give --symfs a folder that has it", path);
+    *bytes = elf_image_bytes(code, address, size);
+    if (!bytes->data)
+        return fail(error, "%s does not hold the %" PRIu64 " bytes at %#" PRIx64 "; it may be damaged", path,
+                    size, address);
+    return true;
+}
+
+Elf *binary_open_elf(Binary *binary, ElfRole role)
+{
+    const ElfImage *image = role == ELF_DEBUG ? debug_image(binary) : code_image(binary);
+    return image ? elf_image_handle(image) : NULL;
+}
+
+const char *binary_warning(Binary *binary)
+{
+    if (is_elf(binary))
+        code_image(binary);
+    else
+        symbols_of(binary);
+    return binary->problem ? binary->problem->message : NULL;
+}

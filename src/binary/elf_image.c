@@ -1,0 +1,177 @@
+#include "binary/elf_image.h"
+
+#include "base/error.h"
+
+#include <link.h>
+#include <sys/auxv.h>
+
+BuildId build_id_in_notes(Cursor notes, size_t alignment)
+{
+    enum { HEADER_SIZE = 12 };
+    while (cursor_left(&notes)) {
+        const size_t name_size = cursor_u32(&notes), size = cursor_u32(&notes), type = cursor_u32(&notes);
+        const uint8_t *name = cursor_take(&notes, name_size);
+        cursor_take(&notes, -(HEADER_SIZE + name_size) % alignment);
+        const uint8_t *content = cursor_take(&notes, size);
+        if (!notes.overrun && type == NT_GNU_BUILD_ID && name_size == sizeof ELF_NOTE_GNU &&
+            memcmp(name, ELF_NOTE_GNU, name_size) == 0)
+            return build_id_from(content, size);
+        cursor_take(&notes, -size % alignment);
+    }
+    return (BuildId){0};
+}
+
+static void read_notes(ElfImage *image, uint64_t offset, uint64_t size, uint64_t alignment)
+{
+    const bool swapped = (image->bytes.data[EI_DATA] == ELFDATA2MSB) != (G_BYTE_ORDER == G_BIG_ENDIAN);
+    if (!image->build_id.size)
+        image->build_id =
+            build_id_in_notes(cursor_within(image->bytes, offset, size, swapped), alignment == 8 ? 8 : 4);
+}
+
+static bool read_sections(ElfImage *image, Elf *elf, const GElf_Ehdr *file_header)
+{
+    size_t count;
+    /* libelf reports no sections where their headers lie beyond the end. */
+    if (elf_getshdrnum(elf, &count) != 0 || (file_header->e_shoff && !count))
+        return false;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header))
+            return false;
+        image->has_symbol_table |= header.sh_type == SHT_SYMTAB;
+        if (header.sh_type == SHT_NOTE)
+            read_notes(image, header.sh_offset, header.sh_size, header.sh_addralign);
+    }
+    return true;
+}
+
+static bool read_segments(ElfImage *image, Elf *elf)
+{
+    size_t count;
+    if (elf_getphdrnum(elf, &count) != 0)
+        return false;
+    image->segments = g_new(Segment, count);
+    for (size_t i = 0; i < count; i++) {
+        GElf_Phdr header;
+        if (!gelf_getphdr(elf, (int)i, &header))
+            return false;
+        if (header.p_type == PT_LOAD)
+            image->segments[image->segment_count++] =
+                (Segment){header.p_offset, header.p_vaddr, header.p_filesz};
+        else if (header.p_type == PT_NOTE)
+            read_notes(image, header.p_offset, header.p_filesz, header.p_align);
+    }
+    return true;
+}
+
+static bool read_headers(ElfImage *image)
+{
+    g_autoptr(Elf) elf = elf_image_handle(image);
+    GElf_Ehdr header;
+    if (!elf || !gelf_getehdr(elf, &header))
+        return false;
+    image->machine = header.e_machine;
+    return read_sections(image, elf, &header) && read_segments(image, elf);
+}
+
+ElfImage *elf_image_open(const char *path, GError **error)
+{
+    g_autoptr(ElfImage) image = g_new0(ElfImage, 1);
+    image->file = mapped_file_open(path, error);
+    if (!image->file)
+        return NULL;
+    image->bytes = image->file->bytes;
+    if (!read_headers(image)) {
+        set_error(error, ERROR_NO_RESULT, "%s is damaged or is not an ELF file", path);
+        return NULL;
+    }
+    return g_steal_pointer(&image);
+}
+
+ElfImage *elf_image_of_own_vdso(void)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands the address over as a number
+    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+    if (!header)
+        return NULL;
+    /* The section headers come last. It is copied because libelf wants memory that it may write to. */
+    const size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+    g_autoptr(ElfImage) image = g_new0(ElfImage, 1);
+    image->bytes = (Bytes){g_memdup2(header, size), size};
+    return read_headers(image) ? g_steal_pointer(&image) : NULL;
+}
+
+void elf_image_free(ElfImage *image)
+{
+    if (!image)
+        return;
+    if (image->file)
+        mapped_file_free(image->file);
+    else
+        g_free((void *)image->bytes.data);
+    g_free(image->segments);
+    g_free(image);
+}
+
+Elf *elf_image_handle(const ElfImage *image)
+{
+    return elf_memory((char *)image->bytes.data, image->bytes.size);
+}
+
+bool elf_image_address_of(const ElfImage *image, uint64_t offset, uint64_t *address)
+{
+    for (size_t i = 0; i < image->segment_count; i++) {
+        const Segment *segment = &image->segments[i];
+        if (offset - segment->offset < segment->size) {
+            *address = segment->address + (offset - segment->offset);
+            return true;
+        }
+    }
+    return false;
+}
+
+Bytes elf_image_bytes(const ElfImage *image, uint64_t address, uint64_t size)
+{
+    for (size_t i = 0; i < image->segment_count; i++) {
+        const Segment *segment = &image->segments[i];
+        if (address - segment->address < segment->size) {
+            Cursor content = cursor_within(image->bytes, segment->offset, segment->size, false);
+            cursor_take(&content, address - segment->address);
+            return cursor_array(&content, size, 1);
+        }
+    }
+    return (Bytes){0};
+}
+
+const char *section_name(Elf *elf, const GElf_Shdr *header)
+{
+    size_t names;
+    const char *name = elf_getshdrstrndx(elf, &names) == 0 ? elf_strptr(elf, names, header->sh_name) : NULL;
+    return name ? name : "";
+}
+
+ElfSymbols elf_symbols_in(Elf *elf, Elf_Scn *section)
+{
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header))
+        return (ElfSymbols){0};
+    Elf_Data *entries = elf_getdata(section, NULL);
+    const Elf_Data *strings = elf_rawdata(elf_getscn(elf, header.sh_link), NULL);
+    if (!entries || entries->d_type != ELF_T_SYM || !strings || !strings->d_buf)
+        return (ElfSymbols){0};
+
+    /* With a NUL at the end of the table, every name in it has one. */
+    Bytes names = {strings->d_buf, strings->d_size};
+    while (names.size && names.data[names.size - 1])
+        names.size--;
+    return (ElfSymbols){entries, entries->d_size / gelf_fsize(elf, ELF_T_SYM, 1, EV_CURRENT), names};
+}
+
+const char *elf_symbol_get(const ElfSymbols *symbols, size_t index, GElf_Sym *symbol)
+{
+    if (index >= symbols->count || !gelf_getsym(symbols->entries, (int)index, symbol) || !symbol->st_name ||
+        symbol->st_name >= symbols->names.size)
+        return NULL;
+    return (const char *)symbols->names.data + symbol->st_name;
+}

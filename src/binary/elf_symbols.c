@@ -1,0 +1,96 @@
+#include "binary/elf_symbols.h"
+
+#include "binary/plt.h"
+
+/* Where a section's symbols may lie. It is empty for a section whose symbols are ignored. */
+typedef struct {
+    uint64_t start, size;
+    bool has_labels;
+} SectionRange;
+
+typedef struct {
+    unsigned machine;
+    SectionRange *sections;
+    size_t section_count;
+} Layout;
+
+static SectionRange range_of(Elf *elf, const GElf_Shdr *header)
+{
+    const char *name = section_name(elf, header);
+    if (!(header->sh_flags & SHF_ALLOC) || plt_is_section(name))
+        return (SectionRange){0};
+    /* Elsewhere, untyped symbols are the linker's marks, such as __bss_start. */
+    const bool has_labels = header->sh_flags & SHF_EXECINSTR || strstr(name, "data");
+    return (SectionRange){header->sh_addr, header->sh_size, has_labels};
+}
+
+/* $x, $d and the like tell a disassembler where code and data begin. */
+static bool is_mapping_symbol(unsigned machine, const char *name)
+{
+    return (machine == EM_ARM || machine == EM_AARCH64 || machine == EM_RISCV) && name[0] == '$';
+}
+
+static void add_symbol(SymbolTable *table, const Layout *layout, const GElf_Sym *entry, const char *name,
+                       unsigned traits)
+{
+    if (entry->st_shndx >= MIN(layout->section_count, SHN_LORESERVE))
+        return;
+    const SectionRange *section = &layout->sections[entry->st_shndx];
+    Symbol symbol = {entry->st_value, entry->st_size, name};
+
+    const unsigned type = GELF_ST_TYPE(entry->st_info), binding = GELF_ST_BIND(entry->st_info);
+    if (type == STT_FUNC || type == STT_GNU_IFUNC) {
+        if (layout->machine == EM_ARM)
+            symbol.start &= ~(uint64_t)1; /* the mark of Thumb code */
+    } else if (type == STT_NOTYPE && section->has_labels && !is_mapping_symbol(layout->machine, name)) {
+        traits |= SYMBOL_UNTYPED;
+    } else if (type != STT_OBJECT) {
+        return;
+    }
+
+    const uint64_t distance = symbol.start - section->start;
+    if (distance >= section->size)
+        return;
+    if (!symbol.size) {
+        symbol.size = section->size - distance;
+        traits |= SYMBOL_UNSIZED;
+    }
+    if (binding != STB_GLOBAL)
+        traits |= binding == STB_WEAK ? SYMBOL_WEAK : SYMBOL_LOCAL;
+    symbol_table_add(table, symbol, traits);
+}
+
+static void add_table(SymbolTable *table, const ElfImage *image, unsigned section_type, unsigned traits)
+{
+    g_autoptr(Elf) elf = elf_image_handle(image);
+    size_t section_count;
+    if (elf_getshdrnum(elf, &section_count) != 0)
+        return;
+
+    g_autofree SectionRange *sections = g_new0(SectionRange, section_count);
+    ElfSymbols symbols = {0};
+    for (size_t i = 1; i < section_count; i++) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(elf_getscn(elf, i), &header))
+            continue;
+        sections[i] = range_of(elf, &header);
+        if (header.sh_type == section_type)
+            symbols = elf_symbols_in(elf, elf_getscn(elf, i));
+    }
+
+    const Layout layout = {image->machine, sections, section_count};
+    for (size_t i = 0; i < symbols.count; i++) {
+        GElf_Sym entry;
+        const char *name = elf_symbol_get(&symbols, i, &entry);
+        if (name)
+            add_symbol(table, &layout, &entry, name, traits);
+    }
+}
+
+void elf_symbols_read(SymbolTable *table, const ElfImage *code, const ElfImage *full)
+{
+    add_table(table, full, SHT_SYMTAB, 0);
+    add_table(table, code, SHT_DYNSYM, SYMBOL_SPARE);
+    symbol_table_finish(table, ALIASES_BEST);
+    plt_add_symbols(table, code);
+}

@@ -1,0 +1,77 @@
+#include "binary/store.h"
+
+#include "binary/binary_internal.h"
+
+#include <pthread.h>
+
+struct BinaryStore {
+    BinarySearch search;
+    pthread_mutex_t lock;
+    GHashTable *binaries; /* by their own identities */
+    GPtrArray *kernels;
+};
+
+static guint hash_identity(const void *key)
+{
+    const BinaryIdentity *identity = key;
+    return g_str_hash(identity->path) ^ load_u32(identity->build_id.bytes, false);
+}
+
+static gboolean identities_equal(const void *left, const void *right)
+{
+    const BinaryIdentity *a = left, *b = right;
+    return a->kind == b->kind && g_str_equal(a->path, b->path) && build_id_equal(&a->build_id, &b->build_id) &&
+           a->reference_address == b->reference_address &&
+           g_strcmp0(a->reference_name, b->reference_name) == 0 &&
+           g_strcmp0(a->kernel_release, b->kernel_release) == 0;
+}
+
+static void free_binary(void *binary)
+{
+    binary_free(binary);
+}
+
+BinaryStore *binary_store_new(const BinarySearch *search)
+{
+    elf_version(EV_CURRENT);
+    BinaryStore *store = g_new(BinaryStore, 1);
+    *store = (BinaryStore){
+        .search = {.symfs = search->symfs && *search->symfs ? g_strdup(search->symfs) : NULL},
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .binaries = g_hash_table_new_full(hash_identity, identities_equal, NULL, free_binary),
+        .kernels = g_ptr_array_new(),
+    };
+    return store;
+}
+
+void binary_store_free(BinaryStore *store)
+{
+    if (!store)
+        return;
+    g_hash_table_unref(store->binaries);
+    g_ptr_array_unref(store->kernels);
+    g_free((char *)store->search.symfs);
+    g_free(store);
+}
+
+Binary *binary_store_get(BinaryStore *store, const BinaryIdentity *identity)
+{
+    pthread_mutex_lock(&store->lock);
+    Binary *binary = g_hash_table_lookup(store->binaries, identity);
+    if (!binary) {
+        binary = binary_new(store, &store->search, identity);
+        g_hash_table_insert(store->binaries, (void *)binary_identity(binary), binary);
+        if (identity->kind == BINARY_KERNEL)
+            g_ptr_array_add(store->kernels, binary);
+    }
+    pthread_mutex_unlock(&store->lock);
+    return binary;
+}
+
+Binary *binary_store_kernel(BinaryStore *store, size_t index)
+{
+    pthread_mutex_lock(&store->lock);
+    Binary *kernel = index < store->kernels->len ? store->kernels->pdata[index] : NULL;
+    pthread_mutex_unlock(&store->lock);
+    return kernel;
+}

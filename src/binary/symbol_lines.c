@@ -1,0 +1,63 @@
+#include "binary/symbol_lines.h"
+
+#include "base/mapped_file.h"
+
+#include <unistd.h>
+
+enum { BUFFER_SIZE = 64 << 10 };
+
+static void hand_over(const uint8_t *start, const uint8_t *end, LineReader *reader, void *context)
+{
+    while (end > start && g_ascii_isspace(end[-1]))
+        end--;
+    reader(context, (Cursor){.at = start, .end = end});
+}
+
+bool symbol_lines_read(const char *path, LineReader *reader, void *context, GError **error)
+{
+    const int descriptor = regular_file_open(path, error);
+    if (descriptor < 0)
+        return false;
+
+    size_t capacity = BUFFER_SIZE, held = 0;
+    g_autofree uint8_t *buffer = g_malloc(capacity);
+    for (ssize_t size; (size = read(descriptor, buffer + held, capacity - held)) > 0;) {
+        const uint8_t *line = buffer, *end = buffer + held + size;
+        for (const uint8_t *newline; (newline = memchr(line, '\n', end - line)); line = newline + 1)
+            hand_over(line, newline, reader, context);
+        held = end - line;
+        memmove(buffer, line, held);
+        if (held == capacity) {
+            capacity *= 2;
+            buffer = g_realloc(buffer, capacity);
+        }
+    }
+    hand_over(buffer, buffer + held, reader, context);
+    close(descriptor);
+    return true;
+}
+
+static bool skip_blanks(Cursor *line)
+{
+    const uint8_t *start = line->at;
+    while (cursor_left(line) && g_ascii_isspace(*line->at))
+        line->at++;
+    return line->at != start;
+}
+
+bool line_take_hex(Cursor *line, uint64_t *number)
+{
+    skip_blanks(line);
+    if (cursor_left(line) >= 2 && line->at[0] == '0' && (line->at[1] == 'x' || line->at[1] == 'X'))
+        cursor_take(line, 2);
+
+    const size_t left = cursor_left(line);
+    uint64_t value = 0;
+    size_t digits = 0;
+    /* Without a branch on the kind of digit, which cannot be predicted: letters have bit 6 set. */
+    for (; digits < left && g_ascii_isxdigit(line->at[digits]); digits++)
+        value = value << 4 | ((line->at[digits] & 15) + 9 * (line->at[digits] >> 6));
+    cursor_take(line, digits);
+    *number = value;
+    return digits && digits <= 16 && skip_blanks(line);
+}
