@@ -59,7 +59,8 @@ static void read_line(void *context, Cursor line)
     if (!is_code_or_variable(type) || name[0] == '$')
         return;
 
-    SymbolTable *table = tag ? module_table(reader->listing, tag + 1, end - tag - 1) : &reader->listing->kernel;
+    SymbolTable *table =
+        tag ? module_table(reader->listing, tag + 1, end - tag - 1) : &reader->listing->kernel;
     const Symbol symbol = {address, UINT64_MAX, symbol_table_keep_name(table, name, length)};
     symbol_table_add(table, symbol, SYMBOL_UNSIZED);
 }

@@ -1,6 +1,7 @@
 /* One listing of a kernel's symbols, as lines of "ADDRESS TYPE name [module]": /proc/kallsyms or a copy.
  *
- * Each boot may place the kernel and its modules elsewhere, so a listing's addresses hold for its own boot. */
+ * Each boot may place the kernel and its modules elsewhere, so a listing's addresses hold for its own boot.
+ */
 #pragma once
 
 #include "binary/symbol_table.h"

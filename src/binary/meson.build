@@ -1,3 +1,15 @@
 sources += files(
+  'binary.c',
+  'demangle.c',
+  'elf_image.c',
+  'elf_symbols.c',
   'frame_rules.c',
+  'jit_map.c',
+  'kallsyms.c',
+  'kernel_symbols.c',
+  'locate.c',
+  'plt.c',
+  'store.c',
+  'symbol_lines.c',
+  'symbol_table.c',
 )

@@ -149,7 +149,8 @@ static char *stub_name(const Plt *plt, const Stub *stub, const GElf_Rela *reloca
     return name ? g_strconcat(name, "@plt", NULL) : NULL;
 }
 
-/* Goes backwards and stops early, since a large binary's relocations begin with megabytes of relative ones. */
+/* Goes backwards and stops early, since a large binary's relocations begin with megabytes of relative ones.
+ */
 static void name_stubs(Plt *plt, Elf_Scn *section, const GElf_Shdr *header)
 {
     Elf_Data *entries = elf_getdata(section, NULL);

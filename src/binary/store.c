@@ -20,8 +20,8 @@ static guint hash_identity(const void *key)
 static gboolean identities_equal(const void *left, const void *right)
 {
     const BinaryIdentity *a = left, *b = right;
-    return a->kind == b->kind && g_str_equal(a->path, b->path) && build_id_equal(&a->build_id, &b->build_id) &&
-           a->reference_address == b->reference_address &&
+    return a->kind == b->kind && g_str_equal(a->path, b->path) &&
+           build_id_equal(&a->build_id, &b->build_id) && a->reference_address == b->reference_address &&
            g_strcmp0(a->reference_name, b->reference_name) == 0 &&
            g_strcmp0(a->kernel_release, b->kernel_release) == 0;
 }

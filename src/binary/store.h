@@ -22,8 +22,8 @@ typedef struct {
     const char *reference_name;
     uint64_t reference_address;
 
-    /* The kernel and the vdso: what `uname -r` said while recording, or NULL. Where there is no build id, this
-     * tells whether the running system's may be used. */
+    /* The kernel and the vdso: what `uname -r` said while recording, or NULL. Where there is no build id,
+     * this tells whether the running system's may be used. */
     const char *kernel_release;
 } BinaryIdentity;
 
