@@ -11,13 +11,32 @@ pytest.register_assert_rewrite("support")
 from support import Program  # noqa: E402
 from support.running import Tool  # noqa: E402
 
-ROOT = Path(__file__).parent.parent
+BINARY = Path(os.environ.get("HOTLENS", Path(__file__).parent.parent / "build/hotlens")).absolute()
+
+
+def pytest_collect_file(file_path, parent):
+    if file_path.suffix == ".c" and "cmocka_run_group_tests" in file_path.read_text():
+        return UnitTests.from_parent(parent, path=file_path)
+    return None
+
+
+class UnitTests(pytest.File):
+    """A cmocka program counts as one test. It runs from the same build as the binary."""
+
+    def collect(self):
+        def run(tmp_path):
+            Tool(BINARY.parent / "tests" / self.path.stem, tmp_path)()
+
+        test = pytest.Function.from_parent(self, name="cmocka", callobj=run)
+        if "base/parallel.h" in self.path.read_text():
+            test.add_marker("threads")
+        yield test
 
 
 @pytest.fixture
 def hotlens(tmp_path):
     """hotlens("report", "-i", recording), and the shortcuts of support.running.Tool."""
-    return Tool(Path(os.environ.get("HOTLENS", ROOT / "build/hotlens")).absolute(), tmp_path)
+    return Tool(BINARY, tmp_path)
 
 
 @pytest.fixture
@@ -55,9 +74,9 @@ def record(tmp_path_factory):
         text=True,
         check=False,
     )
-    if any(sign in probe.stderr for sign in ("perf_event_paranoid", "ermission", "not permitted", "not implemented")):
-        if probe.returncode:
-            pytest.skip("recording is not permitted here")
+    refusals = ("perf_event_paranoid", "ermission", "not permitted", "not implemented")
+    if probe.returncode and any(refusal in probe.stderr for refusal in refusals):
+        pytest.skip("recording is not permitted here")
 
     def run(command, *options):
         path = tmp_path_factory.mktemp("recording") / "perf.data"

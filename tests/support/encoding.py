@@ -52,7 +52,9 @@ class Packer:
     def bit_fields(self, *fields):
         """One word of (offset, width, value) fields. Big-endian compilers start at the top bit."""
         little = self.order == "little"
-        return self("Q", sum(int(value) << (at if little else 64 - at - width) for at, width, value in fields))
+        return self(
+            "Q", sum(int(value) << (at if little else 64 - at - width) for at, width, value in fields)
+        )
 
     def record(self, kind, misc, body):
         return self("IHH", kind, misc, 8 + len(body)) + body
@@ -137,7 +139,9 @@ def _read(pack, event, counters):
     """`counters` is a list of (id, value)."""
     form, counters = event.read_format, counters or [(event.ids[0], 0)]
     times = [1000] * (bool(form & Read.TIME_ENABLED) + bool(form & Read.TIME_RUNNING))
-    entries = [[value] + [key] * bool(form & Read.ID) + [0] * bool(form & Read.LOST) for key, value in counters]
+    entries = [
+        [value] + [key] * bool(form & Read.ID) + [0] * bool(form & Read.LOST) for key, value in counters
+    ]
     if form & Read.GROUP:
         return pack.words([len(entries), *times, *(word for entry in entries for word in entry)])
     return pack.words([entries[0][0], *times, *entries[0][1:]])

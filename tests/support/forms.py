@@ -9,7 +9,15 @@ from support.encoding import Field, Mode, padded
 MAGIC = 0x32454C4946524550  # "PERFILE2" on a little-endian machine
 FILE_HEADER_SIZE = 104
 FIRST_TOOL_RECORD = 64  # the types below it are the kernel's
-ATTRIBUTE, BUILD_ID, FINISHED_ROUND, FEATURE, COMPRESSED, COMPRESSED2 = 64, 67, 68, 80, 81, 83
+ATTRIBUTE, BUILD_ID, FINISHED_ROUND, FEATURE, COMPRESSED, FINISHED_INIT, COMPRESSED2 = (
+    64,
+    67,
+    68,
+    80,
+    81,
+    82,
+    83,
+)
 
 Feature = IntEnum(
     "Feature",
@@ -57,10 +65,11 @@ class Container:
     def directory(self, parts=3):
         """Maps file names to contents. The kernel's records are dealt out, as if to several CPUs."""
         kernel = [record for record in self.records if record[0] < FIRST_TOOL_RECORD]
-        tool = [record for record in self.records if record[0] >= FIRST_TOOL_RECORD]
+        tool = [record for record in self.records if FINISHED_ROUND != record[0] >= FIRST_TOOL_RECORD]
+        tool.append((FINISHED_INIT, self.pack.record(FINISHED_INIT, 0, b"")))
         features = {**self._features(), Feature.DIR_FORMAT: self.pack("Q", 1)}
         files = {f"data.{part}": self._data(kernel[part::parts]) for part in range(parts)}
-        return {"data": self._file([record for record in tool if record[0] != FINISHED_ROUND], features), **files}
+        return {"data": self._file(tool, features), **files}
 
     def _file(self, records, features, unfinished=False):
         pack, ids, attributes = self.pack, b"", b""
@@ -102,7 +111,9 @@ class Container:
     def _compressed(self, packed):
         if self.zstd == 1:
             return self.pack.record(COMPRESSED, 0, packed)
-        return self.pack.record(COMPRESSED2, 0, self.pack("Q", len(packed)) + packed + bytes(-len(packed) % 8))
+        return self.pack.record(
+            COMPRESSED2, 0, self.pack("Q", len(packed)) + packed + bytes(-len(packed) % 8)
+        )
 
     def _build_ids(self, kind):
         has_size, parts = 1 << 15, []
@@ -118,7 +129,10 @@ class Container:
             Feature.NRCPUS: pack("II", recording.cpus, recording.cpus),
             Feature.EVENT_DESC: pack("II", len(events), recording.attribute_size)
             + b"".join(
-                self._attribute(event) + pack("I", len(event.ids)) + pack.string(event.name) + pack.words(event.ids)
+                self._attribute(event)
+                + pack("I", len(event.ids))
+                + pack.string(event.name)
+                + pack.words(event.ids)
                 for event in events
             ),
         }
@@ -126,7 +140,8 @@ class Container:
             features[Feature.BUILD_ID] = self._build_ids(0)
         if groups:
             features[Feature.GROUP_DESC] = pack("I", len(groups)) + b"".join(
-                pack.string("{anon_group}") + pack("II", events.index(group[0]), len(group)) for group in groups
+                pack.string("{anon_group}") + pack("II", events.index(group[0]), len(group))
+                for group in groups
             )
         if any(event.fields & Field.BRANCH_STACK for event in events):
             features[Feature.BRANCH_STACK] = b""

@@ -42,7 +42,9 @@ class Program:
         ]
 
     def calls(self, function):
-        return [instruction for instruction in self.instructions(function) if "call" in instruction.text.split()]
+        return [
+            instruction for instruction in self.instructions(function) if "call" in instruction.text.split()
+        ]
 
     def at(self, symbol, offset=0):
         """Where a symbol is in the running process."""

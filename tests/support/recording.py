@@ -85,7 +85,9 @@ class Recording:
             more["callchain"] = callchain_of([ip, *callers])
         if counters is not None:
             members = next((group for group in self.groups if event in group), [event])
-            more["read"] = [(member.ids[slot], value) for member, value in zip(members, counters, strict=True)]
+            more["read"] = [
+                (member.ids[slot], value) for member, value in zip(members, counters, strict=True)
+            ]
         if "stack_user" in more:
             more.setdefault("callchain", [])
         given = {Field[name.upper()]: value for name, value in more.items()}
@@ -133,7 +135,9 @@ class Recording:
 
     def ksymbol(self, start, size, name, *, removed=False, time=None):
         bpf = 1
-        self.side_band(KSYMBOL, lambda pack: pack("QIHH", start, size, bpf, removed) + padded(name), time=time)
+        self.side_band(
+            KSYMBOL, lambda pack: pack("QIHH", start, size, bpf, removed) + padded(name), time=time
+        )
 
     def cgroup(self, number, path, *, time=None):
         self.side_band(CGROUP, lambda pack: pack("Q", number) + padded(path), time=time)
@@ -158,7 +162,10 @@ class Recording:
         """Hardware trace data (1 is Intel PT, 3 CoreSight), which its record's size does not count."""
         self.add(AUXTRACE_INFO, lambda pack: pack("II", kind, 0))
         self.records.append(
-            (AUXTRACE, lambda pack: pack.record(AUXTRACE, 0, pack("QQQIiII", len(data), 0, 0, 0, -1, 0, 0)) + data)
+            (
+                AUXTRACE,
+                lambda pack: pack.record(AUXTRACE, 0, pack("QQQIiII", len(data), 0, 0, 0, -1, 0, 0)) + data,
+            )
         )
 
     def side_band(self, kind, body, misc=0, pid=0, tid=None, time=None):
@@ -174,7 +181,9 @@ class Recording:
 
     def add(self, kind, body, misc=0):
         """Adds any record, as it is."""
-        self.records.append((kind, lambda pack: pack.record(kind, misc, body(pack) if callable(body) else body)))
+        self.records.append(
+            (kind, lambda pack: pack.record(kind, misc, body(pack) if callable(body) else body))
+        )
 
     def write(self, path, form="file", *, order="little", zstd=0, chunk=1001, **options):
         """Writes a "file", "pipe" or "directory", and returns its path. With `zstd` of 1 or 2, every `chunk`

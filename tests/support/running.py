@@ -9,7 +9,13 @@ from support.tables import SEPARATOR, parse_folded, parse_tables
 
 SANITIZER_STATUS = 99
 HANG_SECONDS = 120
-KEY_TITLES = {"comm": "Command", "pid": "Pid:Command", "dso": "Shared Object", "symbol": "Symbol", "cpu": "CPU"}
+KEY_TITLES = {
+    "comm": "Command",
+    "pid": "Pid:Command",
+    "dso": "Shared Object",
+    "symbol": "Symbol",
+    "cpu": "CPU",
+}
 
 
 class Tool:
@@ -40,9 +46,13 @@ class Tool:
             timeout=HANG_SECONDS,
             check=False,
         )
-        result.stdout, result.stderr = (raw.decode(errors="surrogateescape") for raw in (result.stdout, result.stderr))
+        result.stdout, result.stderr = (
+            raw.decode(errors="surrogateescape") for raw in (result.stdout, result.stderr)
+        )
         assert "Sanitizer" not in result.stderr and "runtime error:" not in result.stderr, result.stderr
-        assert result.returncode in ((0, 1, 2) if status is None else (status,)), result.stderr
+        assert result.returncode in ((0, 1, 2) if status is None else (status,)), (
+            result.stdout[-2000:] + result.stderr
+        )
         return result
 
     def path_of(self, data):
