@@ -1,0 +1,121 @@
+"""Unwinds from every instruction of a program. The true callers come from watching its calls and returns."""
+
+import platform
+import re
+import struct
+import subprocess
+from collections import Counter, namedtuple
+from pathlib import Path
+
+import pytest
+from support import Event, Recording
+
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the program is written for x86-64")
+
+SOURCE = Path(__file__).with_name("stepped.c").read_text()
+CONTEXT_REGISTERS = ("r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "di", "si", "bp", "bx", "dx", "ax", "cx", "sp", "ip")
+LONGEST_INSTRUCTION = 15
+PID = 100
+OPTIMISED = ("-O2", "-fomit-frame-pointer", "-Wl,-z,lazy")
+DEBUG_FRAME = (*OPTIMISED, "-fno-asynchronous-unwind-tables")
+
+Step = namedtuple("Step", "registers stack")
+
+
+class Trace:
+    def __init__(self, program, *arguments):
+        output = subprocess.run([program.path, *arguments], check=True, stdout=subprocess.PIPE).stdout
+        self.maps, _, dumps = output.partition(b"\0")
+        self.steps, at = [], 0
+        head = struct.Struct(f"{len(CONTEXT_REGISTERS) + 1}Q")
+        while at < len(dumps):
+            *values, size = head.unpack_from(dumps, at)
+            at += head.size + size
+            self.steps.append(Step(dict(zip(CONTEXT_REGISTERS, values, strict=True)), dumps[at - size : at]))
+
+    def _recording(self, event):
+        recording = Recording(event)
+        recording.comm(PID, "stepped")
+        for *numbers, path in re.findall(r"^(\w+)-(\w+) r-xp (\w+) \S+ \d+ +(/.+)$", self.maps.decode(), re.MULTILINE):
+            start, end, offset = (int(number, 16) for number in numbers)
+            recording.mmap(PID, start, end - start, path, offset=offset)
+        return recording
+
+    def with_dumps(self, size=16384):
+        recording = self._recording(Event(stack_size=size))
+        for registers, stack in self.steps:
+            recording.sample(PID, registers["ip"], regs_user=registers, stack_user=stack)
+        return recording
+
+    def with_true_callers(self):
+        """A call is a step that pushes an address just past its own, and goes elsewhere."""
+        recording, calls, before = self._recording(Event()), [], self.steps[0].registers
+        for now, stack in self.steps:
+            (top,) = struct.unpack_from("Q", stack)
+            calls = [(slot, address) for slot, address in calls if slot >= now["sp"]]
+            if now["sp"] == before["sp"] - 8 and 0 < top - before["ip"] <= LONGEST_INSTRUCTION and top != now["ip"]:
+                calls.insert(0, (now["sp"], top))
+            recording.sample(PID, now["ip"], callers=[address for _, address in calls])
+            before = now
+        return recording
+
+
+def from_function(name, stacks):
+    """The stacks from `name` inwards. Each must have it."""
+    counts = Counter()
+    for stack, count in stacks.items():
+        frames = stack.split(";")
+        assert name in frames, stack
+        counts[";".join(frames[frames.index(name) :])] += count
+    return counts
+
+
+def assert_true_stacks(hotlens, trace, root="main"):
+    stacks = hotlens.folded(trace.with_dumps())
+    assert from_function(root, stacks) == from_function(root, hotlens.folded(trace.with_true_callers()))
+    assert any(re.search(";framed_by_rbx;work;(recurse;){3}realigned.*;compare$", stack) for stack in stacks)
+    return stacks
+
+
+@pytest.mark.parametrize(
+    ("compiler", "flags"),
+    [
+        ("gcc", ()),
+        ("gcc", OPTIMISED),
+        ("gcc", (*OPTIMISED, "-static")),
+        ("gcc", (*OPTIMISED, "-fcf-protection", "-Wl,-z,ibtplt")),
+        ("gcc", DEBUG_FRAME),
+        ("gcc", (*DEBUG_FRAME, "-gz")),
+        ("clang", OPTIMISED),
+        ("clang", (*OPTIMISED, "-fuse-ld=lld", "-Wl,-z,now")),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "".join(value[3:] or value[:1]),
+)
+def test_every_instruction_unwinds_to_its_true_callers(hotlens, compile_program, compiler, flags):
+    stacks = assert_true_stacks(hotlens, Trace(compile_program(SOURCE, *flags, compiler=compiler)))
+    assert all(stack.startswith("stepped;_start;") for stack in stacks)
+
+
+def test_rules_are_found_in_a_separate_debug_file(hotlens, compile_program):
+    program = compile_program(SOURCE, *DEBUG_FRAME)
+    for options in (
+        ["--only-keep-debug", "--compress-debug-sections", "prog", "prog.debug"],
+        ["--strip-all", "--add-gnu-debuglink=prog.debug", "prog"],
+    ):
+        subprocess.run(["objcopy", *options], cwd=program.path.parent, check=True)
+    assert_true_stacks(hotlens, Trace(program))
+
+
+def test_a_signal_handler_unwinds_into_the_interrupted_instruction(hotlens, compile_program):
+    trace = Trace(compile_program(SOURCE, *OPTIMISED, "-static", "-falign-functions=1"), "fault")
+    for stack in assert_true_stacks(hotlens, trace, root="on_fault"):
+        assert ";main;faults_at_once;__restore_rt;on_fault" in stack
+
+
+def test_a_short_dump_gives_the_inner_frames_and_invents_none(hotlens, compile_program):
+    trace = Trace(compile_program(SOURCE, *OPTIMISED))
+    whole, cut = hotlens.folded(trace.with_dumps()), hotlens.folded(trace.with_dumps(size=256))
+    assert sum(cut.values()) == len(trace.steps)
+    assert cut != whole
+    for stack in cut:
+        assert any(known.endswith(stack.removeprefix("stepped")) for known in whole), stack
