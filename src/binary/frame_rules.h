@@ -3,7 +3,10 @@
  * A rule gives the canonical frame address (CFA), which is the caller's stack pointer, and says where the
  * caller's registers are. Nearly always the CFA is the stack or frame pointer plus a constant, and the saved
  * registers are a few words below it: that fits in the rule itself. The rest (PLT stubs, signal frames,
- * realigned stacks, hand-written assembly) point to DWARF expressions. */
+ * realigned stacks, hand-written assembly) point to DWARF expressions.
+ *
+ * libdw runs a function's program from its start for each address. That takes under a microsecond on a C++
+ * compiler's hot addresses, which is too little to be worth a table of rows. */
 #pragma once
 
 #include "arch/registers.h"

@@ -4,11 +4,20 @@
 #include <dlfcn.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdio.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
 static const char *const slot_names[] = {"ra", "rbp", "rbx", "r12", "r13", "r14", "r15"};
+
+static char *output_of(const char **command)
+{
+    char *output = NULL;
+    int status = -1;
+    g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, NULL, &status, NULL);
+    assert_int_equal(status, 0);
+    return output;
+}
 
 static char **words_of(char *line)
 {
@@ -83,9 +92,7 @@ static void the_c_library_has_the_rules_that_readelf_prints(void **state G_GNUC_
         skip();
 
     const char *command[] = {"readelf", "--debug-dump=frames-interp,no-follow-links", libc.dli_fname, NULL};
-    g_autofree char *table = NULL;
-    assert_true(g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &table, NULL,
-                             NULL, NULL));
+    g_autofree char *table = output_of(command);
     g_autoptr(FrameRules) rules = frame_rules_open(binary);
     size_t kinds[RULE_SIGNAL + 1] = {0};
     check_table(rules, table, kinds);
@@ -93,6 +100,22 @@ static void the_c_library_has_the_rules_that_readelf_prints(void **state G_GNUC_
         assert_true(kinds[kind] > 0);
     assert_true(50 * kinds[RULE_GENERAL] < kinds[RULE_FROM_STACK_POINTER] + kinds[RULE_FROM_FRAME_POINTER]);
     assert_int_equal(frame_rules_at(rules, 0).kind, RULE_UNKNOWN);
+}
+
+static void every_reader_finds_the_rules_of_a_compressed_debug_frame(void **state G_GNUC_UNUSED)
+{
+    g_autofree char *path = NULL;
+    close(g_file_open_tmp(NULL, &path, NULL));
+    const char *script = "seq -f 'void f%g(void) {}' 99 | cc -xc - -g -gz -fno-asynchronous-unwind-tables "
+                         "-fno-unwind-tables -shared -nostdlib -Wl,-Ttext=0x10000 -o \"$0\"";
+    g_free(output_of((const char *[]){"sh", "-c", script, path, NULL}));
+    g_autoptr(BinaryStore) store = binary_store_new(&(BinarySearch){0});
+    Binary *binary = binary_store_get(store, &(BinaryIdentity){.kind = BINARY_ELF, .path = path});
+    for (int reader = 0; reader < 2; reader++) {
+        g_autoptr(FrameRules) rules = frame_rules_open(binary);
+        assert_int_equal(frame_rules_at(rules, 0x10000).kind, RULE_FROM_STACK_POINTER);
+    }
+    unlink(path);
 }
 
 static void a_missing_binary_has_no_rules(void **state G_GNUC_UNUSED)
@@ -107,6 +130,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_c_library_has_the_rules_that_readelf_prints),
+        cmocka_unit_test(every_reader_finds_the_rules_of_a_compressed_debug_frame),
         cmocka_unit_test(a_missing_binary_has_no_rules),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

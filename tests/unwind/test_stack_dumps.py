@@ -86,6 +86,7 @@ def assert_true_stacks(hotlens, trace, root="main"):
         ("gcc", (*OPTIMISED, "-fcf-protection", "-Wl,-z,ibtplt")),
         ("gcc", DEBUG_FRAME),
         ("gcc", (*DEBUG_FRAME, "-gz")),
+        ("gcc", (*DEBUG_FRAME, "-gz=zlib-gnu")),
         ("clang", OPTIMISED),
         ("clang", (*OPTIMISED, "-fuse-ld=lld", "-Wl,-z,now")),
     ],
