@@ -69,7 +69,7 @@ static Elf *copy_section(FrameRules *rules, Elf *elf, const GElf_Shdr *header, c
     Bytes image;
     image.data = (const uint8_t *)elf_rawfile(elf, &image.size);
     Cursor content = cursor_within(image, header->sh_offset, header->sh_size, false);
-    if (content.overrun || !elf64_getehdr(elf))
+    if (!content.at || !elf64_getehdr(elf))
         return NULL;
     File *file = g_malloc0(sizeof *file + header->sh_size);
     g_ptr_array_add(rules->blocks, file);

@@ -13,9 +13,10 @@
 
 #define SEPARATE __attribute__((noinline))
 
-/* A signal handler can reach nothing but globals. */
+// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): a signal handler reaches nothing else
 static char **stack_end;
 static volatile long sink;
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 static void put(const void *bytes, size_t size)
 {

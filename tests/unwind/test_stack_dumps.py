@@ -8,12 +8,31 @@ from collections import Counter, namedtuple
 from pathlib import Path
 
 import pytest
+
 from support import Event, Recording
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the program is written for x86-64")
 
 SOURCE = Path(__file__).with_name("stepped.c").read_text()
-CONTEXT_REGISTERS = ("r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "di", "si", "bp", "bx", "dx", "ax", "cx", "sp", "ip")
+CONTEXT_REGISTERS = (
+    "r8",
+    "r9",
+    "r10",
+    "r11",
+    "r12",
+    "r13",
+    "r14",
+    "r15",
+    "di",
+    "si",
+    "bp",
+    "bx",
+    "dx",
+    "ax",
+    "cx",
+    "sp",
+    "ip",
+)
 LONGEST_INSTRUCTION = 15
 PID = 100
 OPTIMISED = ("-O2", "-fomit-frame-pointer", "-Wl,-z,lazy")
@@ -36,7 +55,9 @@ class Trace:
     def _recording(self, event):
         recording = Recording(event)
         recording.comm(PID, "stepped")
-        for *numbers, path in re.findall(r"^(\w+)-(\w+) r-xp (\w+) \S+ \d+ +(/.+)$", self.maps.decode(), re.MULTILINE):
+        for *numbers, path in re.findall(
+            r"^(\w+)-(\w+) r-xp (\w+) \S+ \d+ +(/.+)$", self.maps.decode(), re.MULTILINE
+        ):
             start, end, offset = (int(number, 16) for number in numbers)
             recording.mmap(PID, start, end - start, path, offset=offset)
         return recording
@@ -53,7 +74,11 @@ class Trace:
         for now, stack in self.steps:
             (top,) = struct.unpack_from("Q", stack)
             calls = [(slot, address) for slot, address in calls if slot >= now["sp"]]
-            if now["sp"] == before["sp"] - 8 and 0 < top - before["ip"] <= LONGEST_INSTRUCTION and top != now["ip"]:
+            if (
+                now["sp"] == before["sp"] - 8
+                and 0 < top - before["ip"] <= LONGEST_INSTRUCTION
+                and top != now["ip"]
+            ):
                 calls.insert(0, (now["sp"], top))
             recording.sample(PID, now["ip"], callers=[address for _, address in calls])
             before = now
