@@ -1,2 +1,6 @@
 sources += files(
+  'annotation.c',
+  'choice.c',
+  'costs.c',
+  'tally.c',
 )

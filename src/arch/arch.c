@@ -1,5 +1,6 @@
 #include "arch/arch.h"
 
+#include "arch/decoder.h"
 #include "arch/registers.h"
 
 #include <elf.h>
@@ -11,7 +12,7 @@ static const Arch architectures[] = {
         .elf_machine = EM_X86_64,
         .registers = &x86_64_registers,
 
-        .decoder = NULL,
+        .decoder = &x86_64_decoder,
     },
     {
         .name = "aarch64",

@@ -1,2 +1,4 @@
 sources += files(
+  'annotation.c',
+  'annotation_json.c',
 )

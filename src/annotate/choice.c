@@ -1,0 +1,202 @@
+#include "annotate/choice.h"
+
+#include "base/error.h"
+#include "base/interner.h"
+#include "base/suggest.h"
+
+double heat_of(const Profile *profile, const Cost *costs)
+{
+    double heat = 0;
+    for (uint32_t event = 0; event < profile->event_count; event++)
+        if (costs[event].period)
+            heat += (double)costs[event].period / (double)profile->events[event].total.period;
+    return heat;
+}
+
+/* The self cost of a symbol or of a binary. */
+typedef struct {
+    uint64_t key;
+    const SharedObject *object;
+    const Symbol *symbol;
+    Cost costs[];
+} Sum;
+
+typedef enum { BY_SYMBOL, BY_BINARY } Grouping;
+
+static Interner sum_self_costs(const Profile *profile, Grouping grouping)
+{
+    Interner sums = interner_new(1, sizeof(Sum) - sizeof(uint64_t) + profile->event_count * sizeof(Cost));
+    g_autofree uint32_t *sum_of = g_new(uint32_t, profile->location_count);
+    for (uint32_t i = 0; i < profile->location_count; i++) {
+        const Location *location = &profile->locations[i];
+        const uint64_t key =
+            grouping == BY_SYMBOL ? (uintptr_t)location->symbol : (uintptr_t)location->object->binary;
+        sum_of[i] = intern(&sums, &key, 1);
+        Sum *sum = interner_record(&sums, sum_of[i]);
+        sum->symbol = grouping == BY_SYMBOL ? location->symbol : NULL;
+        /* A binary may be mapped under several names, and the order of locations must not choose. */
+        if (!sum->object ||
+            (sum->object != location->object && strcmp(location->object->name, sum->object->name) < 0))
+            sum->object = location->object;
+    }
+    for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++) {
+        Sum *sum = interner_record(&sums, sum_of[profile->nodes[row->stack].location]);
+        cost_add(&sum->costs[profile_column(profile, row->context, COLUMN_EVENT)], row->cost);
+    }
+    return sums;
+}
+
+static int compare_candidates(const void *left, const void *right)
+{
+    const Candidate *a = left, *b = right;
+    int order = compare_heat(a->heat, b->heat);
+    if (!order)
+        order = g_strcmp0(a->object->path, b->object->path);
+    if (order || !a->symbol)
+        return order;
+    order = (a->symbol->start > b->symbol->start) - (a->symbol->start < b->symbol->start);
+    return order ? order : strcmp(a->symbol->name, b->symbol->name);
+}
+
+/* Everything that is on some stack, hottest first. Binaries are Candidates without a symbol. */
+static GArray *rank(const Profile *profile, Grouping grouping)
+{
+    g_auto(Interner) sums = sum_self_costs(profile, grouping);
+    GArray *ranked = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    for (uint32_t id = 0; id < sums.count; id++) {
+        const Sum *sum = interner_record(&sums, id);
+        const Candidate candidate = {sum->object, sum->symbol, heat_of(profile, sum->costs), true};
+        if (sum->key)
+            g_array_append_val(ranked, candidate);
+    }
+    g_array_sort(ranked, compare_candidates);
+    return ranked;
+}
+
+/* A function that cannot be found is most likely in the hottest binary that has no names. */
+static char *hint_about_nameless(const GArray *binaries)
+{
+    for (guint i = 0; i < binaries->len; i++) {
+        const SharedObject *object = g_array_index(binaries, Candidate, i).object;
+        size_t count;
+        binary_symbols(object->binary, &count);
+        if (count || object->mode == MODE_KERNEL || !object->path || object->path[0] != '/')
+            continue;
+        g_autoptr(GError) cause = NULL;
+        Bytes bytes;
+        Elf *elf = binary_open_elf(object->binary, ELF_CODE);
+        const bool exists = elf != NULL;
+        elf_end(elf);
+        if (!exists && !binary_bytes(object->binary, 0, 0, &bytes, &cause))
+            return g_strdup_printf(" (%s)", cause->message);
+    }
+    return g_strdup("");
+}
+
+GArray *functions_with_self_cost(const Profile *profile, GError **error)
+{
+    g_autoptr(GArray) functions = rank(profile, BY_SYMBOL);
+    while (functions->len && g_array_index(functions, Candidate, functions->len - 1).heat == 0)
+        g_array_set_size(functions, functions->len - 1);
+    if (functions->len)
+        return g_steal_pointer(&functions);
+    g_autoptr(GArray) binaries = rank(profile, BY_BINARY);
+    g_autofree char *hint = hint_about_nameless(binaries);
+    set_error(error, ERROR_NO_RESULT, "no sample is in a function with a name%s",
+              *hint ? hint : "; install the binaries' debug symbols, or build without stripping them");
+    return NULL;
+}
+
+typedef struct {
+    const char *wanted;
+    size_t length;
+    bool is_identifier; /* then it is spelt out in the raw name of whatever it matches */
+    GString *scratch;
+} Matcher;
+
+static bool spelling_matches(const Matcher *matcher, const char *name)
+{
+    if (strncmp(name, matcher->wanted, matcher->length) != 0)
+        return false;
+    const char *rest = name + matcher->length;
+    return !*rest || (*rest == '@' && strcmp(rest, "@plt") != 0);
+}
+
+static const char *spell(GString *scratch, const Symbol *symbol, NameStyle style)
+{
+    demangle_append(g_string_truncate(scratch, 0), symbol->name, style);
+    return scratch->str;
+}
+
+static bool symbol_matches(const Matcher *matcher, const Symbol *symbol)
+{
+    if (matcher->is_identifier && !strstr(symbol->name, matcher->wanted))
+        return false;
+    return spelling_matches(matcher, symbol->name) ||
+           spelling_matches(matcher, spell(matcher->scratch, symbol, NAMES_DEMANGLED)) ||
+           (strchr(matcher->wanted, '(') &&
+            spelling_matches(matcher, spell(matcher->scratch, symbol, NAMES_WITH_PARAMETERS)));
+}
+
+static void explain_no_match(const GArray *binaries, const Matcher *matcher, NameStyle style, GError **error)
+{
+    if (g_str_has_prefix(matcher->wanted, "_Z"))
+        style = NAMES_RAW;
+    else if (strchr(matcher->wanted, '('))
+        style = NAMES_WITH_PARAMETERS;
+    g_auto(Suggestions) near = {.wanted = matcher->wanted};
+    for (guint i = 0; i < binaries->len; i++) {
+        size_t count;
+        const Symbol *symbols = binary_symbols(g_array_index(binaries, Candidate, i).object->binary, &count);
+        for (size_t j = 0; j < count; j++) {
+            const char *name = spell(matcher->scratch, &symbols[j], style), *version = strchr(name, '@');
+            if (version && strcmp(version, "@plt") != 0)
+                g_string_truncate(matcher->scratch, (gsize)(version - name));
+            suggestions_offer(&near, name);
+        }
+    }
+    g_autofree char *hint = hint_about_nameless(binaries), *suggested = suggestions_text(&near, "");
+    set_error(error, ERROR_NO_RESULT, "no function is named '%s' in the sampled binaries%s%s",
+              matcher->wanted, hint, *suggested || *hint ? suggested : "; `hotlens report` lists the names");
+}
+
+static void add_self_costs(const Profile *profile, GArray *functions)
+{
+    g_autoptr(GArray) ranked = rank(profile, BY_SYMBOL);
+    g_autoptr(GHashTable) by_symbol = g_hash_table_new(NULL, NULL);
+    for (Candidate *function = (Candidate *)functions->data;
+         function < (Candidate *)functions->data + functions->len; function++)
+        g_hash_table_insert(by_symbol, (void *)function->symbol, function);
+    for (guint i = 0; i < ranked->len; i++) {
+        const Candidate *sampled = &g_array_index(ranked, Candidate, i);
+        Candidate *function = g_hash_table_lookup(by_symbol, sampled->symbol);
+        if (function)
+            *function = *sampled;
+    }
+}
+
+GArray *functions_named(const Profile *profile, const char *name, NameStyle style, GError **error)
+{
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    const Matcher matcher = {name, strlen(name),
+                             !name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")], scratch};
+    g_autoptr(GArray) binaries = rank(profile, BY_BINARY);
+    g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    for (guint i = 0; i < binaries->len; i++) {
+        const SharedObject *object = g_array_index(binaries, Candidate, i).object;
+        size_t count;
+        const Symbol *symbols = binary_symbols(object->binary, &count);
+        for (size_t j = 0; j < count; j++)
+            if (symbol_matches(&matcher, &symbols[j]))
+                g_array_append_vals(functions, &(Candidate){.object = object, .symbol = &symbols[j]}, 1);
+    }
+    if (!functions->len) {
+        explain_no_match(binaries, &matcher, style, error);
+        return NULL;
+    }
+    if (functions->len > 1) {
+        add_self_costs(profile, functions);
+        g_array_sort(functions, compare_candidates);
+    }
+    return g_steal_pointer(&functions);
+}

@@ -1,0 +1,81 @@
+#include "cli/commands.h"
+
+#include "base/text.h"
+#include "cli/input.h"
+#include "text/annotation.h"
+
+#include <stdio.h>
+
+typedef struct {
+    AnnotationQuery query;
+    ListingStyle listing;
+    const char *format;
+    bool stdio;
+} Settings;
+
+enum { FORMAT_TEXT, FORMAT_JSON };
+static const char *const formats[] = {"text", "json", NULL};
+
+static const Option annotate_options[] = {
+    {"symbol", 's', OPTION_TEXT, offsetof(Settings, query.symbol), "SYMBOL",
+     "the function, as in the operand"},
+    {"max-functions", 0, OPTION_COUNT, offsetof(Settings, query.max_functions), "N",
+     "show only the N hottest functions"},
+    {"show-nr-samples", 'n', OPTION_FLAG, offsetof(Settings, listing.sample_counts), NULL,
+     "show sample counts in place of percentages"},
+    {"format", 0, OPTION_TEXT, offsetof(Settings, format), "FORMAT", "text (the default) or json"},
+    {"stdio", 0, OPTION_FLAG, offsetof(Settings, stdio), NULL, "print text"},
+    {0},
+};
+
+static bool write_annotation(const Annotation *annotation, int format, const ListingStyle *style,
+                             GError **error)
+{
+    g_autoptr(Output) output = output_open(NULL, error);
+    if (!output)
+        return false;
+    if (format == FORMAT_JSON)
+        annotation_write_json(annotation, output);
+    else
+        annotation_write_text(annotation, style, output);
+    return output_finish(output, error);
+}
+
+static void print_warnings(const GPtrArray *warnings)
+{
+    for (guint i = 0; i < warnings->len; i++) {
+        g_autoptr(GString) line = g_string_new("hotlens: ");
+        text_append_printable(line, warnings->pdata[i]);
+        (void)fprintf(stderr, "%s\n", line->str);
+    }
+}
+
+bool run_annotate(char **arguments, GError **error)
+{
+    Settings settings = {.format = formats[FORMAT_TEXT]};
+    g_auto(Input) input = {0};
+    const CommandSyntax syntax = {
+        .usage = "annotate [OPTIONS] [SYMBOL]",
+        .summary =
+            "Shows what each instruction of a function costs; without SYMBOL, the hottest functions in turn.",
+        .tables = (const OptionTable[]){{annotate_options, &settings}, {input_options, &input}, {0}},
+        .max_operands = 1,
+    };
+    g_autoptr(GPtrArray) operands = g_ptr_array_new();
+    const ParseResult parsed = options_parse(&syntax, arguments, operands, error);
+    if (parsed != PARSED)
+        return parsed == PARSED_HELP;
+    if (operands->len)
+        settings.query.symbol = operands->pdata[0];
+    const int format = options_choose("format", settings.format, formats, error);
+    if (format < 0 || !input_load(&input, COLUMN_BIT(COLUMN_EVENT), true, error))
+        return false;
+
+    settings.query.names = input_name_style(&input);
+    g_autoptr(Annotation) annotation = annotate(input.profile, &settings.query, error);
+    if (!annotation)
+        return false;
+    if (!input.quiet)
+        print_warnings(annotation->warnings);
+    return write_annotation(annotation, format, &settings.listing, error);
+}
