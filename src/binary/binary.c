@@ -183,7 +183,7 @@ bool binary_bytes(Binary *binary, uint64_t address, uint64_t size, Bytes *bytes,
 Elf *binary_open_elf(Binary *binary, ElfRole role)
 {
     const ElfImage *image = role == ELF_DEBUG ? debug_image(binary) : code_image(binary);
-    return image ? elf_image_handle(image) : NULL;
+    return image ? elf_image_handle_for_dwarf(image) : NULL;
 }
 
 const char *binary_warning(Binary *binary)

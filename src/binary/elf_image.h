@@ -16,11 +16,13 @@ typedef struct {
 typedef struct {
     Bytes bytes;
     MappedFile *file; /* NULL if the bytes are a copy */
+    char *path;       /* NULL if the bytes are a copy */
     unsigned machine;
     BuildId build_id;
     Segment *segments;
     size_t segment_count;
     bool has_symbol_table; /* .symtab, that is */
+    bool has_compressed_sections;
 } ElfImage;
 
 /* Errors are as from `mapped_file_open`, or say that the file is damaged. */
@@ -32,7 +34,13 @@ ElfImage *elf_image_of_own_vdso(void);
 void elf_image_free(ElfImage *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfImage, elf_image_free)
 
+/* A handle over the image's own bytes. Nothing may be inflated through it. */
 Elf *elf_image_handle(const ElfImage *image);
+
+/* A handle that libdw may use too. To inflate a section libelf rewrites its header, which would spoil the
+ * image for all other handles, so a file with such sections is mapped afresh. NULL if it has been replaced.
+ */
+Elf *elf_image_handle_for_dwarf(const ElfImage *image);
 
 bool elf_image_address_of(const ElfImage *image, uint64_t offset, uint64_t *address);
 

@@ -30,13 +30,13 @@ static bool is_mapping_symbol(unsigned machine, const char *name)
     return (machine == EM_ARM || machine == EM_AARCH64 || machine == EM_RISCV) && name[0] == '$';
 }
 
-static void add_symbol(SymbolTable *table, const Layout *layout, const GElf_Sym *entry, const char *name,
-                       unsigned traits)
+static void add_symbol(SymbolTable *table, const Layout *layout, const GElf_Sym *entry, const char *name)
 {
     if (entry->st_shndx >= MIN(layout->section_count, SHN_LORESERVE))
         return;
     const SectionRange *section = &layout->sections[entry->st_shndx];
     Symbol symbol = {entry->st_value, entry->st_size, name};
+    unsigned traits = 0;
 
     const unsigned type = GELF_ST_TYPE(entry->st_info), binding = GELF_ST_BIND(entry->st_info);
     if (type == STT_FUNC || type == STT_GNU_IFUNC) {
@@ -60,7 +60,31 @@ static void add_symbol(SymbolTable *table, const Layout *layout, const GElf_Sym 
     symbol_table_add(table, symbol, traits);
 }
 
-static void add_table(SymbolTable *table, const ElfImage *image, unsigned section_type, unsigned traits)
+static ElfSymbols symbols_of_type(Elf *elf, unsigned section_type)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; gelf_getshdr(section = elf_nextscn(elf, section), &header);)
+        if (header.sh_type == section_type)
+            return elf_symbols_in(elf, section);
+    return (ElfSymbols){0};
+}
+
+/* Counts from the end, since local symbols come first. */
+static size_t count_global_functions(const ElfImage *image, unsigned section_type)
+{
+    g_autoptr(Elf) elf = elf_image_handle(image);
+    const ElfSymbols symbols = symbols_of_type(elf, section_type);
+    size_t count = 0;
+    GElf_Sym entry;
+    for (size_t i = symbols.count; i-- && elf_symbol_get(&symbols, i, &entry);) {
+        if (GELF_ST_BIND(entry.st_info) == STB_LOCAL)
+            break;
+        count += GELF_ST_TYPE(entry.st_info) == STT_FUNC && entry.st_shndx != SHN_UNDEF;
+    }
+    return count;
+}
+
+static void add_table(SymbolTable *table, const ElfImage *image, unsigned section_type)
 {
     g_autoptr(Elf) elf = elf_image_handle(image);
     size_t section_count;
@@ -68,29 +92,29 @@ static void add_table(SymbolTable *table, const ElfImage *image, unsigned sectio
         return;
 
     g_autofree SectionRange *sections = g_new0(SectionRange, section_count);
-    ElfSymbols symbols = {0};
     for (size_t i = 1; i < section_count; i++) {
         GElf_Shdr header;
-        if (!gelf_getshdr(elf_getscn(elf, i), &header))
-            continue;
-        sections[i] = range_of(elf, &header);
-        if (header.sh_type == section_type)
-            symbols = elf_symbols_in(elf, elf_getscn(elf, i));
+        if (gelf_getshdr(elf_getscn(elf, i), &header))
+            sections[i] = range_of(elf, &header);
     }
 
+    const ElfSymbols symbols = symbols_of_type(elf, section_type);
     const Layout layout = {image->machine, sections, section_count};
     for (size_t i = 0; i < symbols.count; i++) {
         GElf_Sym entry;
         const char *name = elf_symbol_get(&symbols, i, &entry);
         if (name)
-            add_symbol(table, &layout, &entry, name, traits);
+            add_symbol(table, &layout, &entry, name);
     }
 }
 
 void elf_symbols_read(SymbolTable *table, const ElfImage *code, const ElfImage *full)
 {
-    add_table(table, full, SHT_SYMTAB, 0);
-    add_table(table, code, SHT_DYNSYM, SYMBOL_SPARE);
+    add_table(table, full, SHT_SYMTAB);
+    /* A whole .symtab repeats all of .dynsym, but one may have been stripped in part. */
+    const size_t listed = count_global_functions(full, SHT_SYMTAB);
+    if (!listed || listed < count_global_functions(code, SHT_DYNSYM))
+        add_table(table, code, SHT_DYNSYM);
     symbol_table_finish(table, ALIASES_BEST);
     plt_add_symbols(table, code);
 }

@@ -10,6 +10,7 @@ sources += files(
   'locate.c',
   'plt.c',
   'store.c',
+  'stub_formats.c',
   'symbol_lines.c',
   'symbol_table.c',
 )

@@ -1,5 +1,7 @@
 #include "binary/plt.h"
 
+#include "binary/stub_formats.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -9,16 +11,6 @@ typedef struct {
     uint64_t offset; /* in the file */
 } Stub;
 
-/* Returns the length of the instructions that make this a stub, or 0 if none starts here. */
-typedef size_t StubDecoder(Cursor code, uint64_t address, uint64_t got, uint64_t *slot);
-
-typedef struct {
-    unsigned machine;
-    StubDecoder *decode;
-    size_t alignment, longest;
-    unsigned ifunc_relocation;
-} StubFormat;
-
 typedef struct {
     const ElfImage *image;
     Elf *elf;
@@ -27,58 +19,6 @@ typedef struct {
     GArray *stubs;
     size_t unnamed;
 } Plt;
-
-static bool skip_bytes(Cursor *code, const char *bytes)
-{
-    const size_t size = strlen(bytes);
-    return cursor_left(code) >= size && memcmp(code->at, bytes, size) == 0 && cursor_take(code, size);
-}
-
-static size_t decode_x86_64(Cursor code, uint64_t address, uint64_t got G_GNUC_UNUSED, uint64_t *slot)
-{
-    const size_t left = cursor_left(&code);
-    skip_bytes(&code, "\xf3\x0f\x1e\xfa"); /* endbr64 */
-    if (skip_bytes(&code, "\x41\xbb"))     /* mold's mov $index,%r11d */
-        cursor_u32(&code);
-    skip_bytes(&code, "\xf2");          /* bnd */
-    if (!skip_bytes(&code, "\xff\x25")) /* jmp *distance(%rip) */
-        return 0;
-    const int32_t distance = (int32_t)cursor_u32(&code);
-    const size_t length = left - cursor_left(&code);
-    *slot = address + length + distance;
-    return code.overrun ? 0 : length;
-}
-
-static size_t decode_i386(Cursor code, uint64_t address G_GNUC_UNUSED, uint64_t got, uint64_t *slot)
-{
-    const size_t left = cursor_left(&code);
-    skip_bytes(&code, "\xf3\x0f\x1e\xfb"); /* endbr32 */
-    if (skip_bytes(&code, "\xff\x25"))     /* jmp *address */
-        *slot = cursor_u32(&code);
-    else if (skip_bytes(&code, "\xff\xa3")) /* jmp *distance(%ebx) */
-        *slot = (uint32_t)(got + cursor_u32(&code));
-    else
-        return 0;
-    return code.overrun ? 0 : left - cursor_left(&code);
-}
-
-static size_t decode_arm64(Cursor code, uint64_t address, uint64_t got G_GNUC_UNUSED, uint64_t *slot)
-{
-    const size_t landing = skip_bytes(&code, "\x5f\x24\x03\xd5") ? 4 : 0; /* bti c */
-    const uint32_t page = cursor_u32(&code), load = cursor_u32(&code);
-    /* adrp x16, page; ldr x17, [x16, #offset] */
-    if ((page & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211)
-        return 0;
-    const uint64_t pages = (page >> 5 & 0x7ffff) << 2 | (page >> 29 & 3), sign = 1 << 20;
-    *slot = (((address + landing) >> 12) + (pages ^ sign) - sign) << 12 | (load >> 10 & 0x1ff) << 3;
-    return landing + 8;
-}
-
-static const StubFormat formats[] = {
-    {EM_X86_64, decode_x86_64, 8, 16, R_X86_64_IRELATIVE},
-    {EM_386, decode_i386, 8, 16, R_386_IRELATIVE},
-    {EM_AARCH64, decode_arm64, 4, 24, R_AARCH64_IRELATIVE},
-};
 
 bool plt_is_section(const char *name)
 {
@@ -195,10 +135,7 @@ void plt_add_symbols(SymbolTable *table, const ElfImage *image)
 {
     g_autoptr(Elf) elf = elf_image_handle(image);
     g_autoptr(GArray) stubs = g_array_new(false, false, sizeof(Stub));
-    Plt plt = {.image = image, .elf = elf, .table = table, .stubs = stubs};
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (formats[i].machine == image->machine)
-            plt.format = &formats[i];
+    Plt plt = {image, elf, stub_format_of(image->machine), table, stubs, 0};
 
     g_auto(SymbolTable) found = {0};
     GElf_Shdr header;

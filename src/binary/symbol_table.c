@@ -61,7 +61,7 @@ static void sort_by_address(SymbolTable *table)
 static bool is_better_alias(const SymbolTable *table, size_t later, size_t earlier)
 {
     /* The traits come first because they leave the pages of the names untouched. */
-    static const uint8_t flaws[] = {SYMBOL_UNSIZED, SYMBOL_SPARE, SYMBOL_WEAK, SYMBOL_LOCAL};
+    static const uint8_t flaws[] = {SYMBOL_UNSIZED, SYMBOL_WEAK, SYMBOL_LOCAL};
     for (size_t i = 0; i < G_N_ELEMENTS(flaws); i++)
         if ((table->traits[later] ^ table->traits[earlier]) & flaws[i])
             return table->traits[earlier] & flaws[i];

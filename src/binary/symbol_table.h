@@ -9,7 +9,6 @@ enum {
     SYMBOL_UNTYPED = 1 << 1, /* a label, which may lie inside a function */
     SYMBOL_WEAK = 1 << 2,
     SYMBOL_LOCAL = 1 << 3,
-    SYMBOL_SPARE = 1 << 4, /* from a second table, which mostly repeats the first */
 };
 
 typedef enum { ALIASES_BEST, ALIASES_LAST } AliasRule;

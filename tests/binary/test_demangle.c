@@ -1,0 +1,63 @@
+#include "binary/demangle.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+static void assert_shown(const char *name, NameStyle style, const char *expected)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    demangle_append(text, name, style);
+    assert_string_equal(text->str, expected);
+}
+
+static void cpp_has_parameters_only_on_request(void **state G_GNUC_UNUSED)
+{
+    assert_shown("_ZNK4shop4Cart5totalEi", NAMES_DEMANGLED, "shop::Cart::total");
+    assert_shown("_ZNK4shop4Cart5totalEi", NAMES_WITH_PARAMETERS, "shop::Cart::total(int) const");
+    assert_shown("_ZNK4shop4Cart5totalEi", NAMES_RAW, "_ZNK4shop4Cart5totalEi");
+    assert_shown("_Z3maxIiET_S0_S0_", NAMES_DEMANGLED, "max<int>");
+    assert_shown("_Z4worki.isra.0.cold", NAMES_DEMANGLED, "work");
+}
+
+static void stub_and_version_suffixes_are_kept(void **state G_GNUC_UNUSED)
+{
+    assert_shown("_Znwm@plt", NAMES_DEMANGLED, "operator new@plt");
+    assert_shown("_Z4worki@@SHOP_2", NAMES_WITH_PARAMETERS, "work(int)@@SHOP_2");
+}
+
+static void rust_has_no_hash_in_either_scheme(void **state G_GNUC_UNUSED)
+{
+    assert_shown("_ZN4shop13Cart$LT$T$GT$5total17h0123456789abcdefE", NAMES_DEMANGLED,
+                 "shop::Cart<T>::total");
+    assert_shown("_ZN4shop5total17h0123456789abcdefE.llvm.123", NAMES_DEMANGLED, "shop::total");
+    assert_shown("_RNvCs1234_4shop5total", NAMES_DEMANGLED, "shop::total");
+    assert_shown("_RNvCs1234_4shop5total.llvm.123", NAMES_DEMANGLED, "shop::total");
+}
+
+static void d_is_demangled(void **state G_GNUC_UNUSED)
+{
+    assert_shown("_D4shop5totalFiZi", NAMES_DEMANGLED, "shop.total(int)");
+}
+
+static void other_names_are_unchanged(void **state G_GNUC_UNUSED)
+{
+    const char *const names[] = {"",         "_",    "i",       "main", "_Z",
+                                 "_DYNAMIC", "_Run", "_ZN4cut", "_@",   "JS:*f a.js:1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        assert_shown(names[i], NAMES_DEMANGLED, names[i]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cpp_has_parameters_only_on_request),
+        cmocka_unit_test(stub_and_version_suffixes_are_kept),
+        cmocka_unit_test(rust_has_no_hash_in_either_scheme),
+        cmocka_unit_test(d_is_demangled),
+        cmocka_unit_test(other_names_are_unchanged),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
