@@ -1,0 +1,12 @@
+/* cmocka, with the headers that it wants first. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+/* Begins a test that has no fixture. */
+#define TEST(name) static void name(void **state __attribute__((unused)))
