@@ -85,3 +85,16 @@ def record(tmp_path_factory):
         return path
 
     return run
+
+
+@pytest.fixture(params=["hotlens", "perf"])
+def reader(request):
+    """Each of the two in turn, where they must agree. That checks the expected value and the writer too."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def abc(compile_program):
+    """A program of the functions main, alpha, beta and gamma, for recordings that only need some names."""
+    functions = "".join(f"int {name}(int x) {{ return x * x + 1; }}\n" for name in ("alpha", "beta", "gamma"))
+    return compile_program(functions + "int main(void) { return 0; }\n", "-fno-builtin", name="abc")
