@@ -21,7 +21,15 @@ typedef struct {
     Cost costs[];
 } Sum;
 
-typedef enum { BY_SYMBOL, BY_BINARY } Grouping;
+typedef enum { BY_SYMBOL, BY_BINARY, NAMELESS_BY_BINARY } Grouping;
+
+/* 0 for a location that belongs to no group. */
+static uint64_t group_of(const Location *location, Grouping grouping)
+{
+    if (grouping == BY_SYMBOL)
+        return (uintptr_t)location->symbol;
+    return grouping == NAMELESS_BY_BINARY && location->symbol ? 0 : (uintptr_t)location->object->binary;
+}
 
 static Interner sum_self_costs(const Profile *profile, Grouping grouping)
 {
@@ -29,8 +37,7 @@ static Interner sum_self_costs(const Profile *profile, Grouping grouping)
     g_autofree uint32_t *sum_of = g_new(uint32_t, profile->location_count);
     for (uint32_t i = 0; i < profile->location_count; i++) {
         const Location *location = &profile->locations[i];
-        const uint64_t key =
-            grouping == BY_SYMBOL ? (uintptr_t)location->symbol : (uintptr_t)location->object->binary;
+        const uint64_t key = group_of(location, grouping);
         sum_of[i] = intern(&sums, &key, 1);
         Sum *sum = interner_record(&sums, sum_of[i]);
         sum->symbol = grouping == BY_SYMBOL ? location->symbol : NULL;
@@ -73,22 +80,25 @@ static GArray *rank(const Profile *profile, Grouping grouping)
     return ranked;
 }
 
-/* A function that cannot be found is most likely in the hottest binary that has no names. */
-static char *hint_about_nameless(const GArray *binaries)
+/* A function that cannot be found may be in a binary that is missing or stripped. Returns " (why)" or "". */
+static char *hint_about_nameless(const Profile *profile)
 {
+    const double notable_heat = 0.01;
+    g_autoptr(GArray) binaries = rank(profile, NAMELESS_BY_BINARY);
     for (guint i = 0; i < binaries->len; i++) {
-        const SharedObject *object = g_array_index(binaries, Candidate, i).object;
-        size_t count;
-        binary_symbols(object->binary, &count);
-        if (count || object->mode == MODE_KERNEL || !object->path || object->path[0] != '/')
+        const Candidate *nameless = &g_array_index(binaries, Candidate, i);
+        const SharedObject *object = nameless->object;
+        if (object->mode != MODE_USER || object->path[0] != '/')
             continue;
-        g_autoptr(GError) cause = NULL;
-        Bytes bytes;
         Elf *elf = binary_open_elf(object->binary, ELF_CODE);
         const bool exists = elf != NULL;
         elf_end(elf);
+        g_autoptr(GError) cause = NULL;
+        Bytes bytes;
         if (!exists && !binary_bytes(object->binary, 0, 0, &bytes, &cause))
             return g_strdup_printf(" (%s)", cause->message);
+        if (nameless->heat >= notable_heat)
+            return g_strdup_printf(" (%s is stripped; install its debug symbols)", object->path);
     }
     return g_strdup("");
 }
@@ -100,8 +110,7 @@ GArray *functions_with_self_cost(const Profile *profile, GError **error)
         g_array_set_size(functions, functions->len - 1);
     if (functions->len)
         return g_steal_pointer(&functions);
-    g_autoptr(GArray) binaries = rank(profile, BY_BINARY);
-    g_autofree char *hint = hint_about_nameless(binaries);
+    g_autofree char *hint = hint_about_nameless(profile);
     set_error(error, ERROR_NO_RESULT, "no sample is in a function with a name%s",
               *hint ? hint : "; install the binaries' debug symbols, or build without stripping them");
     return NULL;
@@ -138,7 +147,8 @@ static bool symbol_matches(const Matcher *matcher, const Symbol *symbol)
             spelling_matches(matcher, spell(matcher->scratch, symbol, NAMES_WITH_PARAMETERS)));
 }
 
-static void explain_no_match(const GArray *binaries, const Matcher *matcher, NameStyle style, GError **error)
+static void explain_no_match(const Profile *profile, const GArray *binaries, const Matcher *matcher,
+                             NameStyle style, GError **error)
 {
     if (g_str_has_prefix(matcher->wanted, "_Z"))
         style = NAMES_RAW;
@@ -147,15 +157,18 @@ static void explain_no_match(const GArray *binaries, const Matcher *matcher, Nam
     g_auto(Suggestions) near = {.wanted = matcher->wanted};
     for (guint i = 0; i < binaries->len; i++) {
         size_t count;
-        const Symbol *symbols = binary_symbols(g_array_index(binaries, Candidate, i).object->binary, &count);
+        Binary *binary = g_array_index(binaries, Candidate, i).object->binary;
+        const Symbol *symbols = binary_symbols(binary, &count);
         for (size_t j = 0; j < count; j++) {
+            if (!binary_is_code(binary, symbols[j].start))
+                continue;
             const char *name = spell(matcher->scratch, &symbols[j], style), *version = strchr(name, '@');
             if (version && strcmp(version, "@plt") != 0)
                 g_string_truncate(matcher->scratch, (gsize)(version - name));
             suggestions_offer(&near, name);
         }
     }
-    g_autofree char *hint = hint_about_nameless(binaries), *suggested = suggestions_text(&near, "");
+    g_autofree char *hint = hint_about_nameless(profile), *suggested = suggestions_text(&near, "");
     set_error(error, ERROR_NO_RESULT, "no function is named '%s' in the sampled binaries%s%s",
               matcher->wanted, hint, *suggested || *hint ? suggested : "; `hotlens report` lists the names");
 }
@@ -187,11 +200,11 @@ GArray *functions_named(const Profile *profile, const char *name, NameStyle styl
         size_t count;
         const Symbol *symbols = binary_symbols(object->binary, &count);
         for (size_t j = 0; j < count; j++)
-            if (symbol_matches(&matcher, &symbols[j]))
+            if (symbol_matches(&matcher, &symbols[j]) && binary_is_code(object->binary, symbols[j].start))
                 g_array_append_vals(functions, &(Candidate){.object = object, .symbol = &symbols[j]}, 1);
     }
     if (!functions->len) {
-        explain_no_match(binaries, &matcher, style, error);
+        explain_no_match(profile, binaries, &matcher, style, error);
         return NULL;
     }
     if (functions->len > 1) {

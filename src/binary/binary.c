@@ -152,6 +152,15 @@ const Symbol *binary_symbols(Binary *binary, size_t *count)
     return table->symbols;
 }
 
+bool binary_is_code(Binary *binary, uint64_t address)
+{
+    const ElfImage *code = code_image(binary);
+    for (size_t i = 0; code && i < code->segment_count; i++)
+        if (code->segments[i].is_executable && address - code->segments[i].address < code->segments[i].size)
+            return true;
+    return !code;
+}
+
 const Arch *binary_arch(Binary *binary)
 {
     const ElfImage *code = code_image(binary);

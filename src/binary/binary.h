@@ -25,6 +25,9 @@ const Symbol *binary_symbol_at(Binary *binary, uint64_t address);
 /* Every symbol, by address, with one name chosen among aliases. */
 const Symbol *binary_symbols(Binary *binary, size_t *count);
 
+/* False for a variable's address. Without an ELF file, every symbol counts as code. */
+bool binary_is_code(Binary *binary, uint64_t address);
+
 /* NULL if there is no ELF file, or no descriptor for its architecture. */
 const Arch *binary_arch(Binary *binary);
 

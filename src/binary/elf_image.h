@@ -11,6 +11,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
 
 typedef struct {
     uint64_t offset, address, size; /* of the part that is in the file */
+    bool is_executable;
 } Segment;
 
 typedef struct {
