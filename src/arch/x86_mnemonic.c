@@ -129,7 +129,7 @@ static bool append_with_predicate(GString *to, const X86Instruction *x86, const 
     const size_t value = x86->info.raw.imm[0].value.u & 0xff;
     const bool is_vector_form = name[0] == 'v';
     const char *stem = name + is_vector_form, *predicate = NULL, *rest = NULL;
-    if (x86->info.opcode == 0xc2 && value < (is_vector_form ? 32 : 8)) {
+    if (g_str_has_prefix(stem, "cmp") && value < (is_vector_form ? 32 : 8)) {
         predicate = float_predicates[value];
         rest = stem + strlen("cmp");
     } else if (x86->info.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX && g_str_has_prefix(stem, "pcmp") &&
@@ -178,8 +178,10 @@ static void append_name(GString *to, const X86Instruction *x86, const char *name
                             integer_suffix(x86->operands[0].size));
     } else if (x86_is_string_operation(x86)) {
         g_string_append_len(to, name, (gssize)strlen(name) - 1);
+        const ZydisDecodedOperand *memory =
+            &x86->operands[x86->operands[0].type != ZYDIS_OPERAND_TYPE_MEMORY];
         if (info->opcode < 0xa8) /* the others use a register of the same size */
-            g_string_append(to, integer_suffix(x86->operands[0].size));
+            g_string_append(to, integer_suffix(memory->size));
     } else if (is_swapped_by_tradition(info)) {
         g_string_append_printf(to, "%.4s%s%s", name, name[4] == 'r' ? "" : "r", name + 4 + (name[4] == 'r'));
     } else if (x86_is_two_byte_nop(x86)) {

@@ -1,2 +1,3 @@
 unit_tests += files(
+  'test_x86_decoder.c',
 )
