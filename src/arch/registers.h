@@ -9,7 +9,7 @@
 enum { MAX_REGISTERS = 33, STACK_WORD = 8 };
 
 /* A slot is a register that ordinary functions save on the stack. The other callee-saved ones follow. */
-enum { SLOT_RETURN_ADDRESS, SLOT_FRAME_POINTER, MAX_SLOTS = 12 };
+enum { SLOT_RETURN_ADDRESS, SLOT_FRAME_POINTER, MAX_SLOTS = 16 /* a whole vector */ };
 
 enum { NO_REGISTER = UINT8_MAX };
 

@@ -126,16 +126,20 @@ static inline StackEnd step_by_small_rule(Unwinder *unwinder, const FrameRule *r
     /* An epilogue's rule still describes the registers that it has popped. They lie below the dump, and the
      * register itself is right. The loop has no branch, so that it compiles to a few vector instructions. */
     const int32_t cfa_at = (int32_t)(cfa - machine->stack_start);
-    const FrameRule copy = *rule;
-    unwinder->saved_at[SLOT_RETURN_ADDRESS] = NOT_SAVED;
+    int8_t slots[MAX_SLOTS]; /* a copy cannot overlap `saved_at` */
+    memcpy(slots, rule->slots, sizeof slots);
     for (size_t slot = 0; slot < MAX_SLOTS; slot++) {
-        const int32_t at = cfa_at + copy.slots[slot] * STACK_WORD;
-        const int32_t is_saved = -((copy.slots[slot] != 0) & (at >= 0));
+        const int32_t at = cfa_at + slots[slot] * STACK_WORD;
+        const int32_t is_saved = -((slots[slot] != 0) & (at >= 0));
         unwinder->saved_at[slot] = (at & is_saved) | (unwinder->saved_at[slot] & ~is_saved);
     }
-    if (unwinder->saved_at[SLOT_RETURN_ADDRESS] < 0 && !link_register_is_live(unwinder))
-        return STACK_BROKEN;
-    return enter_frame(unwinder, slot_value(unwinder, SLOT_RETURN_ADDRESS), value_known(cfa), true);
+    Value return_address = value_unknown(STACK_BROKEN);
+    const int32_t return_offset = slots[SLOT_RETURN_ADDRESS] * STACK_WORD;
+    if (return_offset != 0 && cfa_at + return_offset >= 0)
+        return_address = machine_load(machine, cfa + (uint64_t)return_offset);
+    else if (link_register_is_live(unwinder))
+        return_address = slot_value(unwinder, SLOT_RETURN_ADDRESS);
+    return enter_frame(unwinder, return_address, value_known(cfa), true);
 }
 
 static void restore_register(Value *value, FrameExpression expression, const Machine *machine, Value cfa)
