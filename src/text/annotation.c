@@ -11,6 +11,7 @@ typedef struct {
     const Profile *profile;
     const AnnotatedFunction *function;
     const ListingStyle *style;
+    const size_t *column_widths; /* by event */
     size_t address_width;
     GString *text;
 } Listing;
@@ -18,6 +19,34 @@ typedef struct {
 static unsigned column_count(const ProfileEvent *event)
 {
     return event->total.samples ? 1 + event->has_stacks : 0;
+}
+
+static unsigned shown_events(const Profile *profile)
+{
+    unsigned count = 0;
+    for (uint32_t i = 0; i < profile->event_count; i++)
+        count += column_count(&profile->events[i]) > 0;
+    return count;
+}
+
+static size_t name_width(const ProfileEvent *event)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    text_append_printable(name, event->name);
+    return text_width(name->str, name->len);
+}
+
+/* Where there are several events, each one's columns are wide enough for its name to stand over them. */
+static size_t *measure_columns(const Profile *profile)
+{
+    const bool has_names = shown_events(profile) > 1;
+    size_t *widths = g_new0(size_t, profile->event_count);
+    for (uint32_t i = 0; i < profile->event_count; i++) {
+        const unsigned columns = column_count(&profile->events[i]);
+        const size_t needed = has_names && columns ? name_width(&profile->events[i]) / columns + 2 : 0;
+        widths[i] = MAX(needed, COST_WIDTH);
+    }
+    return widths;
 }
 
 /* Pads what was appended since `start` on the left. */
@@ -64,19 +93,14 @@ static void append_summary(const Listing *listing)
                               : "\n# Costs below are percentages of this function's total.\n#\n");
 }
 
-/* Over each event's columns, cut to fit: the summary has the whole names, in the same order. */
 static void append_event_names(const Listing *listing)
 {
     for (uint32_t i = 0; i < listing->profile->event_count; i++) {
-        const size_t width = (size_t)column_count(&listing->profile->events[i]) * COST_WIDTH;
+        const size_t width = column_count(&listing->profile->events[i]) * listing->column_widths[i];
         if (!width)
             continue;
-        g_autoptr(GString) name = g_string_new(NULL);
-        text_append_printable(name, listing->profile->events[i].name);
-        while (text_width(name->str, name->len) > width - 2)
-            g_string_truncate(name, (gsize)(g_utf8_prev_char(name->str + name->len) - name->str));
-        text_append_repeated(listing->text, ' ', width - text_width(name->str, name->len));
-        g_string_append(listing->text, name->str);
+        text_append_repeated(listing->text, ' ', width - name_width(&listing->profile->events[i]));
+        text_append_printable(listing->text, listing->profile->events[i].name);
     }
 }
 
@@ -84,17 +108,14 @@ static void append_titles(const Listing *listing)
 {
     GString *text = listing->text;
     size_t start = text->len;
-    unsigned events = 0;
-    for (uint32_t i = 0; i < listing->profile->event_count; i++)
-        events += column_count(&listing->profile->events[i]) > 0;
-    if (events > 1) {
+    if (shown_events(listing->profile) > 1) {
         append_event_names(listing);
         text->str[start] = '#';
         start = g_string_append_c(text, '\n')->len;
     }
     for (uint32_t i = 0; i < listing->profile->event_count; i++)
         for (unsigned column = 0; column < column_count(&listing->profile->events[i]); column++)
-            append_title(text, column ? "Inclusive" : "Self", COST_WIDTH);
+            append_title(text, column ? "Inclusive" : "Self", listing->column_widths[i]);
     append_title(text, "Address", listing->address_width);
     g_string_append(text, "  Instruction\n");
     text->str[start] = '#';
@@ -111,7 +132,7 @@ static void append_costs(const Listing *listing, const Cost *self, const Cost *i
                 text_append_decimal(listing->text, costs[i].samples);
             else if (costs && costs[i].samples)
                 text_append_percent(listing->text, costs[i].period, listing->function->inclusive[i].period);
-            align_right(listing->text, start, COST_WIDTH);
+            align_right(listing->text, start, listing->column_widths[i]);
         }
     }
 }
@@ -150,11 +171,12 @@ static void append_callees(const Listing *listing, const Instruction *instructio
 
 void annotation_write_text(const Annotation *annotation, const ListingStyle *style, Output *output)
 {
+    g_autofree size_t *widths = measure_columns(annotation->profile);
     for (uint32_t i = 0; i < annotation->function_count; i++) {
         const AnnotatedFunction *function = &annotation->functions[i];
         const size_t digits = (g_bit_storage(function->symbol->start + function->symbol->size) + 3) / 4;
-        const Listing listing = {annotation->profile, function, style, 2 + MAX(digits, strlen("Address")),
-                                 output->text};
+        const Listing listing = {
+            annotation->profile, function, style, widths, 2 + MAX(digits, strlen("Address")), output->text};
         if (i)
             g_string_append_c(output->text, '\n');
         append_summary(&listing);
