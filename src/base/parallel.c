@@ -1,5 +1,7 @@
 #include "base/parallel.h"
 
+#include <sched.h>
+
 typedef struct {
     ParallelWork *work;
     void *context;
@@ -29,4 +31,10 @@ void parallel_for(unsigned jobs, size_t count, ParallelWork *work, void *context
     run_worker(&loop);
     while (started)
         pthread_join(threads[--started], NULL);
+}
+
+unsigned parallel_processors(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : MAX_JOBS;
 }

@@ -8,6 +8,9 @@
 
 enum { MAX_JOBS = 256 };
 
+/* How many processors this process may run on. */
+unsigned parallel_processors(void);
+
 /* `worker` is below `jobs`, and no two calls that run at once share it. */
 typedef void ParallelWork(void *context, size_t index, unsigned worker);
 

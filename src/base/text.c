@@ -82,3 +82,14 @@ void text_append_percent(GString *to, uint64_t part, uint64_t whole)
     const char decimals[] = {'.', (char)('0' + hundredths / 10 % 10), (char)('0' + hundredths % 10)};
     g_string_append_len(to, decimals, sizeof decimals);
 }
+
+void text_make_printable(GString *text, size_t start)
+{
+    bool plain = true;
+    for (size_t i = start; i < text->len; i++)
+        plain &= text->str[i] >= ' ' && text->str[i] <= '~';
+    if (plain)
+        return;
+    g_autofree char *raw = g_strdup(text->str + start);
+    text_append_printable(g_string_truncate(text, start), raw);
+}

@@ -8,6 +8,9 @@
 /* Control characters and bytes that are not UTF-8 become escapes such as \x1b. */
 void text_append_printable(GString *to, const char *text);
 
+/* The same, for what `text` already holds from `start` on. */
+void text_make_printable(GString *text, size_t start);
+
 /* The terminal cells that `length` bytes of printable text take. */
 size_t text_width(const char *text, size_t length);
 

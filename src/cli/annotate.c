@@ -1,10 +1,8 @@
 #include "cli/commands.h"
 
-#include "base/text.h"
 #include "cli/input.h"
 #include "text/annotation.h"
-
-#include <stdio.h>
+#include "text/messages.h"
 
 typedef struct {
     AnnotationQuery query;
@@ -41,15 +39,6 @@ static bool write_annotation(const Annotation *annotation, int format, const Lis
     return output_finish(output, error);
 }
 
-static void print_warnings(const GPtrArray *warnings)
-{
-    for (guint i = 0; i < warnings->len; i++) {
-        g_autoptr(GString) line = g_string_new("hotlens: ");
-        text_append_printable(line, warnings->pdata[i]);
-        (void)fprintf(stderr, "%s\n", line->str);
-    }
-}
-
 bool run_annotate(char **arguments, GError **error)
 {
     Settings settings = {.format = formats[FORMAT_TEXT]};
@@ -76,6 +65,6 @@ bool run_annotate(char **arguments, GError **error)
     if (!annotation)
         return false;
     if (!input.quiet)
-        print_warnings(annotation->warnings);
+        print_messages(annotation->warnings);
     return write_annotation(annotation, format, &settings.listing, error);
 }

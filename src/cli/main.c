@@ -1,4 +1,60 @@
-int main(void)
+#include "base/error.h"
+#include "base/suggest.h"
+#include "cli/commands.h"
+#include "text/messages.h"
+
+#include <stdio.h>
+
+static const struct {
+    const char *name, *summary;
+    bool (*run)(char **arguments, GError **error);
+} commands[] = {
+    {"report", "where the cost is, as a table with call graphs (the default)", run_report},
+    {"annotate", "a function's instructions, and what each one and each call costs", run_annotate},
+    {"export", "the recording in another tool's format", run_export},
+};
+
+static void print_help(void)
 {
-    return 1;
+    printf("usage: hotlens [COMMAND] [OPTIONS]\n\nShows where the cost is in what `perf record` wrote.\n\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        printf("  %-10s %s\n", commands[i].name, commands[i].summary);
+    printf("\n`hotlens COMMAND --help` lists a command's options.\n");
+}
+
+static bool run(char **arguments, GError **error)
+{
+    const char *word = *arguments ? *arguments : "-";
+    if (g_str_equal(word, "--help") || g_str_equal(word, "-h") || g_str_equal(word, "help")) {
+        print_help();
+        return true;
+    }
+    if (g_str_equal(word, "--version")) {
+        printf("hotlens " HOTLENS_VERSION "\n");
+        return true;
+    }
+    if (word[0] == '-')
+        return run_report(arguments, error);
+
+    g_auto(Suggestions) near = {.wanted = word};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_equal(word, commands[i].name))
+            return commands[i].run(arguments + 1, error);
+        suggestions_offer(&near, commands[i].name);
+    }
+    if (g_file_test(word, G_FILE_TEST_EXISTS))
+        return fail_usage(error, "there is no command '%s'; to read that file, run `hotlens report -i %s`",
+                          word, word);
+    g_autofree char *hint = suggestions_text(&near, "");
+    return fail_usage(error, "there is no command '%s'%s", word,
+                      *hint ? hint : "; --help lists the commands");
+}
+
+int main(int count, char **arguments)
+{
+    g_autoptr(GError) error = NULL;
+    if (run(arguments + (count > 0), &error))
+        return 0;
+    print_message(error->message);
+    return g_error_matches(error, HOTLENS_ERROR, ERROR_USAGE) ? ERROR_USAGE : ERROR_NO_RESULT;
 }

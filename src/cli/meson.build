@@ -1,3 +1,7 @@
 sources += files(
   'annotate.c',
+  'export.c',
+  'input.c',
+  'options.c',
+  'report.c',
 )

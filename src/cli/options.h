@@ -12,7 +12,7 @@ typedef enum {
     OPTION_FLAG,          /* bool */
     OPTION_SWITCH,        /* Switch, for a flag whose default depends on the recording */
     OPTION_TEXT,          /* const char * */
-    OPTION_OPTIONAL_TEXT, /* const char *; "" if given without an argument */
+    OPTION_OPTIONAL_TEXT, /* const char *; "" if given without an argument, "none" if negated */
     OPTION_TEXT_LIST,     /* GPtrArray * of const char *, made on first use; the option may repeat */
     OPTION_COUNT,         /* unsigned */
     OPTION_NUMBER,        /* double, not negative */

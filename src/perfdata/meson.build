@@ -1,2 +1,11 @@
 sources += files(
+  'counters.c',
+  'event.c',
+  'features.c',
+  'header.c',
+  'inflater.c',
+  'recording.c',
+  'sample.c',
+  'scan.c',
+  'side_band.c',
 )

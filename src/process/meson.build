@@ -1,2 +1,5 @@
 sources += files(
+  'address_space.c',
+  'machine.c',
+  'objects.c',
 )

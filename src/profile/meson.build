@@ -1,2 +1,8 @@
 sources += files(
+  'fold.c',
+  'load.c',
+  'locator.c',
+  'merge.c',
+  'naming.c',
+  'stack.c',
 )

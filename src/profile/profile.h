@@ -62,6 +62,7 @@ typedef struct {
 typedef struct {
     const char *name;
     Cost total;
+    uint64_t fields; /* the PERF_SAMPLE_ bits of its samples */
     bool has_stacks; /* it was recorded with call chains or stack dumps */
 } ProfileEvent;
 
@@ -89,6 +90,12 @@ typedef struct {
 static inline uint64_t profile_column(const Profile *profile, uint32_t context, Column column)
 {
     return profile->contexts[(size_t)context * profile->context_width + profile->column_slots[column]];
+}
+
+/* For a column that holds text. */
+static inline const char *profile_text(const Profile *profile, uint32_t context, Column column)
+{
+    return GSIZE_TO_POINTER(profile_column(profile, context, column));
 }
 
 void profile_free(Profile *profile);

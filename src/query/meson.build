@@ -1,2 +1,9 @@
 sources += files(
+  'call_graph.c',
+  'chains.c',
+  'grouping.c',
+  'keys.c',
+  'table.c',
+  'texts.c',
+  'values.c',
 )

@@ -6,7 +6,7 @@ enum { MAX_DEPTH = 32, MAX_STEPS = 1000, BRANCH_SIZE = 3 };
 
 /* Like a cursor, it keeps its first failure and yields zeros from then on. */
 typedef struct {
-    const Machine *machine;
+    const FrameState *state;
     Value cfa;
     uint64_t stack[MAX_DEPTH];
     size_t depth;
@@ -61,9 +61,9 @@ static uint64_t load_part(Evaluation *evaluation, uint64_t address, uint64_t siz
 {
     if (size == 0 || size > STACK_WORD)
         return give_up(evaluation, STACK_BROKEN);
-    const uint64_t word = require(evaluation, machine_load(evaluation->machine, address));
+    const uint64_t word = require(evaluation, state_load(evaluation->state, address));
     const uint64_t unused_bits = 8 * (STACK_WORD - size);
-    const bool is_big_endian = evaluation->machine->swapped != (G_BYTE_ORDER == G_BIG_ENDIAN);
+    const bool is_big_endian = evaluation->state->swapped != (G_BYTE_ORDER == G_BIG_ENDIAN);
     return (is_big_endian ? word : word << unused_bits) >> unused_bits;
 }
 
@@ -115,19 +115,18 @@ static Value combine(uint8_t atom, uint64_t left, uint64_t right)
 /* Pops the operation's operands, and returns what it pushes. */
 static uint64_t compute(Evaluation *evaluation, const Dwarf_Op *operation)
 {
-    const Machine *machine = evaluation->machine;
+    const FrameState *state = evaluation->state;
     switch (operation->atom) {
     case DW_OP_lit0 ... DW_OP_lit31:
         return operation->atom - DW_OP_lit0;
     case DW_OP_const1u ... DW_OP_consts:
         return operation->number;
     case DW_OP_breg0 ... DW_OP_breg31:
-        return require(evaluation, machine_register(machine, operation->atom - DW_OP_breg0)) +
-               operation->number;
+        return require(evaluation, state_register(state, operation->atom - DW_OP_breg0)) + operation->number;
     case DW_OP_bregx:
-        return require(evaluation, machine_register(machine, operation->number)) + operation->number2;
+        return require(evaluation, state_register(state, operation->number)) + operation->number2;
     case DW_OP_regx:
-        return require(evaluation, machine_register(machine, operation->number));
+        return require(evaluation, state_register(state, operation->number));
     case DW_OP_call_frame_cfa:
         return require(evaluation, evaluation->cfa);
     case DW_OP_dup:
@@ -196,9 +195,9 @@ static size_t execute(Evaluation *evaluation, FrameExpression expression, size_t
     return index + 1;
 }
 
-Value expression_evaluate(FrameExpression expression, const Machine *machine, Value cfa)
+Value expression_evaluate(FrameExpression expression, const FrameState *state, Value cfa)
 {
-    Evaluation evaluation = {.machine = machine, .cfa = cfa};
+    Evaluation evaluation = {.state = state, .cfa = cfa};
     for (size_t index = 0, steps = 0; index < expression.count && !evaluation.failure; steps++) {
         if (steps == MAX_STEPS)
             return value_unknown(STACK_BROKEN);

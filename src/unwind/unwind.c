@@ -12,8 +12,8 @@ enum {
 
 static void forget_registers(Unwinder *unwinder, StackEnd reason)
 {
-    for (size_t number = 0; number < unwinder->machine.register_count; number++)
-        unwinder->machine.registers[number] = value_unknown(reason);
+    for (size_t number = 0; number < unwinder->state.register_count; number++)
+        unwinder->state.registers[number] = value_unknown(reason);
     for (size_t slot = 0; slot < MAX_SLOTS; slot++)
         unwinder->saved_at[slot] = NOT_SAVED;
 }
@@ -23,8 +23,8 @@ StackEnd unwinder_start(Unwinder *unwinder, const Arch *arch, const StackDump *d
     const RegisterLayout *layout = arch ? arch->registers : NULL;
     if (!layout || dump->is_32_bit)
         return STACK_UNSUPPORTED;
-    Machine *machine = &unwinder->machine;
-    machine->register_count = layout->register_count;
+    FrameState *state = &unwinder->state;
+    state->register_count = layout->register_count;
     forget_registers(unwinder, STACK_UNSUPPORTED);
 
     Cursor sampled = cursor_over(dump->registers, dump->swapped);
@@ -33,36 +33,36 @@ StackEnd unwinder_start(Unwinder *unwinder, const Arch *arch, const StackDump *d
             continue;
         const uint64_t number = cursor_u64(&sampled);
         if (layout->sampled[bit] != NO_REGISTER)
-            machine->registers[layout->sampled[bit]] = value_known(number);
+            state->registers[layout->sampled[bit]] = value_known(number);
     }
-    const Value stack_pointer = machine->registers[layout->stack_pointer];
-    const Value program_counter = machine->registers[layout->program_counter];
+    const Value stack_pointer = state->registers[layout->stack_pointer];
+    const Value program_counter = state->registers[layout->program_counter];
     if (sampled.overrun || stack_pointer.failure || program_counter.failure)
         return STACK_UNSUPPORTED;
 
-    machine->stack = (Bytes){dump->stack.data, MIN(dump->stack.size, MAX_DUMP_SIZE)};
-    machine->stack_start = stack_pointer.number;
-    machine->swapped = dump->swapped;
+    state->stack = (Bytes){dump->stack.data, MIN(dump->stack.size, MAX_DUMP_SIZE)};
+    state->stack_start = stack_pointer.number;
+    state->swapped = dump->swapped;
     unwinder->layout = layout;
     unwinder->address = program_counter.number;
     unwinder->is_caller = false;
     /* Each return address takes a word of the dump, but for one that is still in a register. */
-    unwinder->steps_left = machine->stack.size / STACK_WORD + 1;
+    unwinder->steps_left = state->stack.size / STACK_WORD + 1;
     return STACK_CONTINUES;
 }
 
 static inline Value slot_value(const Unwinder *unwinder, size_t slot)
 {
-    const Machine *machine = &unwinder->machine;
+    const FrameState *state = &unwinder->state;
     return unwinder->saved_at[slot] < 0
-               ? machine->registers[unwinder->layout->slots[slot]]
-               : machine_load(machine, machine->stack_start + (uint64_t)unwinder->saved_at[slot]);
+               ? state->registers[unwinder->layout->slots[slot]]
+               : state_load(state, state->stack_start + (uint64_t)unwinder->saved_at[slot]);
 }
 
 /* Only a frame that was interrupted can be empty: a call needs room to keep a return address. */
 static inline bool leads_outwards(const Unwinder *unwinder, uint64_t caller_stack_pointer)
 {
-    const uint64_t current = unwinder->machine.registers[unwinder->layout->stack_pointer].number;
+    const uint64_t current = unwinder->state.registers[unwinder->layout->stack_pointer].number;
     return unwinder->is_caller ? caller_stack_pointer > current : caller_stack_pointer >= current;
 }
 
@@ -83,8 +83,8 @@ static inline StackEnd enter_frame(Unwinder *unwinder, Value return_address, Val
     if (unwinder->steps_left == 0)
         return STACK_BROKEN;
     unwinder->steps_left--;
-    unwinder->machine.registers[unwinder->layout->stack_pointer] = stack_pointer;
-    unwinder->machine.registers[unwinder->layout->program_counter] = value_known(address);
+    unwinder->state.registers[unwinder->layout->stack_pointer] = stack_pointer;
+    unwinder->state.registers[unwinder->layout->program_counter] = value_known(address);
     unwinder->address = address - is_caller;
     unwinder->is_caller = is_caller;
     return STACK_CONTINUES;
@@ -94,18 +94,18 @@ static inline StackEnd enter_frame(Unwinder *unwinder, Value return_address, Val
 static StackEnd step_by_frame_pointer(Unwinder *unwinder)
 {
     const RegisterLayout *layout = unwinder->layout;
-    Machine *machine = &unwinder->machine;
+    FrameState *state = &unwinder->state;
     const Value record = slot_value(unwinder, SLOT_FRAME_POINTER);
     if (record.failure || record.number % STACK_WORD != 0 ||
-        record.number < machine->registers[layout->stack_pointer].number)
+        record.number < state->registers[layout->stack_pointer].number)
         return STACK_NO_RULE;
-    const Value frame_pointer = machine_load(machine, record.number);
-    const Value return_address = machine_load(machine, record.number + STACK_WORD);
+    const Value frame_pointer = state_load(state, record.number);
+    const Value return_address = state_load(state, record.number + STACK_WORD);
     if (frame_pointer.failure || return_address.failure || return_address.number == 0)
         return STACK_NO_RULE;
 
     forget_registers(unwinder, STACK_NO_RULE);
-    machine->registers[layout->slots[SLOT_FRAME_POINTER]] = frame_pointer;
+    state->registers[layout->slots[SLOT_FRAME_POINTER]] = frame_pointer;
     /* Where the number is not the stack pointer, it is still a lower bound for it. */
     const Value stack_pointer = {record.number + FRAME_RECORD_SIZE,
                                  layout->has_link_register ? STACK_NO_RULE : STACK_CONTINUES};
@@ -114,18 +114,18 @@ static StackEnd step_by_frame_pointer(Unwinder *unwinder)
 
 static inline StackEnd step_by_small_rule(Unwinder *unwinder, const FrameRule *rule, Value base)
 {
-    const Machine *machine = &unwinder->machine;
+    const FrameState *state = &unwinder->state;
     if (base.failure)
         return base.failure;
     const uint64_t cfa = base.number + (uint64_t)rule->cfa_offset;
-    if (!leads_outwards(unwinder, cfa) || cfa < machine->stack_start)
+    if (!leads_outwards(unwinder, cfa) || cfa < state->stack_start)
         return STACK_BROKEN;
-    if (cfa - machine->stack_start > MAX_DUMP_SIZE)
+    if (cfa - state->stack_start > MAX_DUMP_SIZE)
         return STACK_DUMP_TOO_SHORT;
 
     /* An epilogue's rule still describes the registers that it has popped. They lie below the dump, and the
      * register itself is right. The loop has no branch, so that it compiles to a few vector instructions. */
-    const int32_t cfa_at = (int32_t)(cfa - machine->stack_start);
+    const int32_t cfa_at = (int32_t)(cfa - state->stack_start);
     int8_t slots[MAX_SLOTS]; /* a copy cannot overlap `saved_at` */
     memcpy(slots, rule->slots, sizeof slots);
     for (size_t slot = 0; slot < MAX_SLOTS; slot++) {
@@ -136,41 +136,41 @@ static inline StackEnd step_by_small_rule(Unwinder *unwinder, const FrameRule *r
     Value return_address = value_unknown(STACK_BROKEN);
     const int32_t return_offset = slots[SLOT_RETURN_ADDRESS] * STACK_WORD;
     if (return_offset != 0 && cfa_at + return_offset >= 0)
-        return_address = machine_load(machine, cfa + (uint64_t)return_offset);
+        return_address = state_load(state, cfa + (uint64_t)return_offset);
     else if (link_register_is_live(unwinder))
         return_address = slot_value(unwinder, SLOT_RETURN_ADDRESS);
     return enter_frame(unwinder, return_address, value_known(cfa), true);
 }
 
-static void restore_register(Value *value, FrameExpression expression, const Machine *machine, Value cfa)
+static void restore_register(Value *value, FrameExpression expression, const FrameState *state, Value cfa)
 {
     if (expression.count == 0)
         return;
-    const Value result = expression_evaluate(expression, machine, cfa);
+    const Value result = expression_evaluate(expression, state, cfa);
     const uint8_t last = expression.operations[expression.count - 1].atom;
     if (result.failure || last == DW_OP_stack_value || last == DW_OP_regx)
         *value = result;
-    else if (result.number >= machine->stack_start) /* else popped already, as in step_by_small_rule */
-        *value = machine_load(machine, result.number);
+    else if (result.number >= state->stack_start) /* else popped already, as in step_by_small_rule */
+        *value = state_load(state, result.number);
 }
 
 static StackEnd step_by_general_rule(Unwinder *unwinder, const GeneralRule *rule, bool is_signal)
 {
     const RegisterLayout *layout = unwinder->layout;
-    Machine *machine = &unwinder->machine;
+    FrameState *state = &unwinder->state;
     for (size_t slot = 0; slot < layout->slot_count; slot++) {
-        machine->registers[layout->slots[slot]] = slot_value(unwinder, slot);
+        state->registers[layout->slots[slot]] = slot_value(unwinder, slot);
         unwinder->saved_at[slot] = NOT_SAVED;
     }
-    const Value cfa = expression_evaluate(rule->cfa, machine, value_unknown(STACK_BROKEN));
+    const Value cfa = expression_evaluate(rule->cfa, state, value_unknown(STACK_BROKEN));
     if (cfa.failure)
         return cfa.failure;
 
-    Machine caller = *machine;
+    FrameState caller = *state;
     if (!link_register_is_live(unwinder))
         caller.registers[rule->return_register] = value_unknown(STACK_BROKEN);
     for (size_t number = 0; number < layout->register_count; number++)
-        restore_register(&caller.registers[number], rule->registers[number], machine, cfa);
+        restore_register(&caller.registers[number], rule->registers[number], state, cfa);
     const Value stack_pointer =
         rule->registers[layout->stack_pointer].count ? caller.registers[layout->stack_pointer] : cfa;
     if (stack_pointer.failure)
@@ -183,13 +183,13 @@ static StackEnd step_by_general_rule(Unwinder *unwinder, const GeneralRule *rule
         caller.stack_start = stack_pointer.number;
     }
     const Value return_address = caller.registers[rule->return_register];
-    *machine = caller;
+    *state = caller;
     return enter_frame(unwinder, return_address, stack_pointer, !is_signal);
 }
 
 StackEnd unwinder_step(Unwinder *unwinder, const FrameRule *rule)
 {
-    Value base = unwinder->machine.registers[unwinder->layout->stack_pointer];
+    Value base = unwinder->state.registers[unwinder->layout->stack_pointer];
     switch (rule->kind) {
     case RULE_FROM_STACK_POINTER:
         if (base.failure)

@@ -15,7 +15,7 @@
 #include "arch/arch.h"
 #include "base/cursor.h"
 #include "binary/frame_rules.h"
-#include "unwind/machine.h"
+#include "unwind/frame_state.h"
 
 typedef struct {
     uint64_t register_mask; /* the event's sample_regs_user */
@@ -32,8 +32,8 @@ typedef struct {
 
     const RegisterLayout *layout;
     size_t steps_left;
-    int32_t saved_at[MAX_SLOTS]; /* an offset in the dump; negative if `machine` has the slot's value */
-    Machine machine;
+    int32_t saved_at[MAX_SLOTS]; /* an offset in the dump; negative if `state` has the slot's value */
+    FrameState state;
 } Unwinder;
 
 StackEnd unwinder_start(Unwinder *unwinder, const Arch *arch, const StackDump *dump);

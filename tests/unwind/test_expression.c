@@ -12,14 +12,14 @@ enum { STACK_START = 0x7000, CFA = 0x7040 };
 static Value evaluate(const Dwarf_Op *operations, size_t count)
 {
     static const uint8_t stack[16] = {1, 2, 3, 4, 5, 6, 7, 8};
-    const Machine machine = {
+    const FrameState state = {
         .stack = {stack, sizeof stack},
         .stack_start = STACK_START,
         .swapped = G_BYTE_ORDER == G_BIG_ENDIAN,
         .register_count = 2,
         .registers = {value_known(STACK_START), value_unknown(STACK_UNSUPPORTED)},
     };
-    return expression_evaluate((FrameExpression){operations, count}, &machine, value_known(CFA));
+    return expression_evaluate((FrameExpression){operations, count}, &state, value_known(CFA));
 }
 
 #define OP(name) ((Dwarf_Op){.atom = DW_OP_##name})

@@ -25,7 +25,7 @@ typedef struct {
     bool swapped;
     uint8_t register_count;
     Value registers[MAX_REGISTERS];
-} Machine;
+} FrameState;
 
 static inline Value value_known(uint64_t number)
 {
@@ -37,15 +37,15 @@ static inline Value value_unknown(StackEnd failure)
     return (Value){0, failure};
 }
 
-static inline Value machine_register(const Machine *machine, uint64_t number)
+static inline Value state_register(const FrameState *state, uint64_t number)
 {
-    return number < machine->register_count ? machine->registers[number] : value_unknown(STACK_BROKEN);
+    return number < state->register_count ? state->registers[number] : value_unknown(STACK_BROKEN);
 }
 
-static inline Value machine_load(const Machine *machine, uint64_t address)
+static inline Value state_load(const FrameState *state, uint64_t address)
 {
-    if (address < machine->stack_start)
+    if (address < state->stack_start)
         return value_unknown(STACK_BROKEN);
-    Cursor word = cursor_within(machine->stack, address - machine->stack_start, STACK_WORD, machine->swapped);
+    Cursor word = cursor_within(state->stack, address - state->stack_start, STACK_WORD, state->swapped);
     return word.overrun ? value_unknown(STACK_DUMP_TOO_SHORT) : value_known(cursor_u64(&word));
 }

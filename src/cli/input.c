@@ -1,0 +1,76 @@
+#include "cli/input.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "profile/load.h"
+#include "text/messages.h"
+#include "text/progress_bar.h"
+
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const Option input_options[] = {
+    {"input", 'i', OPTION_TEXT, offsetof(Input, path), "FILE",
+     "the recording (default: perf.data); - for standard input"},
+    {"force", 'f', OPTION_FLAG, offsetof(Input, force), NULL,
+     "read a recording that belongs to another user"},
+    {"symfs", 0, OPTION_TEXT, offsetof(Input, search.symfs), "DIR",
+     "look for binaries under DIR, as if it were /"},
+    {"demangle", 0, OPTION_SWITCH, offsetof(Input, demangle), NULL,
+     "show C++, Rust and D names as written (default)"},
+    {"inline", 0, OPTION_SWITCH, offsetof(Input, inlines), NULL,
+     "inlined functions as frames (not available yet)"},
+    {"verbose", 'v', OPTION_FLAG, offsetof(Input, verbose), NULL, "show the parameters of C++ functions"},
+    {"quiet", 'q', OPTION_FLAG, offsetof(Input, quiet), NULL, "print no titles, comments or warnings"},
+    {"jobs", 0, OPTION_COUNT, offsetof(Input, jobs), "N", "use N threads (default: one for each processor)"},
+    {0},
+};
+
+/* As in `perf record -o - | hotlens`. A pipe that closes with nothing in it was not meant for us. */
+static bool recording_is_piped(void)
+{
+    struct stat status;
+    struct pollfd pipe = {.fd = STDIN_FILENO, .events = POLLIN};
+    return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) && poll(&pipe, 1, -1) == 1 &&
+           pipe.revents & POLLIN;
+}
+
+bool input_load(Input *input, uint64_t columns, bool stacks, GError **error)
+{
+    if (input->inlines == SWITCH_ON)
+        return fail_usage(error, "--inline is not available yet");
+    if (input->search.symfs && !g_file_test(input->search.symfs, G_FILE_TEST_IS_DIR))
+        return fail(error, "--symfs needs a folder, and %s is none", input->search.symfs);
+    if (!input->path)
+        input->path = recording_is_piped() ? "-" : "perf.data";
+    input->jobs = MIN(input->jobs ? input->jobs : parallel_processors(), MAX_JOBS);
+    input->binaries = binary_store_new(&input->search);
+
+    ProgressBar bar;
+    const LoadOptions options = {input->path, input->force, columns,
+                                 stacks,      input->jobs,  progress_bar_start(&bar)};
+    g_autoptr(GError) failure = NULL;
+    input->profile = profile_load(&options, input->binaries, &failure);
+    progress_bar_stop(&bar);
+    if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+        return fail(error, "%s; make a recording with `perf record`, or name one with -i", failure->message);
+    if (failure)
+        return fail(error, "%s", failure->message);
+    if (!input->quiet)
+        print_messages(input->profile->warnings);
+    return true;
+}
+
+NameStyle input_name_style(const Input *input)
+{
+    if (input->demangle == SWITCH_OFF)
+        return NAMES_RAW;
+    return input->verbose ? NAMES_WITH_PARAMETERS : NAMES_DEMANGLED;
+}
+
+void input_clear(Input *input)
+{
+    g_clear_pointer(&input->profile, profile_free);
+    g_clear_pointer(&input->binaries, binary_store_free);
+}

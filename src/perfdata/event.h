@@ -1,0 +1,54 @@
+/* The events that were recorded, and which of them a record belongs to. */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/error.h"
+
+enum { MAX_EVENTS = 65536 };
+
+/* The flags of perf_event_attr that matter here, by their position in its bit field. */
+enum {
+    EVENT_INHERITED = 1 << 1,
+    EVENT_EXCLUDES_USER = 1 << 4,
+    EVENT_EXCLUDES_KERNEL = 1 << 5,
+    EVENT_EXCLUDES_HYPERVISOR = 1 << 6,
+    EVENT_BY_FREQUENCY = 1 << 10,
+    EVENT_PRECISION_SHIFT = 15,
+    EVENT_SAMPLE_ID_ALL = 1 << 18,
+};
+
+typedef struct {
+    uint32_t index;
+    char *name;
+    uint32_t type;
+    uint64_t config;
+    uint64_t period; /* or frequency */
+    uint64_t sample_type, read_format, flags, branch_sample_type;
+    uint64_t user_register_mask, interrupt_register_mask;
+    uint32_t stack_dump_size;
+
+    uint32_t leader;     /* its own index, unless it is a later member of a group */
+    uint32_t group_size; /* for a leader; 1 outside a group */
+    char *group_name;
+} Event;
+
+typedef struct {
+    GPtrArray *events; /* of Event */
+    GHashTable *by_id; /* the keys are the ids themselves */
+} EventList;
+
+EventList event_list_new(void);
+void event_list_clear(EventList *list);
+
+/* Reads a perf_event_attr of any size. */
+bool event_list_add(EventList *list, Cursor attribute, Cursor ids, GError **error);
+
+static inline Event *event_at(const EventList *list, uint32_t index)
+{
+    return g_ptr_array_index(list->events, index);
+}
+
+/* NULL for an id that no event has. */
+Event *event_by_id(const EventList *list, uint64_t id);
+
+void event_rename(Event *event, const char *name);

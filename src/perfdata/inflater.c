@@ -1,0 +1,101 @@
+#include "perfdata/inflater.h"
+
+#include "base/mapped_file.h"
+#include "perfdata/format.h"
+
+#include <zstd.h>
+
+enum { RELEASE_STEP = 2 << 20 };
+
+struct Inflater {
+    ZSTD_DStream *stream;
+    GArray *chunks; /* of Bytes */
+    size_t next_chunk;
+    ZSTD_inBuffer input;
+    const uint8_t *released;
+    bool swapped, damaged;
+    size_t carried; /* the start of a record that the last run had no room for */
+    uint8_t carry[UINT16_MAX];
+};
+
+Inflater *inflater_new(bool swapped)
+{
+    Inflater *inflater = g_new0(Inflater, 1);
+    inflater->stream = ZSTD_createDStream();
+    inflater->chunks = g_array_new(FALSE, FALSE, sizeof(Bytes));
+    inflater->swapped = swapped;
+    return inflater;
+}
+
+void inflater_free(Inflater *inflater)
+{
+    if (!inflater)
+        return;
+    ZSTD_freeDStream(inflater->stream);
+    g_array_unref(inflater->chunks);
+    g_free(inflater);
+}
+
+void inflater_add_chunk(Inflater *inflater, Bytes chunk)
+{
+    g_array_append_val(inflater->chunks, chunk);
+}
+
+static bool next_chunk(Inflater *inflater)
+{
+    if (inflater->next_chunk == inflater->chunks->len)
+        return false;
+    const Bytes chunk = g_array_index(inflater->chunks, Bytes, inflater->next_chunk++);
+    inflater->input = (ZSTD_inBuffer){chunk.data, chunk.size, 0};
+    if (!inflater->released) {
+        inflater->released = chunk.data;
+    } else if (chunk.data - inflater->released >= RELEASE_STEP) {
+        mapped_file_release((Bytes){inflater->released, chunk.data - inflater->released});
+        inflater->released = chunk.data;
+    }
+    return true;
+}
+
+/* zstd can hold output back after it has taken all of a chunk, so only a call without progress moves on. */
+static void fill(Inflater *inflater, ZSTD_outBuffer *output)
+{
+    while (output->pos < output->size && !inflater->damaged) {
+        const size_t before = output->pos + inflater->input.pos;
+        inflater->damaged = ZSTD_isError(ZSTD_decompressStream(inflater->stream, output, &inflater->input));
+        if (output->pos + inflater->input.pos == before && !inflater->damaged && !next_chunk(inflater))
+            return;
+    }
+}
+
+Bytes inflater_next(Inflater *inflater, uint8_t *buffer)
+{
+    ZSTD_outBuffer output = {buffer, INFLATED_RUN_SIZE, inflater->carried};
+    memcpy(buffer, inflater->carry, inflater->carried);
+    fill(inflater, &output);
+
+    Cursor cursor = cursor_over((Bytes){buffer, output.pos}, inflater->swapped);
+    Record record;
+    while (record_next(&cursor, &record))
+        continue;
+    inflater->damaged |= record_is_damaged(&record);
+    inflater->carried = inflater->damaged ? 0 : cursor_left(&cursor);
+    memcpy(inflater->carry, cursor.at, inflater->carried);
+    return (Bytes){buffer, cursor.at - buffer};
+}
+
+const uint8_t *inflater_place(const Inflater *inflater)
+{
+    return (const uint8_t *)inflater->input.src + inflater->input.pos;
+}
+
+InflaterEnd inflater_rewind(Inflater *inflater)
+{
+    const InflaterEnd unless_damaged = inflater->carried ? INFLATED_CUT : INFLATED_WHOLE;
+    const InflaterEnd end = inflater->damaged ? INFLATED_DAMAGED : unless_damaged;
+    ZSTD_DCtx_reset(inflater->stream, ZSTD_reset_session_only);
+    inflater->next_chunk = inflater->carried = 0;
+    inflater->input = (ZSTD_inBuffer){0};
+    inflater->released = NULL;
+    inflater->damaged = false;
+    return end;
+}

@@ -1,0 +1,60 @@
+/* An open recording: a file, a pipe or a directory, compressed or not.
+ *
+ * A sample makes sense only once every earlier side-band record is known, and those can be stored far behind
+ * it. So a recording is read twice. The scan collects the side-band and cuts the samples into batches; then
+ * any number of threads read the batches. Neither pass keeps what it has read in memory: a pipe is first
+ * copied to a nameless temporary file, and compressed data is inflated once for each pass. */
+#pragma once
+
+#include "base/mapped_file.h"
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "perfdata/header.h"
+#include "perfdata/inflater.h"
+
+/* A run of whole records, some of them samples. */
+typedef struct {
+    Bytes records;       /* for a compressed run, only the size */
+    uint64_t position;   /* of its first byte; see Moment */
+    size_t first_growth; /* see perfdata/counters.h */
+    struct DataFile *compressed_in;
+} Batch;
+
+typedef struct DataFile {
+    char *name;
+    MappedFile *mapped;
+    Bytes records;
+    Inflater *inflater; /* NULL unless it has compressed records */
+    size_t next_batch;  /* the one that the inflater gives next */
+    pthread_mutex_t lock;
+} DataFile;
+
+typedef struct Recording {
+    char *name; /* for messages */
+    Header header;
+    GPtrArray *files; /* of DataFile; the first has the header */
+
+    /* What the scan found. */
+    GArray *side_band; /* of SideBand, in order of their moments */
+    GStringChunk *texts;
+    GArray *batches, *growths;
+    bool is_timed; /* every record has a time */
+    uint64_t sample_records, lost_samples, lost_records;
+    bool has_hardware_trace;
+    char *early_end; /* why and where reading had to stop; NULL for a whole recording */
+} Recording;
+
+/* Opens and scans. `path` is "-" for standard input. Unless `force`, another user's file is refused. */
+Recording *recording_open(const char *path, bool force, const Progress *progress, GError **error);
+
+void recording_free(Recording *recording);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
+
+/* Whether `path` leads to one of the recording's own files, under any name. */
+bool recording_has_file(const Recording *recording, const char *path);
+
+typedef void BatchWork(void *context, const Batch *batch, unsigned worker);
+
+/* Calls `work` for every batch, on up to `jobs` threads. The batch's records are there until it returns. */
+void recording_read_batches(Recording *recording, unsigned jobs, const Progress *progress, BatchWork *work,
+                            void *context);

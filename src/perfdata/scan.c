@@ -1,0 +1,218 @@
+#include "perfdata/scan.h"
+
+#include "perfdata/counters.h"
+#include "perfdata/features.h"
+#include "perfdata/side_band.h"
+
+enum { BATCH_SIZE = 2 << 20 };
+
+typedef struct {
+    Recording *recording;
+    const Progress *progress;
+    SampleReader reader;
+    bool reads_counters;
+    Interner counter_history;
+    uint64_t position;
+} Scan;
+
+static bool any_event_has(const EventList *list, uint64_t field)
+{
+    for (uint32_t i = 0; i < list->events->len; i++)
+        if (event_at(list, i)->sample_type & field)
+            return true;
+    return false;
+}
+
+static bool is_timed(const EventList *list)
+{
+    for (uint32_t i = 0; i < list->events->len; i++)
+        if (!(event_at(list, i)->sample_type & PERF_SAMPLE_TIME) ||
+            !(event_at(list, 0)->flags & EVENT_SAMPLE_ID_ALL))
+            return false;
+    return true;
+}
+
+static void link_counters(Scan *scan, const Record *record)
+{
+    Sample sample;
+    if (sample_read(&scan->reader, record, &sample) && sample.counters.size)
+        counters_link(scan->reader.list, &sample, record->body.swapped, &scan->counter_history,
+                      scan->recording->growths);
+}
+
+static void scan_side_band(Scan *scan, const Record *record)
+{
+    Recording *recording = scan->recording;
+    Cursor body = record->body;
+    SideBand side_band;
+    if (record->type == PERF_RECORD_LOST) {
+        cursor_u64(&body); /* the event's id */
+        recording->lost_records += cursor_u64(&body);
+    } else if (record->type == PERF_RECORD_LOST_SAMPLES && !(record->misc & MISC_FILTERED_SAMPLES)) {
+        recording->lost_samples += cursor_u64(&body);
+    } else if (side_band_read(record, recording->texts, &side_band)) {
+        side_band.moment = (Moment){record_time(scan->reader.list, record), scan->position};
+        g_array_append_val(recording->side_band, side_band);
+    }
+}
+
+static inline void scan_kernel_record(Scan *scan, const Record *record)
+{
+    if (record->type != PERF_RECORD_SAMPLE) {
+        scan_side_band(scan, record);
+    } else {
+        scan->recording->sample_records++;
+        if (scan->reads_counters)
+            link_counters(scan, record);
+    }
+    scan->position += record->size;
+}
+
+static void add_chunk(DataFile *file, const Record *record)
+{
+    Cursor body = record->body;
+    const uint64_t size = record->type == RECORD_COMPRESSED2 ? cursor_u64(&body) : cursor_left(&body);
+    if (!file->inflater)
+        file->inflater = inflater_new(body.swapped);
+    inflater_add_chunk(file->inflater, cursor_array(&body, MIN(size, cursor_left(&body)), 1));
+}
+
+/* Two kinds are followed by data that their size leaves out, which `cursor` is moved past. */
+static bool scan_perf_record(Scan *scan, DataFile *file, const Record *record, Cursor *cursor, GError **error)
+{
+    Header *header = &scan->recording->header;
+    Cursor body = record->body;
+    scan->position += record->size;
+    if (record->type == RECORD_AUXTRACE) {
+        scan->recording->has_hardware_trace = true;
+        cursor_take(cursor, cursor_u64(&body));
+    } else if (record->type == RECORD_TRACING_DATA) {
+        const Bytes data = cursor_array(cursor, cursor_u32(&body), 1);
+        feature_apply(header, FEATURE_TRACING_DATA, cursor_over(data, body.swapped));
+    } else if (record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2) {
+        add_chunk(file, record);
+    } else if (!header_apply_record(header, record, error)) {
+        g_prefix_error(error, "%s: at offset %td, ", file->name,
+                       body.at - RECORD_HEADER_SIZE - file->mapped->bytes.data);
+        return false;
+    }
+    if (record->type == RECORD_ATTRIBUTE)
+        scan->reads_counters = any_event_has(&header->events, PERF_SAMPLE_READ);
+    return true;
+}
+
+static void note_early_end(Scan *scan, const DataFile *file, const uint8_t *at, bool damaged)
+{
+    if (!scan->recording->early_end)
+        scan->recording->early_end =
+            g_strdup_printf("%s is %s at offset %td", file->name,
+                            damaged ? "damaged" : "unfinished or cut short", at - file->mapped->bytes.data);
+}
+
+static Batch begin_batch(const Scan *scan, const uint8_t *start, DataFile *compressed_in)
+{
+    return (Batch){{start, 0}, scan->position, scan->recording->growths->len, compressed_in};
+}
+
+/* A batch ends when it is large enough, and at any data between records. */
+static bool scan_batch(Scan *scan, DataFile *file, Cursor *cursor, GError **error)
+{
+    Recording *recording = scan->recording;
+    const uint64_t samples_before = recording->sample_records;
+    Batch batch = begin_batch(scan, cursor->at, NULL);
+    while (batch.records.size < BATCH_SIZE && cursor_left(cursor) &&
+           cursor->at == batch.records.data + batch.records.size) {
+        Record record;
+        if (!record_next(cursor, &record)) {
+            note_early_end(scan, file, cursor->at, record_is_damaged(&record));
+            cursor->at = cursor->end;
+            break;
+        }
+        batch.records.size += record.size;
+        if (record.type < RECORD_FIRST_OF_PERF)
+            scan_kernel_record(scan, &record);
+        else if (!scan_perf_record(scan, file, &record, cursor, error))
+            return false;
+    }
+    if (cursor->overrun)
+        note_early_end(scan, file, cursor->end, false);
+    if (recording->sample_records > samples_before)
+        g_array_append_val(recording->batches, batch);
+    mapped_file_release(batch.records);
+    return true;
+}
+
+static void report_progress(const Scan *scan, const DataFile *file, const uint8_t *at)
+{
+    progress_update(scan->progress, "Scanning", at - file->records.data, file->records.size);
+}
+
+static void scan_compressed(Scan *scan, DataFile *file)
+{
+    g_autofree uint8_t *buffer = g_malloc(INFLATED_RUN_SIZE);
+    for (Bytes run; (run = inflater_next(file->inflater, buffer)).size;) {
+        Batch batch = begin_batch(scan, NULL, file);
+        batch.records.size = run.size;
+        g_array_append_val(scan->recording->batches, batch);
+        Cursor cursor = cursor_over(run, scan->recording->header.swapped);
+        for (Record record; record_next(&cursor, &record);)
+            scan_kernel_record(scan, &record);
+        report_progress(scan, file, inflater_place(file->inflater));
+    }
+    const uint8_t *place = inflater_place(file->inflater);
+    const InflaterEnd end = inflater_rewind(file->inflater);
+    if (end != INFLATED_WHOLE)
+        note_early_end(scan, file, place, end == INFLATED_DAMAGED);
+}
+
+static bool scan_file(Scan *scan, DataFile *file, GError **error)
+{
+    for (Cursor cursor = cursor_over(file->records, scan->recording->header.swapped); cursor_left(&cursor);) {
+        if (!scan_batch(scan, file, &cursor, error))
+            return false;
+        report_progress(scan, file, cursor.at);
+    }
+    if (file->inflater)
+        scan_compressed(scan, file);
+    return true;
+}
+
+static bool explain_no_samples(const Recording *recording, GError **error)
+{
+    if (recording->early_end)
+        return fail(error, "%s, before its first sample; copy or record it again", recording->early_end);
+    if (recording->has_hardware_trace)
+        return fail(error,
+                    "%s has only hardware trace data; turn that into samples with `perf inject --itrace`",
+                    recording->name);
+    const DataFile *last = g_ptr_array_index(recording->files, recording->files->len - 1);
+    return fail(error,
+                "%s has no samples before it ends at offset %zu; record for longer, or at a higher rate (-F)",
+                recording->name, last->mapped->bytes.size);
+}
+
+bool recording_scan(Recording *recording, const Progress *progress, GError **error)
+{
+    const EventList *events = &recording->header.events;
+    Scan scan = {recording,
+                 progress,
+                 {.list = events},
+                 any_event_has(events, PERF_SAMPLE_READ),
+                 counters_history_new(),
+                 0};
+    bool scanned = true;
+    for (size_t i = 0; scanned && i < recording->files->len; i++)
+        scanned = scan_file(&scan, g_ptr_array_index(recording->files, i), error);
+    interner_clear(&scan.counter_history);
+    if (!scanned)
+        return false;
+
+    const DataFile *first = g_ptr_array_index(recording->files, 0);
+    if (recording->header.is_unfinished)
+        note_early_end(&scan, first, first->mapped->bytes.data + first->mapped->bytes.size, false);
+    recording->is_timed = is_timed(events);
+    for (size_t i = 0; !recording->is_timed && i < recording->side_band->len; i++)
+        g_array_index(recording->side_band, SideBand, i).moment.time = 0;
+    side_band_sort(recording->side_band);
+    return recording->sample_records || explain_no_samples(recording, error);
+}

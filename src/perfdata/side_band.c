@@ -1,0 +1,64 @@
+#include "perfdata/side_band.h"
+
+#include "base/sort.h"
+
+#include <sys/mman.h>
+
+enum { FILE_IDENTITY_SIZE = 24, BUILD_ID_OFFSET = 4 };
+
+static void read_map(const Record *record, Cursor *body, SideBand *result)
+{
+    result->map.start = cursor_u64(body);
+    result->map.size = cursor_u64(body);
+    result->map.offset = cursor_u64(body);
+    result->map.is_executable = !(record->misc & PERF_RECORD_MISC_MMAP_DATA);
+    if (record->type != PERF_RECORD_MMAP2)
+        return;
+    const uint8_t *identity = cursor_take(body, FILE_IDENTITY_SIZE);
+    if (identity && record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
+        result->map.build_id = build_id_from(identity + BUILD_ID_OFFSET, identity[0]);
+    result->map.is_executable = cursor_u32(body) & PROT_EXEC;
+    cursor_u32(body); /* flags */
+}
+
+bool side_band_read(const Record *record, GStringChunk *texts, SideBand *result)
+{
+    Cursor body = record->body;
+    memset(result, 0, sizeof *result);
+    result->misc = record->misc;
+    result->pid = cursor_u32(&body);
+    switch (record->type) {
+    case PERF_RECORD_MMAP:
+    case PERF_RECORD_MMAP2:
+        result->kind = SIDE_BAND_MAP;
+        result->tid = cursor_u32(&body);
+        read_map(record, &body, result);
+        break;
+    case PERF_RECORD_COMM:
+        result->kind = SIDE_BAND_NAME;
+        result->tid = cursor_u32(&body);
+        break;
+    case PERF_RECORD_FORK:
+        result->kind = SIDE_BAND_FORK;
+        result->parent.pid = cursor_u32(&body);
+        result->tid = cursor_u32(&body);
+        result->parent.tid = cursor_u32(&body);
+        return !body.overrun;
+    default:
+        return false;
+    }
+    result->text = g_string_chunk_insert_const(texts, cursor_string(&body));
+    return !body.overrun;
+}
+
+void side_band_sort(GArray *records)
+{
+    const SideBand *unsorted = (const SideBand *)(void *)records->data;
+    g_autofree SideBand *copy = g_memdup2(unsorted, records->len * sizeof *copy);
+    g_autofree SortItem *order = g_new(SortItem, records->len);
+    for (size_t i = 0; i < records->len; i++)
+        order[i] = (SortItem){copy[i].moment.time, i};
+    sort_by_key(order, records->len);
+    for (size_t i = 0; i < records->len; i++)
+        g_array_index(records, SideBand, i) = copy[order[i].value];
+}

@@ -1,0 +1,43 @@
+/* The records that say how threads and their memory change: all that is needed to make sense of a sample. */
+#pragma once
+
+#include "base/build_id.h"
+#include "perfdata/format.h"
+
+#include <glib.h>
+
+/* Orders records: by time, then by place in the recording. Time is 0 throughout one that has none. */
+typedef struct {
+    uint64_t time, position;
+} Moment;
+
+static inline bool moment_before(Moment a, Moment b)
+{
+    return a.time != b.time ? a.time < b.time : a.position < b.position;
+}
+
+typedef enum { SIDE_BAND_MAP, SIDE_BAND_NAME, SIDE_BAND_FORK } SideBandKind;
+
+typedef struct {
+    Moment moment;
+    SideBandKind kind;
+    uint16_t misc;
+    uint32_t pid, tid;
+    const char *text; /* a path or a name; equal texts are one pointer */
+    union {
+        struct {
+            uint64_t start, size, offset;
+            bool is_executable;
+            BuildId build_id;
+        } map;
+        struct {
+            uint32_t pid, tid;
+        } parent;
+    };
+} SideBand;
+
+/* Fills in all but the moment. Returns false for a record of another kind, or a damaged one. */
+bool side_band_read(const Record *record, GStringChunk *texts, SideBand *result);
+
+/* Sorts an array of SideBand that is in order of position. */
+void side_band_sort(GArray *records);

@@ -1,0 +1,160 @@
+#include "process/address_space.h"
+
+#include "base/sort.h"
+
+/* The mappings' ends cut the space into slices, which are the leaves of a segment tree. A mapping is listed
+ * in the few nodes that together cover it, so the candidates for an address are on one path to the root. */
+struct AddressSpace {
+    const AddressSpace *parent;
+    Epoch forked;
+    GArray *mappings; /* oldest first */
+
+    uint64_t *cuts; /* slice i is from cuts[i] up to cuts[i + 1] */
+    size_t cut_count;
+    uint32_t *list_ends; /* node n lists listed[list_ends[n - 1]] up to listed[list_ends[n]] */
+    uint32_t *listed;
+};
+
+AddressSpace *address_space_new(const AddressSpace *parent, Epoch epoch)
+{
+    AddressSpace *space = g_new0(AddressSpace, 1);
+    /* A parent that has mapped nothing yet adds only a step to every search. */
+    const bool skip = parent && !parent->mappings->len;
+    space->parent = skip ? parent->parent : parent;
+    space->forked = skip ? parent->forked : epoch;
+    space->mappings = g_array_new(FALSE, FALSE, sizeof(Mapping));
+    return space;
+}
+
+void address_space_free(AddressSpace *space)
+{
+    if (!space)
+        return;
+    g_array_unref(space->mappings);
+    g_free(space->cuts);
+    g_free(space->list_ends);
+    g_free(space->listed);
+    g_free(space);
+}
+
+void address_space_add(AddressSpace *space, const Mapping *mapping)
+{
+    if (mapping->start < mapping->end)
+        g_array_append_vals(space->mappings, mapping, 1);
+}
+
+static const Mapping *mapping_at(const AddressSpace *space, size_t index)
+{
+    return &g_array_index(space->mappings, Mapping, index);
+}
+
+/* Returns how many cuts are at or below the address. */
+static size_t cuts_up_to(const AddressSpace *space, uint64_t address)
+{
+    size_t low = 0, high = space->cut_count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (space->cuts[middle] <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void find_cuts(AddressSpace *space)
+{
+    const size_t count = 2 * (size_t)space->mappings->len;
+    g_autofree SortItem *ends = g_new0(SortItem, count);
+    for (size_t i = 0; i < count; i++)
+        ends[i].key = i % 2 ? mapping_at(space, i / 2)->end : mapping_at(space, i / 2)->start;
+    sort_by_key(ends, count);
+    space->cuts = g_new(uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        if (!i || ends[i].key != ends[i - 1].key)
+            space->cuts[space->cut_count++] = ends[i].key;
+}
+
+static void list_in_node(AddressSpace *space, size_t node, uint32_t mapping)
+{
+    if (space->listed)
+        space->listed[space->list_ends[node]] = mapping;
+    space->list_ends[node]++;
+}
+
+/* Before there is a `listed`, this only counts. */
+static void list_mappings(AddressSpace *space)
+{
+    for (uint32_t i = 0; i < space->mappings->len; i++) {
+        size_t low = space->cut_count + cuts_up_to(space, mapping_at(space, i)->start) - 1;
+        size_t high = space->cut_count + cuts_up_to(space, mapping_at(space, i)->end) - 1;
+        for (; low < high; low /= 2, high /= 2) {
+            if (low % 2)
+                list_in_node(space, low++, i);
+            if (high % 2)
+                list_in_node(space, --high, i);
+        }
+    }
+}
+
+void address_space_seal(AddressSpace *space)
+{
+    if (!space->mappings->len)
+        return;
+    find_cuts(space);
+    space->list_ends = g_new0(uint32_t, 2 * space->cut_count);
+    list_mappings(space);
+    uint32_t total = 0;
+    for (size_t node = 0; node < 2 * space->cut_count; node++) {
+        const uint32_t size = space->list_ends[node];
+        space->list_ends[node] = total;
+        total += size;
+    }
+    space->listed = g_new(uint32_t, total);
+    list_mappings(space);
+}
+
+/* Returns the newest of the node's mappings at `epoch`, if it is newer than `best`. */
+static const Mapping *newest_in_node(const AddressSpace *space, size_t node, Epoch epoch, const Mapping *best)
+{
+    for (size_t low = space->list_ends[node - 1], high = space->list_ends[node]; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        const Mapping *mapping = mapping_at(space, space->listed[middle]);
+        if (mapping->since > epoch) {
+            high = middle;
+        } else {
+            best = !best || mapping > best ? mapping : best;
+            low = middle + 1;
+        }
+    }
+    return best;
+}
+
+AddressRange address_space_find(const AddressSpace *space, uint64_t address, Epoch epoch)
+{
+    AddressRange range = {0, UINT64_MAX, NULL};
+    for (; space && !range.mapping; epoch = space->forked, space = space->parent) {
+        const size_t below = cuts_up_to(space, address);
+        if (below < space->cut_count)
+            range.last = MIN(range.last, space->cuts[below] - 1);
+        if (!below)
+            continue;
+        range.first = MAX(range.first, space->cuts[below - 1]);
+        for (size_t node = space->cut_count + below - 1; node; node /= 2)
+            range.mapping = newest_in_node(space, node, epoch, range.mapping);
+    }
+    return range;
+}
+
+const void *address_space_version(const AddressSpace *space, Epoch epoch)
+{
+    size_t low = 0, high = space ? space->mappings->len : 0;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (mapping_at(space, middle)->since <= epoch)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? (const void *)mapping_at(space, low - 1) : space;
+}

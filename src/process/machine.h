@@ -1,0 +1,32 @@
+/* The recorded machine's threads and address spaces, over the whole recording.
+ *
+ * It is made by replaying the side-band in order, and does not change after that. */
+#pragma once
+
+#include "process/objects.h"
+
+typedef struct Machine {
+    const GArray *side_band;
+    ObjectList objects;
+    AddressSpace *kernel;
+    GHashTable *threads; /* by thread id, all who have had it */
+    pthread_mutex_t naming_lock;
+} Machine;
+
+Machine *machine_new(const Recording *recording, BinaryStore *binaries);
+void machine_free(Machine *machine);
+
+/* The time in which nothing changes. */
+typedef struct {
+    Epoch epoch;
+    Moment after, before;
+} EpochSpan;
+
+EpochSpan machine_epoch_at(const Machine *machine, Moment moment);
+
+typedef struct {
+    const char *name, *last_name; /* equal names are one pointer */
+    const AddressSpace *space;    /* NULL for a process that nothing is known about */
+} ThreadState;
+
+ThreadState machine_thread_at(Machine *machine, uint32_t pid, uint32_t tid, Epoch epoch);

@@ -1,0 +1,135 @@
+#include "process/objects.h"
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+static SharedObject *add_object(ObjectList *list, const char *name, const char *path, CpuMode mode)
+{
+    GStringChunk *texts = list->recording->texts;
+    SharedObject *object = g_new(SharedObject, 1);
+    *object = (SharedObject){.id = list->all->len,
+                             .name = g_string_chunk_insert_const(texts, name),
+                             .path = g_string_chunk_insert_const(texts, path),
+                             .mode = mode};
+    g_ptr_array_add(list->all, object);
+    return object;
+}
+
+ObjectList object_list_new(const Recording *recording, BinaryStore *binaries)
+{
+    ObjectList list = {recording, binaries, g_ptr_array_new_with_free_func(g_free),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    for (unsigned mode = 0; mode < CPU_MODES; mode++)
+        add_object(&list, "[unknown]", "[unknown]", mode);
+    return list;
+}
+
+void object_list_clear(ObjectList *list)
+{
+    g_ptr_array_unref(list->all);
+    g_hash_table_unref(list->known);
+}
+
+/* Without `has_binary`, the identity gives only the path. */
+static const SharedObject *object_for(ObjectList *list, const char *name, CpuMode mode,
+                                      BinaryIdentity identity, bool has_binary)
+{
+    const BuildId *listed = g_hash_table_lookup(list->recording->header.build_ids, identity.path);
+    if (!identity.build_id.size && listed)
+        identity.build_id = *listed;
+    g_autofree char *key =
+        g_strdup_printf("%u %" G_GINT64_MODIFIER "x %s %s", mode, identity.reference_address,
+                        build_id_hex(&identity.build_id).text, identity.path);
+    SharedObject *object = g_hash_table_lookup(list->known, key);
+    if (!object) {
+        object = add_object(list, name, identity.path, mode);
+        object->is_mapped = true;
+        object->binary = has_binary ? binary_store_get(list->binaries, &identity) : NULL;
+        g_hash_table_insert(list->known, g_steal_pointer(&key), object);
+    }
+    return object;
+}
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] ? slash + 1 : path;
+}
+
+/* …/snd-hda.ko.xz is [snd_hda]. */
+static char *module_name(const char *path)
+{
+    const char *base = base_name(path), *extension = g_strrstr(base, ".ko");
+    if (!extension || (extension[3] && extension[3] != '.'))
+        return g_strdup(base);
+    return g_strdelimit(g_strdup_printf("[%.*s]", (int)(extension - base), base), "-", '_');
+}
+
+static bool map_kernel(ObjectList *list, const SideBand *record, Mapping *mapping)
+{
+    const char *path = record->text;
+    BinaryIdentity identity = {.path = path, .build_id = record->map.build_id};
+    if (g_str_has_prefix(path, KERNEL_NAME)) {
+        identity.kind = BINARY_KERNEL;
+        identity.path = KERNEL_NAME;
+        identity.reference_name = path + strlen(KERNEL_NAME);
+        identity.reference_address = record->map.offset;
+        mapping->object = object_for(list, KERNEL_NAME, MODE_KERNEL, identity, true);
+        /* A recorder that may not see kernel addresses writes zeros. */
+        if (!mapping->start && !mapping->end)
+            mapping->end = UINT64_MAX;
+        return true;
+    }
+    if (path[0] != '/' && path[0] != '[')
+        return false;
+    g_autofree char *name = module_name(path);
+    identity.kind = BINARY_MODULE;
+    identity.reference_address = mapping->start;
+    mapping->object = object_for(list, name, MODE_KERNEL, identity, true);
+    mapping->bias = -mapping->start;
+    return true;
+}
+
+static bool is_anonymous(const char *path)
+{
+    static const char *const prefixes[] = {"//anon", "/dev/zero", "/anon_hugepage", "[stack",
+                                           "/SYSV",  "[heap]",    "[anon:"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(path, prefixes[i]))
+            return true;
+    return false;
+}
+
+static void map_user(ObjectList *list, const SideBand *record, CpuMode mode, Mapping *mapping)
+{
+    const char *path = record->text;
+    BinaryIdentity identity = {.kind = BINARY_ELF, .path = path, .build_id = record->map.build_id};
+    if (is_anonymous(path) && record->map.is_executable) {
+        g_autofree char *name = g_strdup_printf("[JIT] tid %d", (int)record->pid);
+        g_autofree char *map_path = g_strdup_printf("/tmp/perf-%d.map", (int)record->pid);
+        mapping->object =
+            object_for(list, name, mode, (BinaryIdentity){.kind = BINARY_JIT_MAP, .path = map_path}, true);
+    } else if (is_anonymous(path)) {
+        mapping->object = object_for(list, base_name(path), mode, identity, false);
+    } else if (g_str_equal(path, "[vdso]")) {
+        identity.kind = BINARY_VDSO;
+        mapping->object = object_for(list, path, mode, identity, true);
+        mapping->bias = -mapping->start;
+    } else {
+        mapping->object = object_for(list, base_name(path), mode, identity, path[0] != '[');
+        mapping->bias = record->map.offset - mapping->start;
+    }
+}
+
+bool object_list_map(ObjectList *list, const SideBand *record, Mapping *mapping)
+{
+    const CpuMode mode = mode_of_record(record->misc);
+    *mapping = (Mapping){.start = record->map.start};
+    if (__builtin_add_overflow(record->map.start, record->map.size, &mapping->end))
+        mapping->end = UINT64_MAX;
+    if (mode == MODE_KERNEL)
+        return map_kernel(list, record, mapping);
+    if (mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER)
+        return false;
+    map_user(list, record, MODE_USER, mapping);
+    return true;
+}

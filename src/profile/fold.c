@@ -1,0 +1,150 @@
+#include "profile/fold.h"
+
+#include "perfdata/counters.h"
+
+Folder *folder_new(const FoldPlan *plan)
+{
+    Folder *folder = g_new0(Folder, 1);
+    folder->plan = plan;
+    locator_init(&folder->locator, plan->machine);
+    folder->contexts = interner_new(plan->column_count, 0);
+    folder->nodes = interner_new(1, 0);
+    folder->rows = interner_new(2, sizeof(Cost));
+    return folder;
+}
+
+void folder_free(Folder *folder)
+{
+    locator_clear(&folder->locator);
+    interner_clear(&folder->contexts);
+    interner_clear(&folder->nodes);
+    interner_clear(&folder->rows);
+    g_free(folder);
+}
+
+static void enter_thread(Folder *folder, const Sample *sample, uint64_t position)
+{
+    const Moment moment = {folder->plan->recording->is_timed ? sample->time : 0, position};
+    const uint64_t ids = pack_pair(sample->pid, sample->tid);
+    if (moment_before(moment, folder->span.after) || !moment_before(moment, folder->span.before))
+        folder->span = machine_epoch_at(folder->plan->machine, moment);
+    else if (ids == folder->thread_ids)
+        return;
+    folder->thread_ids = ids;
+    folder->thread = machine_thread_at(folder->plan->machine, sample->pid, sample->tid, folder->span.epoch);
+    locator_enter(&folder->locator, folder->thread.space, folder->span.epoch);
+}
+
+static uint64_t column_value(const Folder *folder, const Sample *sample, Column column)
+{
+    switch (column) {
+    case COLUMN_EVENT:
+        return sample->event->index;
+    case COLUMN_COMM:
+        return (uintptr_t)folder->thread.name;
+    case COLUMN_PID:
+        return sample->pid;
+    case COLUMN_TID:
+        return sample->tid;
+    case COLUMN_LAST_COMM:
+        return (uintptr_t)folder->thread.last_name;
+    case COLUMN_CPU:
+        return sample->cpu;
+    case COLUMNS:
+        break;
+    }
+    return 0;
+}
+
+static uint32_t intern_context(Folder *folder, const Sample *sample)
+{
+    const FoldPlan *plan = folder->plan;
+    bool changed = !folder->contexts.count;
+    for (uint32_t i = 0; i < plan->column_count; i++) {
+        const uint64_t value = column_value(folder, sample, plan->columns[i]);
+        changed |= value != folder->context_key[i];
+        folder->context_key[i] = value;
+    }
+    if (changed)
+        folder->context = intern(&folder->contexts, folder->context_key, plan->column_count);
+    return folder->context;
+}
+
+/* Returns the node of the sampled frame's caller. Only the part that differs from the last stack is hashed.
+ */
+static uint32_t intern_callers(Folder *folder)
+{
+    const Frames *frames = &folder->frames;
+    const uint32_t depth = frames->depth - 1;
+    uint32_t level = 0;
+    while (level < depth && level < folder->path_depth &&
+           folder->path[level].place == frames->places[depth - level])
+        level++;
+    uint32_t node = level ? folder->path[level - 1].node : NO_STACK;
+    if (level < depth)
+        folder->path_depth = depth;
+    for (; level < depth; level++) {
+        const uint32_t place = frames->places[depth - level];
+        node = intern(&folder->nodes, &(uint64_t){pack_pair(node, place)}, 1);
+        folder->path[level].place = place;
+        folder->path[level].node = node;
+    }
+    return node;
+}
+
+static uint64_t intern_stack(Folder *folder, const Sample *sample)
+{
+    const FoldPlan *plan = folder->plan;
+    const uint32_t place = locator_find(&folder->locator, mode_of_record(sample->misc), sample->ip, 0);
+    if (!plan->stacks || !(sample->call_chain.size || sample->registers.size))
+        return pack_pair(NO_STACK, place);
+    folder->frames.places[0] = place;
+    folder->frames.depth = 1;
+    stack_add_callers(&folder->frames, &folder->locator, sample, plan->arch, plan->recording->header.swapped);
+    return pack_pair(intern_callers(folder), place);
+}
+
+static void add_to_row(Folder *folder, const Sample *sample, uint64_t stack)
+{
+    FoldedRow *row = intern_record(&folder->rows, (uint64_t[]){stack, intern_context(folder, sample)}, 2);
+    cost_add(&row->cost, (Cost){1, sample->period});
+}
+
+/* Returns the index of the next sample's first growth. */
+static size_t add_counters(Folder *folder, Sample *sample, uint64_t stack, size_t first)
+{
+    const GArray *growths = folder->plan->recording->growths;
+    const size_t end = first + counters_count(sample);
+    for (size_t i = first; i < MIN(end, growths->len); i++) {
+        const CounterGrowth *counter = &g_array_index(growths, CounterGrowth, i);
+        sample->event = counter->event;
+        sample->period = counter->growth;
+        if (counter->event && counter->growth)
+            add_to_row(folder, sample, stack);
+    }
+    return end;
+}
+
+void folder_add_batch(Folder *folder, const Batch *batch)
+{
+    const Header *header = &folder->plan->recording->header;
+    SampleReader reader = {.list = &header->events};
+    Cursor cursor = cursor_over(batch->records, header->swapped);
+    size_t growth = batch->first_growth;
+    uint64_t position = batch->position;
+    for (Record record; record_next(&cursor, &record); position += record.size) {
+        Sample sample;
+        if (record.type != PERF_RECORD_SAMPLE)
+            continue;
+        if (!sample_read(&reader, &record, &sample)) {
+            folder->unreadable_samples++;
+            continue;
+        }
+        enter_thread(folder, &sample, position);
+        const uint64_t stack = intern_stack(folder, &sample);
+        if (sample.counters.size)
+            growth = add_counters(folder, &sample, stack, growth);
+        else
+            add_to_row(folder, &sample, stack);
+    }
+}

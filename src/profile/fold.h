@@ -1,0 +1,46 @@
+/* One loading thread's share of the samples, folded into rows. It takes no lock and shares nothing. */
+#pragma once
+
+#include "profile/stack.h"
+
+/* What all threads fold by. */
+typedef struct {
+    const Recording *recording;
+    Machine *machine;
+    const Arch *arch;
+    bool stacks;
+    Column columns[COLUMNS];
+    uint32_t column_count;
+} FoldPlan;
+
+/* The sampled frame is part of the key and no node, since most stacks differ only there. */
+typedef struct {
+    uint64_t caller_and_place;
+    uint64_t context;
+    Cost cost;
+} FoldedRow;
+
+typedef struct {
+    const FoldPlan *plan;
+    Locator locator;
+    Interner contexts; /* a word for each of the plan's columns */
+    Interner nodes;    /* pack_pair(caller, place) */
+    Interner rows;     /* FoldedRow */
+    uint64_t unreadable_samples;
+
+    /* What the last sample had. The next one mostly has the same. */
+    EpochSpan span;
+    uint64_t thread_ids;
+    ThreadState thread;
+    uint64_t context_key[COLUMNS];
+    uint32_t context;
+    uint32_t path_depth;
+    struct {
+        uint32_t place, node;
+    } path[MAX_FRAMES]; /* its callers, outermost first */
+    Frames frames;
+} Folder;
+
+Folder *folder_new(const FoldPlan *plan);
+void folder_free(Folder *folder);
+void folder_add_batch(Folder *folder, const Batch *batch);

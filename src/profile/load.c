@@ -1,0 +1,136 @@
+#include "profile/load.h"
+
+#include "base/memory.h"
+#include "perfdata/features.h"
+#include "profile/merge.h"
+#include "profile/naming.h"
+
+typedef struct {
+    FoldPlan plan;
+    Folder *folders[MAX_JOBS];
+} Folding;
+
+/* An unfinished file does not name its architecture, but its binaries do. */
+static const Arch *recorded_arch(const Profile *profile)
+{
+    const char *name = feature_string(&profile->recording->header, FEATURE_ARCH);
+    const Arch *arch = arch_by_name(name);
+    const ObjectList *objects = &profile->machine->objects;
+    for (uint32_t id = 0; !*name && !arch && id < objects->all->len; id++)
+        if (object_at(objects, id)->binary && object_at(objects, id)->mode == MODE_USER)
+            arch = binary_arch(object_at(objects, id)->binary);
+    return arch;
+}
+
+static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
+{
+    FoldPlan plan = {profile->recording, profile->machine, recorded_arch(profile), .stacks = options->stacks};
+    for (unsigned column = 0; column < COLUMNS; column++) {
+        if (column == COLUMN_EVENT || options->columns & COLUMN_BIT(column)) {
+            profile->column_slots[column] = plan.column_count;
+            plan.columns[plan.column_count++] = column;
+        }
+    }
+    profile->context_width = plan.column_count;
+    return plan;
+}
+
+static void fold_batch(void *context, const Batch *batch, unsigned worker)
+{
+    Folding *folding = context;
+    if (!folding->folders[worker])
+        folding->folders[worker] = folder_new(&folding->plan);
+    folder_add_batch(folding->folders[worker], batch);
+}
+
+/* Returns how many samples could not be read. */
+static uint64_t fold_samples(Profile *profile, const LoadOptions *options)
+{
+    Folding folding = {make_plan(profile, options), {0}};
+    recording_read_batches(profile->recording, options->jobs, &options->progress, fold_batch, &folding);
+    size_t count = 0;
+    uint64_t unreadable = 0;
+    for (size_t i = 0; i < MAX_JOBS; i++) {
+        if (folding.folders[i]) {
+            unreadable += folding.folders[i]->unreadable_samples;
+            folding.folders[count++] = folding.folders[i];
+        }
+    }
+    merge_folders(profile, folding.folders, count, options->jobs);
+    return unreadable;
+}
+
+static void describe_events(Profile *profile)
+{
+    const EventList *list = &profile->recording->header.events;
+    profile->event_count = list->events->len;
+    profile->events = g_new0(ProfileEvent, profile->event_count);
+    for (uint32_t i = 0; i < profile->event_count; i++) {
+        const Event *event = event_at(list, i), *leader = event_at(list, event->leader);
+        /* A counter that its leader's samples read has those samples' fields. */
+        const uint64_t fields = (leader->sample_type & PERF_SAMPLE_READ ? leader : event)->sample_type;
+        profile->events[i].name = event->name;
+        profile->events[i].fields = fields;
+        profile->events[i].has_stacks = fields & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+    }
+}
+
+static void warn_about_recording(Profile *profile, uint64_t unreadable)
+{
+    const Recording *recording = profile->recording;
+    if (recording->early_end)
+        g_ptr_array_add(profile->warnings,
+                        g_strdup_printf("%s; every whole record before that was read", recording->early_end));
+    if (unreadable)
+        g_ptr_array_add(profile->warnings,
+                        g_strdup_printf("%" G_GUINT64_FORMAT " damaged samples were left out", unreadable));
+    if (profile->lost_samples)
+        g_ptr_array_add(profile->warnings,
+                        g_strdup_printf("%" G_GUINT64_FORMAT
+                                        " samples were lost while recording; give perf record "
+                                        "a larger buffer (-m) or a lower rate (-F)",
+                                        profile->lost_samples));
+    if (recording->has_hardware_trace)
+        g_ptr_array_add(
+            profile->warnings,
+            g_strdup("hardware trace data was skipped; turn it into samples with `perf inject --itrace`"));
+}
+
+Profile *profile_load(const LoadOptions *options, BinaryStore *binaries, GError **error)
+{
+    Recording *recording = recording_open(options->path, options->force, &options->progress, error);
+    if (!recording)
+        return NULL;
+    g_autoptr(Profile) profile = g_new0(Profile, 1);
+    profile->recording = recording;
+    profile->machine = machine_new(recording, binaries);
+    profile->warnings = g_ptr_array_new_with_free_func(g_free);
+    /* Newer versions of perf report one loss in both ways. */
+    profile->lost_samples = MAX(recording->lost_samples, recording->lost_records);
+    describe_events(profile);
+
+    const uint64_t unreadable = fold_samples(profile, options);
+    if (!profile->row_count) {
+        fail(error, "%s has no samples that %s; record it again", recording->name,
+             unreadable ? "can be read" : "count anything");
+        return NULL;
+    }
+    warn_about_recording(profile, unreadable);
+    name_locations(profile, options);
+    return g_steal_pointer(&profile);
+}
+
+void profile_free(Profile *profile)
+{
+    if (!profile)
+        return;
+    table_memory_free(profile->locations, profile->location_count * sizeof(Location));
+    table_memory_free(profile->nodes, profile->node_count * sizeof(StackNode));
+    table_memory_free(profile->rows, profile->row_count * sizeof(ProfileRow));
+    g_free(profile->contexts);
+    g_free(profile->events);
+    g_ptr_array_unref(profile->warnings);
+    machine_free(profile->machine);
+    recording_free(profile->recording);
+    g_free(profile);
+}

@@ -1,0 +1,87 @@
+#include "profile/merge.h"
+
+#include "base/memory.h"
+
+/* Where one folder's things go. Only places and contexts are made unique: that is cheap, as they are few. */
+typedef struct {
+    Folder *folder;
+    uint32_t *locations, *contexts; /* the profile's index for each of the folder's */
+    uint32_t first_node, first_row;
+} Share;
+
+typedef struct {
+    Profile *profile;
+    Share *shares;
+} Merge;
+
+/* Adds the keys of `part` to `whole`, which it may be, and returns their ids there. */
+static uint32_t *join(Interner *whole, const Interner *part)
+{
+    uint32_t *ids = g_new(uint32_t, part->count);
+    for (uint32_t id = 0; id < part->count; id++)
+        ids[id] = whole == part ? id : intern(whole, interner_record(part, id), part->record_words);
+    return ids;
+}
+
+static StackNode shared_node(const Share *share, uint64_t caller_and_place)
+{
+    const uint32_t caller = caller_and_place >> 32;
+    return (StackNode){caller == NO_STACK ? NO_STACK : share->first_node + caller,
+                       share->locations[(uint32_t)caller_and_place]};
+}
+
+static void copy_share(void *context, size_t index, unsigned worker)
+{
+    (void)worker;
+    const Merge *merge = context;
+    Share *share = &merge->shares[index];
+    Folder *folder = share->folder;
+    uint32_t node = share->first_node;
+    for (uint32_t id = 0; id < folder->nodes.count; id++)
+        merge->profile->nodes[node++] = shared_node(share, *(uint64_t *)interner_record(&folder->nodes, id));
+    for (uint32_t id = 0; id < folder->rows.count; id++) {
+        const FoldedRow *row = interner_record(&folder->rows, id);
+        merge->profile->rows[share->first_row + id] =
+            (ProfileRow){share->contexts[row->context], node, row->cost};
+        merge->profile->nodes[node++] = shared_node(share, row->caller_and_place);
+    }
+    folder_free(folder);
+    g_free(share->locations);
+    g_free(share->contexts);
+}
+
+static void copy_locations(Profile *profile, const Locator *locator)
+{
+    profile->location_count = locator->places.count;
+    profile->locations = table_memory_new(profile->location_count * sizeof(Location));
+    for (uint32_t id = 0; id < profile->location_count; id++) {
+        const Place place = locator_place(locator, id);
+        profile->locations[id] = (Location){.object = object_at(&profile->machine->objects, place.object),
+                                            .offset = place.offset,
+                                            .address = place.offset,
+                                            .flags = place.flags};
+    }
+}
+
+void merge_folders(Profile *profile, Folder **folders, size_t count, unsigned jobs)
+{
+    g_autofree Share *shares = g_new(Share, count);
+    Folder *first = folders[0];
+    for (size_t i = 0; i < count; i++) {
+        shares[i] =
+            (Share){folders[i], join(&first->locator.places, &folders[i]->locator.places),
+                    join(&first->contexts, &folders[i]->contexts), profile->node_count, profile->row_count};
+        profile->node_count += folders[i]->nodes.count + folders[i]->rows.count;
+        profile->row_count += folders[i]->rows.count;
+    }
+    copy_locations(profile, &first->locator);
+    profile->context_count = first->contexts.count;
+    profile->contexts = g_memdup2(first->contexts.records,
+                                  sizeof(uint64_t) * profile->context_width * profile->context_count);
+
+    profile->nodes = table_memory_new(profile->node_count * sizeof(StackNode));
+    profile->rows = table_memory_new(profile->row_count * sizeof(ProfileRow));
+    parallel_for(jobs, count, copy_share, &(Merge){profile, shares});
+    for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++)
+        cost_add(&profile->events[profile_column(profile, row->context, COLUMN_EVENT)].total, row->cost);
+}

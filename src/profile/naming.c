@@ -1,0 +1,70 @@
+#include "profile/naming.h"
+
+#include "base/sort.h"
+#include "process/machine.h"
+
+enum { LOCATIONS_AT_A_TIME = 4096 };
+
+typedef struct {
+    Profile *profile;
+    const Progress *progress;
+    GPtrArray *binaries;
+} Naming;
+
+/* The kernel and the busiest come first, since they tend to take longest. */
+static GPtrArray *binaries_in_use(const Profile *profile)
+{
+    const ObjectList *objects = &profile->machine->objects;
+    g_autofree SortItem *uses = g_new(SortItem, objects->all->len);
+    for (uint32_t id = 0; id < objects->all->len; id++)
+        uses[id] = (SortItem){UINT64_MAX, id};
+    for (uint32_t i = 0; i < profile->location_count; i++) {
+        const SharedObject *object = profile->locations[i].object;
+        uses[object->id].key -= object->mode == MODE_KERNEL ? UINT32_MAX : 1;
+    }
+    sort_by_key(uses, objects->all->len);
+
+    GPtrArray *binaries = g_ptr_array_new();
+    for (size_t i = 0; i < objects->all->len && uses[i].key != UINT64_MAX; i++)
+        if (object_at(objects, uses[i].value)->binary)
+            g_ptr_array_add(binaries, object_at(objects, uses[i].value)->binary);
+    return binaries;
+}
+
+static void load_symbols(void *context, size_t index, unsigned worker)
+{
+    (void)worker;
+    const Naming *naming = context;
+    progress_update(naming->progress, "Reading symbols", index, naming->binaries->len);
+    binary_symbols(g_ptr_array_index(naming->binaries, index), &(size_t){0});
+}
+
+static void name_some(void *context, size_t index, unsigned worker)
+{
+    (void)worker;
+    const Profile *profile = ((const Naming *)context)->profile;
+    const size_t end = MIN((index + 1) * LOCATIONS_AT_A_TIME, profile->location_count);
+    for (size_t i = index * LOCATIONS_AT_A_TIME; i < end; i++) {
+        Location *location = &profile->locations[i];
+        Binary *binary = location->object->binary;
+        uint64_t address;
+        if (binary && binary_address_of(binary, location->offset, &address)) {
+            location->address = address;
+            location->symbol = binary_symbol_at(binary, address);
+        }
+    }
+}
+
+void name_locations(Profile *profile, const LoadOptions *options)
+{
+    g_autoptr(GPtrArray) binaries = binaries_in_use(profile);
+    Naming naming = {profile, &options->progress, binaries};
+    parallel_for(options->jobs, binaries->len, load_symbols, &naming);
+    parallel_for(options->jobs, profile->location_count / LOCATIONS_AT_A_TIME + 1, name_some, &naming);
+
+    for (size_t i = 0; i < binaries->len; i++) {
+        const char *warning = binary_warning(g_ptr_array_index(binaries, i));
+        if (warning && !g_ptr_array_find_with_equal_func(profile->warnings, warning, g_str_equal, NULL))
+            g_ptr_array_add(profile->warnings, g_strdup(warning));
+    }
+}

@@ -1,0 +1,95 @@
+#include "query/chains.h"
+
+#include "base/memory.h"
+
+/* A path is a stack of labels, as a node is a stack of locations. */
+typedef struct {
+    uint64_t caller_and_label;
+    uint64_t depth;
+} Path;
+
+typedef struct {
+    uint64_t context_and_path;
+    Cost cost;
+} PathCost;
+
+static uint32_t *label_locations(Chains *chains, const Grouping *rows, const Grouping *names)
+{
+    g_auto(Interner) labels = interner_new(1, 0);
+    uint32_t *label_of = g_new(uint32_t, rows->profile->location_count);
+    for (uint32_t i = 0; i < rows->profile->location_count; i++)
+        label_of[i] = intern(
+            &labels,
+            &(uint64_t){pack_pair(rows->class_of_location[i], names ? names->class_of_location[i] : 0)}, 1);
+    chains->label_count = labels.count;
+    chains->labels = g_new(Label, labels.count);
+    for (uint32_t i = 0; i < labels.count; i++)
+        chains->labels[i] = (Label){labels.records[i] >> 32, (uint32_t)labels.records[i]};
+    return label_of;
+}
+
+static uint32_t extend_path(Interner *paths, uint32_t caller, uint32_t label)
+{
+    const uint32_t known = paths->count, id = intern(paths, &(uint64_t){pack_pair(caller, label)}, 1);
+    if (id == known)
+        ((Path *)interner_record(paths, id))->depth =
+            caller == NO_STACK ? 1 : ((const Path *)interner_record(paths, caller))->depth + 1;
+    return id;
+}
+
+static void spell_out(Chains *chains, const Interner *paths, const Interner *costs)
+{
+    chains->count = costs->count;
+    chains->chains = g_new(Chain, costs->count);
+    for (uint32_t i = 0; i < costs->count; i++) {
+        const PathCost *cost = interner_record(costs, i);
+        const Path *path = interner_record(paths, (uint32_t)cost->context_and_path);
+        chains->chains[i] =
+            (Chain){cost->context_and_path >> 32, path->depth, chains->frame_count, cost->cost};
+        chains->frame_count += path->depth;
+    }
+    chains->frames = table_memory_new(chains->frame_count * sizeof(uint32_t));
+    for (uint32_t i = 0; i < costs->count; i++) {
+        uint32_t id = (uint32_t)((const PathCost *)interner_record(costs, i))->context_and_path;
+        for (uint32_t level = chains->chains[i].depth; level-- > 0;) {
+            const Path *path = interner_record(paths, id);
+            chains->frames[chains->chains[i].first + level] = (uint32_t)path->caller_and_label;
+            id = path->caller_and_label >> 32;
+        }
+    }
+}
+
+Chains *chains_new(const Grouping *rows, const Grouping *names, uint32_t event)
+{
+    const Profile *profile = rows->profile;
+    Chains *chains = g_new0(Chains, 1);
+    g_autofree uint32_t *label_of = label_locations(chains, rows, names);
+
+    g_auto(Interner) paths = interner_new(1, sizeof(uint64_t));
+    g_autofree uint32_t *path_of = g_new(uint32_t, profile->node_count);
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        const StackNode node = profile->nodes[i];
+        path_of[i] = extend_path(&paths, node.caller == NO_STACK ? NO_STACK : path_of[node.caller],
+                                 label_of[node.location]);
+    }
+
+    g_auto(Interner) costs = interner_new(1, sizeof(Cost));
+    for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++) {
+        if (profile_column(profile, row->context, COLUMN_EVENT) != event)
+            continue;
+        const uint64_t key = pack_pair(rows->class_of_context[row->context], path_of[row->stack]);
+        cost_add(&((PathCost *)intern_record(&costs, &key, 1))->cost, row->cost);
+    }
+    spell_out(chains, &paths, &costs);
+    return chains;
+}
+
+void chains_free(Chains *chains)
+{
+    if (!chains)
+        return;
+    table_memory_free(chains->frames, chains->frame_count * sizeof(uint32_t));
+    g_free(chains->chains);
+    g_free(chains->labels);
+    g_free(chains);
+}

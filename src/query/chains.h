@@ -1,0 +1,37 @@
+/* An event's stacks, as far as a query can tell them apart.
+ *
+ * Stacks that differ only in addresses within the same functions become one chain, so all that follows
+ * (inclusive costs, call graphs, folded stacks) has far less to go through. */
+#pragma once
+
+#include "query/grouping.h"
+
+/* What a chain keeps of a frame. */
+typedef struct {
+    uint32_t frame_class; /* in the grouping of the rows */
+    uint32_t name;        /* a frame class in the grouping of the names; 0 without one */
+} Label;
+
+typedef struct {
+    uint32_t context_class, depth;
+    size_t first; /* its frames start here in `frames`, outermost first */
+    Cost cost;
+} Chain;
+
+typedef struct {
+    Chain *chains;
+    Label *labels;
+    uint32_t *frames; /* indexes into `labels` */
+    size_t frame_count;
+    uint32_t count, label_count;
+} Chains;
+
+/* `names` may be NULL. */
+Chains *chains_new(const Grouping *rows, const Grouping *names, uint32_t event);
+void chains_free(Chains *chains);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chains, chains_free)
+
+static inline Label chain_label(const Chains *chains, const Chain *chain, uint32_t level)
+{
+    return chains->labels[chains->frames[chain->first + level]];
+}

@@ -1,0 +1,63 @@
+#include "query/grouping.h"
+
+static void classify_contexts(Grouping *grouping, uint64_t *ids)
+{
+    const Profile *profile = grouping->profile;
+    grouping->class_of_context = g_new(uint32_t, profile->context_count);
+    for (uint32_t context = 0; context < profile->context_count; context++) {
+        size_t count = 0;
+        for (ValueSet *set = grouping->values; set < grouping->values + grouping->key_count; set++)
+            if (set->key->of_context)
+                ids[count++] = value_set_add(set, set->key->of_context(set->key, profile, context));
+        grouping->class_of_context[context] = intern(&grouping->context_classes, ids, count);
+    }
+}
+
+static void classify_frames(Grouping *grouping, uint64_t *ids)
+{
+    const Profile *profile = grouping->profile;
+    grouping->class_of_location = g_new(uint32_t, profile->location_count);
+    for (uint32_t location = 0; location < profile->location_count; location++) {
+        const Frame frame = {&profile->locations[location]};
+        size_t count = 0;
+        for (ValueSet *set = grouping->values; set < grouping->values + grouping->key_count; set++)
+            if (set->key->of_frame)
+                ids[count++] = value_set_add(set, set->key->of_frame(&frame));
+        grouping->class_of_location[location] = intern(&grouping->frame_classes, ids, count);
+    }
+}
+
+Grouping *grouping_new(const Profile *profile, const KeyList *keys)
+{
+    Grouping *grouping = g_new0(Grouping, 1);
+    grouping->profile = profile;
+    grouping->key_count = keys->count;
+    grouping->values = g_new(ValueSet, keys->count);
+    grouping->slots = g_new(uint32_t, keys->count);
+    uint32_t context_keys = 0, frame_keys = 0;
+    for (size_t i = 0; i < keys->count; i++) {
+        grouping->values[i] = value_set_new(keys->keys[i]);
+        grouping->slots[i] = keys->keys[i]->of_frame ? frame_keys++ : context_keys++;
+    }
+    grouping->context_classes = interner_new(context_keys, 0);
+    grouping->frame_classes = interner_new(frame_keys, 0);
+    g_autofree uint64_t *ids = g_new0(uint64_t, keys->count);
+    classify_contexts(grouping, ids);
+    classify_frames(grouping, ids);
+    return grouping;
+}
+
+void grouping_free(Grouping *grouping)
+{
+    if (!grouping)
+        return;
+    for (size_t i = 0; i < grouping->key_count; i++)
+        interner_clear(&grouping->values[i].values);
+    interner_clear(&grouping->context_classes);
+    interner_clear(&grouping->frame_classes);
+    g_free(grouping->values);
+    g_free(grouping->slots);
+    g_free(grouping->class_of_context);
+    g_free(grouping->class_of_location);
+    g_free(grouping);
+}
