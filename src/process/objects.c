@@ -1,5 +1,7 @@
 #include "process/objects.h"
 
+#include "perfdata/features.h"
+
 #define KERNEL_NAME "[kernel.kallsyms]"
 
 static SharedObject *add_object(ObjectList *list, const char *name, const char *path, CpuMode mode)
@@ -36,6 +38,9 @@ static const SharedObject *object_for(ObjectList *list, const char *name, CpuMod
     const BuildId *listed = g_hash_table_lookup(list->recording->header.build_ids, identity.path);
     if (!identity.build_id.size && listed)
         identity.build_id = *listed;
+    const char *release = feature_string(&list->recording->header, FEATURE_OS_RELEASE);
+    if (identity.kind != BINARY_ELF && *release)
+        identity.kernel_release = release;
     g_autofree char *key =
         g_strdup_printf("%u %" G_GINT64_MODIFIER "x %s %s", mode, identity.reference_address,
                         build_id_hex(&identity.build_id).text, identity.path);

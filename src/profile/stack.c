@@ -54,6 +54,9 @@ static void add_unwound(Frames *frames, Locator *locator, const Sample *sample, 
            locator_mapping(locator, MODE_USER, unwinder->address)) {
         place =
             locator_find(locator, MODE_USER, unwinder->address, unwinder->is_caller ? LOCATION_CALLER : 0);
+        /* A signal handler returns to the first byte of code that never called it. */
+        if (unwinder->is_caller && locator_rule(locator, place)->kind == RULE_SIGNAL)
+            place = locator_find(locator, MODE_USER, unwinder->address + 1, 0);
         frames->places[frames->depth++] = place;
     }
 }

@@ -21,7 +21,7 @@ static void forget_registers(Unwinder *unwinder, StackEnd reason)
 StackEnd unwinder_start(Unwinder *unwinder, const Arch *arch, const StackDump *dump)
 {
     const RegisterLayout *layout = arch ? arch->registers : NULL;
-    if (!layout || dump->is_32_bit)
+    if (!layout)
         return STACK_UNSUPPORTED;
     FrameState *state = &unwinder->state;
     state->register_count = layout->register_count;
@@ -43,7 +43,7 @@ StackEnd unwinder_start(Unwinder *unwinder, const Arch *arch, const StackDump *d
     state->stack = (Bytes){dump->stack.data, MIN(dump->stack.size, MAX_DUMP_SIZE)};
     state->stack_start = stack_pointer.number;
     state->swapped = dump->swapped;
-    unwinder->layout = layout;
+    unwinder->layout = dump->is_32_bit ? NULL : layout;
     unwinder->address = program_counter.number;
     unwinder->is_caller = false;
     /* Each return address takes a word of the dump, but for one that is still in a register. */
@@ -189,6 +189,8 @@ static StackEnd step_by_general_rule(Unwinder *unwinder, const GeneralRule *rule
 
 StackEnd unwinder_step(Unwinder *unwinder, const FrameRule *rule)
 {
+    if (!unwinder->layout)
+        return STACK_UNSUPPORTED;
     Value base = unwinder->state.registers[unwinder->layout->stack_pointer];
     switch (rule->kind) {
     case RULE_FROM_STACK_POINTER:

@@ -30,7 +30,7 @@ typedef struct {
     uint64_t address;
     bool is_caller;
 
-    const RegisterLayout *layout;
+    const RegisterLayout *layout; /* NULL for a 32-bit process, of which only the first frame is known */
     size_t steps_left;
     int32_t saved_at[MAX_SLOTS]; /* an offset in the dump; negative if `state` has the slot's value */
     FrameState state;
