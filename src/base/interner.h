@@ -47,11 +47,9 @@ static inline uint32_t hash_words(const uint64_t *key, size_t key_words)
     return (uint32_t)((hash * 0xd6e8feb86659fd93) >> 32);
 }
 
-/* Returns the key's id, which equals the earlier `count` if the key is new. `key_words` is passed again so
- * that a constant unrolls the loops. */
-static inline uint32_t intern(Interner *interner, const uint64_t *key, size_t key_words)
+static inline uint32_t intern_hashed(Interner *interner, const uint64_t *key, size_t key_words, uint32_t hash)
 {
-    const uint32_t hash = hash_words(key, key_words), mask = 2 * interner->capacity - 1;
+    const uint32_t mask = 2 * interner->capacity - 1;
     for (uint32_t at = hash & mask; interner->slots[at].id_plus_one; at = (at + 1) & mask) {
         if (interner->slots[at].hash != hash)
             continue;
@@ -64,6 +62,35 @@ static inline uint32_t intern(Interner *interner, const uint64_t *key, size_t ke
             return id;
     }
     return interner_add(interner, key, key_words, hash);
+}
+
+/* Returns the key's id, which equals the earlier `count` if the key is new. `key_words` is passed again so
+ * that a constant unrolls the loops. */
+static inline uint32_t intern(Interner *interner, const uint64_t *key, size_t key_words)
+{
+    return intern_hashed(interner, key, key_words, hash_words(key, key_words));
+}
+
+enum { INTERNED_AT_ONCE = 64 };
+
+/* Interns up to INTERNED_AT_ONCE keys. In a table that outgrows the cache this is several times faster than
+ * one by one, since the waits for memory overlap. */
+static inline void intern_many(Interner *interner, const uint64_t *keys, size_t key_words, size_t count,
+                               uint32_t *ids)
+{
+    const uint32_t mask = 2 * interner->capacity - 1;
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = hash_words(keys + i * key_words, key_words);
+        __builtin_prefetch(&interner->slots[ids[i] & mask]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const InternerSlot first = interner->slots[ids[i] & mask],
+                           second = interner->slots[(ids[i] + 1) & mask];
+        const uint32_t id_plus_one = (first.hash == ids[i] ? first : second).id_plus_one;
+        __builtin_prefetch(interner_record(interner, id_plus_one - !!id_plus_one));
+    }
+    for (size_t i = 0; i < count; i++)
+        ids[i] = intern_hashed(interner, keys + i * key_words, key_words, ids[i]);
 }
 
 /* Returns the key's record: the key, then the payload. */

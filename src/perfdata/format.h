@@ -46,6 +46,17 @@ typedef struct {
     Cursor body;
 } Record;
 
+/* Each record's place depends on the one before, so the processor cannot see what will be read next. Small
+ * records touch nearly every line; large ones are stack dumps, which all have about one size. */
+static inline void prefetch_records(const uint8_t *at, size_t size)
+{
+    enum { LINE = 64, SMALL = 1024, AHEAD = 2048 };
+    if (size > SMALL)
+        __builtin_prefetch(at + 4 * size);
+    for (size_t offset = 0; size <= SMALL && offset < size; offset += LINE)
+        __builtin_prefetch(at + AHEAD + offset);
+}
+
 /* Takes the next record. Returns false, and leaves `cursor` where it was, if no whole one is there. */
 static inline bool record_next(Cursor *cursor, Record *record)
 {
@@ -61,6 +72,7 @@ static inline bool record_next(Cursor *cursor, Record *record)
         return false;
     record->body = (Cursor){at + RECORD_HEADER_SIZE, at + record->size, cursor->swapped, false};
     cursor->at += record->size;
+    prefetch_records(at, record->size);
     return true;
 }
 

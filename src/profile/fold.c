@@ -75,16 +75,16 @@ static uint32_t intern_context(Folder *folder, const Sample *sample)
 static uint32_t intern_callers(Folder *folder)
 {
     const Frames *frames = &folder->frames;
-    const uint32_t depth = frames->depth - 1;
+    const uint32_t depth = frames->depth;
     uint32_t level = 0;
     while (level < depth && level < folder->path_depth &&
-           folder->path[level].place == frames->places[depth - level])
+           folder->path[level].place == frames->places[depth - 1 - level])
         level++;
     uint32_t node = level ? folder->path[level - 1].node : NO_STACK;
     if (level < depth)
         folder->path_depth = depth;
     for (; level < depth; level++) {
-        const uint32_t place = frames->places[depth - level];
+        const uint32_t place = frames->places[depth - 1 - level];
         node = intern(&folder->nodes, &(uint64_t){pack_pair(node, place)}, 1);
         folder->path[level].place = place;
         folder->path[level].node = node;
@@ -92,26 +92,49 @@ static uint32_t intern_callers(Folder *folder)
     return node;
 }
 
-static uint64_t intern_stack(Folder *folder, const Sample *sample)
+typedef struct {
+    Place sampled;
+    uint32_t caller;
+} Stack;
+
+static Stack intern_stack(Folder *folder, const Sample *sample)
 {
     const FoldPlan *plan = folder->plan;
-    const uint32_t place = locator_find(&folder->locator, mode_of_record(sample->misc), sample->ip, 0);
+    const Place place = locator_resolve(&folder->locator, mode_of_record(sample->misc), sample->ip, 0);
     if (!plan->stacks || !(sample->call_chain.size || sample->registers.size))
-        return pack_pair(NO_STACK, place);
-    folder->frames.places[0] = place;
-    folder->frames.depth = 1;
+        return (Stack){place, NO_STACK};
+    folder->frames.depth = 0;
     stack_add_callers(&folder->frames, &folder->locator, sample, plan->arch, plan->recording->header.swapped);
-    return pack_pair(intern_callers(folder), place);
+    return (Stack){place, intern_callers(folder)};
 }
 
-static void add_to_row(Folder *folder, const Sample *sample, uint64_t stack)
+static void add_waiting(Folder *folder)
 {
-    FoldedRow *row = intern_record(&folder->rows, (uint64_t[]){stack, intern_context(folder, sample)}, 2);
-    cost_add(&row->cost, (Cost){1, sample->period});
+    Waiting *waiting = &folder->waiting;
+    uint32_t ids[INTERNED_AT_ONCE];
+    intern_many(&folder->locator.places, (const uint64_t *)waiting->places, PLACE_WORDS, waiting->count, ids);
+    for (size_t i = 0; i < waiting->count; i++)
+        waiting->rows[i][0] |= ids[i];
+    intern_many(&folder->rows, (const uint64_t *)waiting->rows, 2, waiting->count, ids);
+    for (size_t i = 0; i < waiting->count; i++)
+        cost_add(&((FoldedRow *)interner_record(&folder->rows, ids[i]))->cost,
+                 (Cost){1, waiting->periods[i]});
+    waiting->count = 0;
+}
+
+static void add_to_row(Folder *folder, const Sample *sample, Stack stack)
+{
+    Waiting *waiting = &folder->waiting;
+    memcpy(waiting->places[waiting->count], &stack.sampled, sizeof(Place));
+    waiting->rows[waiting->count][0] = pack_pair(stack.caller, 0);
+    waiting->rows[waiting->count][1] = intern_context(folder, sample);
+    waiting->periods[waiting->count] = sample->period;
+    if (++waiting->count == INTERNED_AT_ONCE)
+        add_waiting(folder);
 }
 
 /* Returns the index of the next sample's first growth. */
-static size_t add_counters(Folder *folder, Sample *sample, uint64_t stack, size_t first)
+static size_t add_counters(Folder *folder, Sample *sample, Stack stack, size_t first)
 {
     const GArray *growths = folder->plan->recording->growths;
     const size_t end = first + counters_count(sample);
@@ -141,10 +164,11 @@ void folder_add_batch(Folder *folder, const Batch *batch)
             continue;
         }
         enter_thread(folder, &sample, position);
-        const uint64_t stack = intern_stack(folder, &sample);
+        const Stack stack = intern_stack(folder, &sample);
         if (sample.counters.size)
             growth = add_counters(folder, &sample, stack, growth);
         else
             add_to_row(folder, &sample, stack);
     }
+    add_waiting(folder);
 }

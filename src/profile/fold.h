@@ -20,12 +20,21 @@ typedef struct {
     Cost cost;
 } FoldedRow;
 
+/* Samples that wait to be interned together. */
+typedef struct {
+    uint64_t places[INTERNED_AT_ONCE][PLACE_WORDS];
+    uint64_t rows[INTERNED_AT_ONCE][2]; /* the keys of FoldedRow, still without the place */
+    uint64_t periods[INTERNED_AT_ONCE];
+    size_t count;
+} Waiting;
+
 typedef struct {
     const FoldPlan *plan;
     Locator locator;
     Interner contexts; /* a word for each of the plan's columns */
     Interner nodes;    /* pack_pair(caller, place) */
     Interner rows;     /* FoldedRow */
+    Waiting waiting;
     uint64_t unreadable_samples;
 
     /* What the last sample had. The next one mostly has the same. */

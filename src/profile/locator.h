@@ -54,6 +54,16 @@ static inline const Mapping *locator_mapping(Locator *locator, CpuMode mode, uin
     return cached->range.mapping;
 }
 
+/* With LOCATION_CALLER, `address` is already one byte early. */
+static inline Place locator_resolve(Locator *locator, CpuMode mode, uint64_t address, uint32_t flags)
+{
+    const Mapping *mapping = locator_mapping(locator, mode, address);
+    if (mapping)
+        return (Place){address + mapping->bias, mapping->object->id, flags};
+    /* What is in no map may be no return address at all, so it is kept as it was recorded. */
+    return (Place){address + !!(flags & LOCATION_CALLER), mode, 0};
+}
+
 static inline uint32_t locator_intern(Locator *locator, Place place)
 {
     uint64_t key[PLACE_WORDS];
@@ -61,14 +71,10 @@ static inline uint32_t locator_intern(Locator *locator, Place place)
     return intern(&locator->places, key, PLACE_WORDS);
 }
 
-/* Returns the id of the place at `address`. With LOCATION_CALLER, that is already one byte early. */
+/* Returns the id of the place at `address`. */
 static inline uint32_t locator_find(Locator *locator, CpuMode mode, uint64_t address, uint32_t flags)
 {
-    const Mapping *mapping = locator_mapping(locator, mode, address);
-    if (mapping)
-        return locator_intern(locator, (Place){address + mapping->bias, mapping->object->id, flags});
-    /* What is in no map may be no return address at all, so it is kept as it was recorded. */
-    return locator_intern(locator, (Place){address + !!(flags & LOCATION_CALLER), mode, 0});
+    return locator_intern(locator, locator_resolve(locator, mode, address, flags));
 }
 
 static inline Place locator_place(const Locator *locator, uint32_t id)

@@ -18,8 +18,11 @@ typedef struct {
 static uint32_t *join(Interner *whole, const Interner *part)
 {
     uint32_t *ids = g_new(uint32_t, part->count);
-    for (uint32_t id = 0; id < part->count; id++)
-        ids[id] = whole == part ? id : intern(whole, interner_record(part, id), part->record_words);
+    for (uint32_t id = 0; whole == part && id < part->count; id++)
+        ids[id] = id;
+    for (uint32_t id = 0; whole != part && id < part->count; id += INTERNED_AT_ONCE)
+        intern_many(whole, interner_record(part, id), part->record_words,
+                    MIN(part->count - id, INTERNED_AT_ONCE), ids + id);
     return ids;
 }
 

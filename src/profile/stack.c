@@ -2,6 +2,8 @@
 
 #include "unwind/unwind.h"
 
+enum { PREFETCHED_STACK = 4096 };
+
 static CpuMode mode_of_marker(uint64_t marker)
 {
     switch (marker) {
@@ -38,7 +40,7 @@ static void add_chain(Frames *frames, Locator *locator, const Sample *sample, bo
             return;
         if (is_caller)
             frames->places[frames->depth++] = locator_find(locator, mode, address - 1, LOCATION_CALLER);
-        else if (frames->depth > 1 || mode != sampled_mode)
+        else if (frames->depth || mode != sampled_mode)
             frames->places[frames->depth++] = locator_find(locator, mode, address, 0);
         is_caller = true;
     }
@@ -69,6 +71,8 @@ void stack_add_callers(Frames *frames, Locator *locator, const Sample *sample, c
                             .is_32_bit = sample->register_abi == PERF_SAMPLE_REGS_ABI_32,
                             .stack = sample->stack,
                             .swapped = swapped};
+    for (size_t offset = 0; offset < MIN(dump.stack.size, PREFETCHED_STACK); offset += 64)
+        __builtin_prefetch(dump.stack.data + offset);
     const bool unwinds = arch && sample->event->sample_type & PERF_SAMPLE_STACK_USER &&
                          unwinder_start(&unwinder, arch, &dump) == STACK_CONTINUES;
     add_chain(frames, locator, sample, swapped, unwinds);

@@ -8,10 +8,10 @@
 enum { MAX_FRAMES = 16384 };
 
 typedef struct {
-    uint32_t places[MAX_FRAMES]; /* the sampled one first */
+    uint32_t places[MAX_FRAMES]; /* from the sampled frame's caller outwards */
     uint32_t depth;
 } Frames;
 
-/* Appends the callers to `frames`, which holds the sampled place. `arch` may be NULL. */
+/* Appends the callers to `frames`, which is empty. `arch` may be NULL. */
 void stack_add_callers(Frames *frames, Locator *locator, const Sample *sample, const Arch *arch,
                        bool swapped);

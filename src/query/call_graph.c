@@ -4,7 +4,9 @@
 
 /* What is left of a chain below some node. */
 typedef struct {
-    uint32_t chain, length;
+    uint32_t next; /* the index of a frame */
+    uint32_t length;
+    uint64_t period;
 } Tail;
 
 /* A node whose children are still to be found, and the tails that pass through it. */
@@ -14,8 +16,8 @@ typedef struct {
 } Pending;
 
 typedef struct {
-    uint32_t name;
-    Cost cost;
+    uint32_t name, chains;
+    uint64_t period;
     size_t count, next;
 } Branch;
 
@@ -27,19 +29,24 @@ typedef struct {
     uint32_t *branch_of_name[MAX_JOBS]; /* plus one; all zero between uses */
 } Builder;
 
-static uint32_t next_name(const Table *table, Tail tail)
+enum { PREFETCH_DISTANCE = 16 };
+
+static uint32_t name_at(const Chains *chains, uint32_t frame)
 {
-    const Chain *chain = &table->chains->chains[tail.chain];
-    return chain_label(table->chains, chain,
-                       table->options.callers_first ? chain->depth - tail.length : tail.length - 1)
-        .name;
+    return chains->labels[chains->frames[frame]].name;
+}
+
+static Tail tail_after(const Table *table, Tail tail, uint32_t steps)
+{
+    return (Tail){table->options.callers_first ? tail.next + steps : tail.next - steps, tail.length - steps,
+                  tail.period};
 }
 
 static int compare_branches(const void *left, const void *right, void *names)
 {
     const Branch *a = left, *b = right;
-    if (a->cost.period != b->cost.period)
-        return a->cost.period > b->cost.period ? -1 : 1;
+    if (a->period != b->period)
+        return a->period > b->period ? -1 : 1;
     const ValueSet *values = ((const Grouping *)names)->values;
     return value_compare(value_set_get(values, grouping_value(names, 0, 0, a->name)),
                          value_set_get(values, grouping_value(names, 0, 0, b->name)));
@@ -60,18 +67,21 @@ static void find_branches(Growth *growth, Pending at)
     const Table *table = growth->builder->table;
     GArray *branches = g_array_set_size(growth->branches, 0);
     for (size_t i = at.first; i < at.first + at.count; i++) {
-        const uint32_t name = growth->names[i] = next_name(table, growth->tails[i]);
+        __builtin_prefetch(
+            &table->chains->frames[growth->tails[MIN(i + PREFETCH_DISTANCE, at.first + at.count - 1)].next]);
+        const uint32_t name = growth->names[i] = name_at(table->chains, growth->tails[i].next);
         if (!growth->branch_of_name[name])
             growth->branch_of_name[name] = g_array_append_vals(branches, &(Branch){.name = name}, 1)->len;
         Branch *branch = &g_array_index(branches, Branch, growth->branch_of_name[name] - 1);
-        cost_add(&branch->cost, table->chains->chains[growth->tails[i].chain].cost);
+        branch->period += growth->tails[i].period;
+        branch->chains++;
         branch->count += growth->tails[i].length > 1;
     }
     size_t kept = 0;
     for (size_t i = 0; i < branches->len; i++) {
         const Branch branch = g_array_index(branches, Branch, i);
         growth->branch_of_name[branch.name] = 0;
-        if (branch.cost.period >= growth->builder->least_period)
+        if (branch.period >= growth->builder->least_period)
             g_array_index(branches, Branch, kept++) = branch;
     }
     g_array_sort_with_data(g_array_set_size(branches, kept), compare_branches, (void *)table->names);
@@ -86,7 +96,10 @@ static void expand(Growth *growth, Pending at)
     size_t end = at.first;
     for (uint32_t i = 0; i < growth->branches->len; i++) {
         g_array_append_vals(growth->pending, &(Pending){growth->nodes->len, end, branches[i].count}, 1);
-        g_array_append_vals(growth->nodes, &(GraphNode){.name = branches[i].name, .cost = branches[i].cost},
+        g_array_append_vals(growth->nodes,
+                            &(GraphNode){.name = branches[i].name,
+                                         .chains = branches[i].chains,
+                                         .period = branches[i].period},
                             1);
         growth->branch_of_name[branches[i].name] = i + 1;
         branches[i].next = end;
@@ -96,7 +109,7 @@ static void expand(Growth *growth, Pending at)
         const uint32_t branch = growth->branch_of_name[growth->names[i]];
         if (branch && growth->tails[i].length > 1)
             growth->spare[branches[branch - 1].next++] =
-                (Tail){growth->tails[i].chain, growth->tails[i].length - 1};
+                tail_after(growth->builder->table, growth->tails[i], 1);
     }
     memcpy(growth->tails + at.first, growth->spare + at.first, (end - at.first) * sizeof(Tail));
     for (uint32_t i = 0; i < growth->branches->len; i++)
@@ -123,8 +136,11 @@ static void build_graph(void *context, size_t index, unsigned worker)
                      branches,
                      pending};
 
-    g_array_append_vals(growth.nodes,
-                        &(GraphNode){.cost = table_cost(table, table_row(table, table->order[index]))}, 1);
+    g_array_append_vals(
+        growth.nodes,
+        &(GraphNode){.chains = tails->len,
+                     .period = table_cost(table, table_row(table, table->order[index])).period},
+        1);
     g_array_append_vals(pending, &(Pending){0, 0, tails->len}, 1);
     while (pending->len) {
         const Pending next = g_array_index(pending, Pending, pending->len - 1);
@@ -141,12 +157,16 @@ static GArray **collect_tails(Table *table, uint32_t count)
     for (uint32_t i = 0; i < count; i++)
         tails[i] = tails_of_row[table->order[i]] = g_array_new(FALSE, FALSE, sizeof(Tail));
     g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(ChainShare));
-    for (uint32_t chain = 0; chain < table->chains->count; chain++) {
-        table_visit_chain(table, &table->chains->chains[chain], shares);
+    for (const Chain *chain = table->chains->chains; chain < table->chains->chains + table->chains->count;
+         chain++) {
+        const Tail whole = {chain->first + (table->options.callers_first ? 0 : chain->depth - 1),
+                            chain->depth, chain->cost.period};
+        table_visit_chain(table, chain, shares);
         for (size_t i = 0; i < shares->len; i++) {
             const ChainShare share = g_array_index(shares, ChainShare, i);
+            const Tail tail = tail_after(table, whole, chain->depth - share.length);
             if (tails_of_row[share.row])
-                g_array_append_vals(tails_of_row[share.row], &(Tail){chain, share.length}, 1);
+                g_array_append_val(tails_of_row[share.row], tail);
         }
     }
     return tails;

@@ -9,7 +9,8 @@
 typedef struct {
     uint32_t name;                     /* a frame class in the table's `names`; nothing for the root */
     uint32_t first_child, child_count; /* those at or above the threshold, costliest first */
-    Cost cost;
+    uint32_t chains;                   /* how many distinct stacks pass through it */
+    uint64_t period;
 } GraphNode;
 
 typedef struct {

@@ -48,6 +48,8 @@ static void spell_out(Chains *chains, const Interner *paths, const Interner *cos
             (Chain){cost->context_and_path >> 32, path->depth, chains->frame_count, cost->cost};
         chains->frame_count += path->depth;
     }
+    if (chains->frame_count > UINT32_MAX)
+        g_error("the distinct stacks have more than %u frames", UINT32_MAX);
     chains->frames = table_memory_new(chains->frame_count * sizeof(uint32_t));
     for (uint32_t i = 0; i < costs->count; i++) {
         uint32_t id = (uint32_t)((const PathCost *)interner_record(costs, i))->context_and_path;

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     uint32_t context_class, depth;
-    size_t first; /* its frames start here in `frames`, outermost first */
+    uint32_t first; /* its frames start here in `frames`, outermost first */
     Cost cost;
 } Chain;
 

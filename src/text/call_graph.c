@@ -24,7 +24,7 @@ static void append_name(GString *to, const GraphNode *node, GraphStyle *style)
 static const GraphNode *only_child(const GraphNode *nodes, const GraphNode *node)
 {
     const GraphNode *child = &nodes[node->first_child];
-    return node->child_count && child->cost.samples == node->cost.samples ? child : NULL;
+    return node->child_count && child->chains == node->chains ? child : NULL;
 }
 
 /* Draws the run of only children below `node`, and returns the last node. */
@@ -53,7 +53,7 @@ static void append_branches(GString *to, const GraphNode *nodes, const GraphNode
         const bool is_last = level->drawn == level->node->child_count;
         g_string_truncate(indent, level->indent);
         g_string_append_printf(to, "%s" OPEN_LEVEL "\n%s%s--", indent->str, indent->str, is_last ? " " : "|");
-        text_append_percent(to, child->cost.period, style->table->total.period);
+        text_append_percent(to, child->period, style->table->total.period);
         g_string_append(to, "%--");
         append_name(to, child, style);
         g_string_append(indent, is_last ? CLOSED_LEVEL : OPEN_LEVEL);
