@@ -69,7 +69,9 @@ void call_graph_append(GString *to, const GArray *graph, GraphStyle *style)
     text_append_repeated(indent, ' ', style->margin);
 
     const GraphNode *first = only_child(nodes, top);
-    if (first && style->omits_own_name) {
+    const Grouping *names = style->table->names;
+    if (first && value_compare(style->own_name,
+                               value_set_get(names->values, grouping_value(names, 0, 0, first->name))) == 0) {
         top = first;
         first = only_child(nodes, top);
     }

@@ -8,7 +8,7 @@ typedef struct {
     const Table *table;
     ValueTexts names;
     unsigned margin;
-    bool omits_own_name; /* a graph that starts with the row's function does not repeat it */
+    KeyValue own_name; /* of the row, if a graph that starts with it should not repeat it */
 } GraphStyle;
 
 void call_graph_append(GString *to, const GArray *graph, GraphStyle *style);

@@ -145,9 +145,8 @@ void report_write_table(Output *output, const Table *table, const CallGraphs *gr
         append_titles(output->text, &layout);
     }
 
-    GraphStyle graph_style = {table, .margin = GRAPH_MARGIN,
-                              .omits_own_name = table->grouping->values[0].key == &symbol_key &&
-                                                !table->options.callers_first};
+    const ValueSet *first_key = table->grouping->values;
+    GraphStyle graph_style = {table, .margin = GRAPH_MARGIN};
     if (graphs->count)
         graph_style.names = value_texts_new(table->names->values, style->names, NULL, 0);
     for (uint32_t i = 0; i < table->rows.count; i++) {
@@ -155,6 +154,8 @@ void report_write_table(Output *output, const Table *table, const CallGraphs *gr
         for (size_t column = 0; column < columns->len; column++)
             append_cell(output->text, &layout, column, style->separator ? "" : "  ",
                         cell_of(&layout, &g_array_index(columns, TextColumn, column), row));
+        if (i < graphs->count && first_key->key == &symbol_key)
+            graph_style.own_name = value_set_get(first_key, table_value(table, row, 0));
         if (i < graphs->count)
             call_graph_append(output->text, graphs->graphs[i], &graph_style);
         output_drain(output);
