@@ -28,6 +28,7 @@ Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryI
     binary->identity.path = g_strdup(identity->path);
     binary->identity.reference_name = g_strdup(identity->reference_name);
     binary->identity.kernel_release = g_strdup(identity->kernel_release);
+    binary->identity.kcore_dir = g_strdup(identity->kcore_dir);
     binary->code_once = binary->debug_once = binary->symbols_once = ONCE_INIT;
     if (identity->kind == BINARY_KERNEL)
         binary->kernel = kernel_symbols_new(search, &binary->identity);
@@ -44,6 +45,7 @@ void binary_free(Binary *binary)
     g_free((char *)binary->identity.path);
     g_free((char *)binary->identity.reference_name);
     g_free((char *)binary->identity.kernel_release);
+    g_free((char *)binary->identity.kcore_dir);
     g_free(binary);
 }
 
@@ -202,4 +204,40 @@ const char *binary_warning(Binary *binary)
     else
         symbols_of(binary);
     return binary->problem ? binary->problem->message : NULL;
+}
+
+BinaryStatus binary_status(Binary *binary)
+{
+    if (binary_warning(binary))
+        return binary->identity.kind == BINARY_KERNEL            ? BINARY_KERNEL_HIDDEN
+               : strstr(binary->problem->message, "has changed") ? BINARY_CHANGED
+                                                                 : BINARY_DAMAGED;
+    if (is_elf(binary) && code_image(binary))
+        return debug_image(binary)->has_symbol_table || binary->identity.kind == BINARY_VDSO
+                   ? BINARY_FINE
+                   : BINARY_STRIPPED;
+    if (symbols_of(binary)->count)
+        return BINARY_FINE;
+    return binary->identity.kind == BINARY_JIT_MAP ? BINARY_NO_JIT_MAP : BINARY_NOT_FOUND;
+}
+
+static void free_file(void *pointer)
+{
+    BinaryFile *file = pointer;
+    g_free(file->place);
+    g_free(file->path);
+    g_free(file);
+}
+
+GPtrArray *binary_files(Binary *binary)
+{
+    GPtrArray *files = g_ptr_array_new_with_free_func(free_file);
+    const ElfImage *code = code_image(binary);
+    if (code && binary->identity.kind == BINARY_ELF) {
+        g_autofree char *place = g_canonicalize_filename(binary->identity.path, "/");
+        const BinaryFile file = {FILE_CODE, g_strdup(place + strspn(place, "/")), g_strdup(code->path),
+                                 code->bytes};
+        g_ptr_array_add(files, g_memdup2(&file, sizeof file));
+    }
+    return files;
 }

@@ -45,3 +45,35 @@ Elf *binary_open_elf(Binary *binary, ElfRole role);
 /* Why the binary has no names although a file for it exists (it changed, is damaged or cannot be read), as
  * one line with the way out. NULL if all is well, or if there simply is no such file. */
 const char *binary_warning(Binary *binary);
+
+/* How well a binary can be named. */
+typedef enum {
+    BINARY_FINE,
+    BINARY_NOT_FOUND,
+    BINARY_CHANGED,
+    BINARY_DAMAGED,  /* or unreadable; it may be the debug file that is */
+    BINARY_STRIPPED, /* and without a debug file, so that only its exports have names */
+    BINARY_KERNEL_HIDDEN,
+    BINARY_OTHER_BOOT,
+    BINARY_NO_JIT_MAP,
+    BINARY_STATUSES,
+} BinaryStatus;
+
+BinaryStatus binary_status(Binary *binary);
+
+/* A few words, such as "not found"; and one line on what would help, which is "" for BINARY_FINE. */
+const char *binary_status_name(BinaryStatus status);
+const char *binary_status_remedy(BinaryStatus status);
+
+typedef enum { FILE_CODE, FILE_DEBUG, FILE_DEBUG_ALT, FILE_KALLSYMS, FILE_VDSO, FILE_JIT_MAP } FileRole;
+
+/* A file that has passed the checks, and that a binary takes names or code from. */
+typedef struct {
+    FileRole role;
+    char *place; /* where in a --symfs folder it would be found again; relative, and without ".." */
+    char *path;  /* where it is now, or NULL if only in memory. A file in /proc does not know its size */
+    Bytes bytes; /* owned by the binary. `data` is NULL for a text file, which is to be read from `path` */
+} BinaryFile;
+
+/* A new array of BinaryFile pointers, which frees them. Several binaries may list one place. */
+GPtrArray *binary_files(Binary *binary);

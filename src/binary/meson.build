@@ -9,6 +9,7 @@ sources += files(
   'kernel_symbols.c',
   'locate.c',
   'plt.c',
+  'status.c',
   'store.c',
   'stub_formats.c',
   'symbol_lines.c',

@@ -17,13 +17,20 @@ static guint hash_identity(const void *key)
     return g_str_hash(identity->path) ^ load_u32(identity->build_id.bytes, false);
 }
 
+static bool files_equal(const BinaryIdentity *a, const BinaryIdentity *b)
+{
+    return a->build_id.size ||
+           (memcmp(&a->file, &b->file, sizeof a->file) == 0 && a->recording_time == b->recording_time);
+}
+
 static gboolean identities_equal(const void *left, const void *right)
 {
     const BinaryIdentity *a = left, *b = right;
     return a->kind == b->kind && g_str_equal(a->path, b->path) &&
            build_id_equal(&a->build_id, &b->build_id) && a->reference_address == b->reference_address &&
            g_strcmp0(a->reference_name, b->reference_name) == 0 &&
-           g_strcmp0(a->kernel_release, b->kernel_release) == 0;
+           g_strcmp0(a->kernel_release, b->kernel_release) == 0 &&
+           g_strcmp0(a->kcore_dir, b->kcore_dir) == 0 && files_equal(a, b);
 }
 
 static void free_binary(void *binary)

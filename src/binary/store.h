@@ -11,6 +11,12 @@ typedef struct Binary Binary;
 
 typedef enum { BINARY_ELF, BINARY_VDSO, BINARY_KERNEL, BINARY_MODULE, BINARY_JIT_MAP } BinaryKind;
 
+/* How the recording kernel knew a mapped file. All zeros if that was not recorded. */
+typedef struct {
+    uint32_t major, minor;
+    uint64_t inode, generation;
+} FileNumber;
+
 /* What a recording says about a binary. */
 typedef struct {
     BinaryKind kind;
@@ -25,6 +31,13 @@ typedef struct {
     /* The kernel and the vdso: what `uname -r` said while recording, or NULL. Where there is no build id,
      * this tells whether the running system's may be used. */
     const char *kernel_release;
+
+    /* Without a build id, these tell whether the file at the path is still the one that was mapped. */
+    FileNumber file;
+    int64_t recording_time; /* when the recording was last written, in nanoseconds since 1970; 0 if unknown */
+
+    uint32_t pid;          /* a process that mapped it, whose root may be a container's; not compared */
+    const char *kcore_dir; /* the kernel: the folder that `perf record --kcore` left, or NULL */
 } BinaryIdentity;
 
 /* Where to look for files. The store copies what it needs. */

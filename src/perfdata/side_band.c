@@ -14,9 +14,16 @@ static void read_map(const Record *record, Cursor *body, SideBand *result)
     result->map.is_executable = !(record->misc & PERF_RECORD_MISC_MMAP_DATA);
     if (record->type != PERF_RECORD_MMAP2)
         return;
-    const uint8_t *identity = cursor_take(body, FILE_IDENTITY_SIZE);
-    if (identity && record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
-        result->map.build_id = build_id_from(identity + BUILD_ID_OFFSET, identity[0]);
+    if (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+        const uint8_t *identity = cursor_take(body, FILE_IDENTITY_SIZE);
+        if (identity)
+            result->map.build_id = build_id_from(identity + BUILD_ID_OFFSET, identity[0]);
+    } else {
+        result->map.major = cursor_u32(body);
+        result->map.minor = cursor_u32(body);
+        result->map.inode = cursor_u64(body);
+        result->map.generation = cursor_u64(body);
+    }
     result->map.is_executable = cursor_u32(body) & PROT_EXEC;
     cursor_u32(body); /* flags */
 }

@@ -29,6 +29,8 @@ typedef struct {
             uint64_t start, size, offset;
             bool is_executable;
             BuildId build_id;
+            uint32_t major, minor; /* these four are 0 where the record has a build id instead */
+            uint64_t inode, generation;
         } map;
         struct {
             uint32_t pid, tid;

@@ -2,6 +2,8 @@
 
 #include "perfdata/features.h"
 
+#include <inttypes.h>
+
 #define KERNEL_NAME "[kernel.kallsyms]"
 
 static SharedObject *add_object(ObjectList *list, const char *name, const char *path, CpuMode mode)
@@ -31,6 +33,26 @@ void object_list_clear(ObjectList *list)
     g_hash_table_unref(list->known);
 }
 
+static const DataFile *main_file(const ObjectList *list)
+{
+    return g_ptr_array_index(list->recording->files, 0);
+}
+
+static int64_t recording_time(const ObjectList *list)
+{
+    const struct timespec *written = &main_file(list)->mapped->status.st_mtim;
+    return CLAMP(written->tv_sec, 0, UINT32_MAX) * INT64_C(1000000000) + written->tv_nsec;
+}
+
+/* `perf record --kcore` writes a folder with the recording and a copy of the kernel's code. */
+static char *find_kcore_dir(const ObjectList *list)
+{
+    g_autofree char *folder = g_path_get_dirname(main_file(list)->name);
+    g_autofree char *path = g_build_filename(folder, "kcore_dir", NULL);
+    g_autofree char *name = g_path_get_basename(main_file(list)->name);
+    return g_str_equal(name, "data") && g_file_test(path, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&path) : NULL;
+}
+
 /* Without `has_binary`, the identity gives only the path. */
 static const SharedObject *object_for(ObjectList *list, const char *name, CpuMode mode,
                                       BinaryIdentity identity, bool has_binary)
@@ -41,9 +63,13 @@ static const SharedObject *object_for(ObjectList *list, const char *name, CpuMod
     const char *release = feature_string(&list->recording->header, FEATURE_OS_RELEASE);
     if (identity.kind != BINARY_ELF && *release)
         identity.kernel_release = release;
+    identity.recording_time = recording_time(list);
+    /* A build id says it all. Without one, each file that has been at the path is a binary of its own. */
+    if (identity.build_id.size || !has_binary)
+        identity.file = (FileNumber){0};
     g_autofree char *key =
-        g_strdup_printf("%u %" G_GINT64_MODIFIER "x %s %s", mode, identity.reference_address,
-                        build_id_hex(&identity.build_id).text, identity.path);
+        g_strdup_printf("%u %" PRIx64 " %" PRIx64 " %s %s", mode, identity.reference_address,
+                        identity.file.inode, build_id_hex(&identity.build_id).text, identity.path);
     SharedObject *object = g_hash_table_lookup(list->known, key);
     if (!object) {
         object = add_object(list, name, identity.path, mode);
@@ -74,6 +100,8 @@ static bool map_kernel(ObjectList *list, const SideBand *record, Mapping *mappin
     const char *path = record->text;
     BinaryIdentity identity = {.path = path, .build_id = record->map.build_id};
     if (g_str_has_prefix(path, KERNEL_NAME)) {
+        g_autofree char *kcore_dir = find_kcore_dir(list);
+        identity.kcore_dir = kcore_dir;
         identity.kind = BINARY_KERNEL;
         identity.path = KERNEL_NAME;
         identity.reference_name = path + strlen(KERNEL_NAME);
@@ -107,12 +135,18 @@ static bool is_anonymous(const char *path)
 static void map_user(ObjectList *list, const SideBand *record, CpuMode mode, Mapping *mapping)
 {
     const char *path = record->text;
-    BinaryIdentity identity = {.kind = BINARY_ELF, .path = path, .build_id = record->map.build_id};
+    BinaryIdentity identity = {
+        .kind = BINARY_ELF,
+        .path = path,
+        .build_id = record->map.build_id,
+        .file = {record->map.major, record->map.minor, record->map.inode, record->map.generation},
+        .pid = record->pid};
     if (is_anonymous(path) && record->map.is_executable) {
         g_autofree char *name = g_strdup_printf("[JIT] tid %d", (int)record->pid);
         g_autofree char *map_path = g_strdup_printf("/tmp/perf-%d.map", (int)record->pid);
         mapping->object =
-            object_for(list, name, mode, (BinaryIdentity){.kind = BINARY_JIT_MAP, .path = map_path}, true);
+            object_for(list, name, mode,
+                       (BinaryIdentity){.kind = BINARY_JIT_MAP, .path = map_path, .pid = record->pid}, true);
     } else if (is_anonymous(path)) {
         mapping->object = object_for(list, base_name(path), mode, identity, false);
     } else if (g_str_equal(path, "[vdso]")) {
