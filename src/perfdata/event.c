@@ -65,6 +65,10 @@ static void read_attribute(Event *event, Cursor attribute)
     event->stack_dump_size = cursor_u32(&attribute);
     cursor_u32(&attribute); /* clock */
     event->interrupt_register_mask = cursor_u64(&attribute);
+    cursor_u32(&attribute); /* the watermark of hardware trace data */
+    event->max_stack = cursor_u16(&attribute);
+    if (!event->max_stack)
+        event->max_stack = PERF_MAX_STACK_DEPTH;
 }
 
 static void event_free(void *pointer)

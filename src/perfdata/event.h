@@ -26,6 +26,7 @@ typedef struct {
     uint64_t sample_type, read_format, flags, branch_sample_type;
     uint64_t user_register_mask, interrupt_register_mask;
     uint32_t stack_dump_size;
+    uint16_t max_stack; /* the most addresses that the kernel puts in a call chain */
 
     uint32_t leader;     /* its own index, unless it is a later member of a group */
     uint32_t group_size; /* for a leader; 1 outside a group */

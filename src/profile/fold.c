@@ -50,6 +50,8 @@ static uint64_t column_value(const Folder *folder, const Sample *sample, Column 
         return (uintptr_t)folder->thread.last_name;
     case COLUMN_CPU:
         return sample->cpu;
+    case COLUMN_STACK_END:
+        return folder->frames.end;
     case COLUMNS:
         break;
     }
@@ -101,6 +103,7 @@ static Stack intern_stack(Folder *folder, const Sample *sample)
 {
     const FoldPlan *plan = folder->plan;
     const Place place = locator_resolve(&folder->locator, mode_of_record(sample->misc), sample->ip, 0);
+    folder->frames.end = STACK_NOT_RECORDED;
     if (!plan->stacks || !(sample->call_chain.size || sample->registers.size))
         return (Stack){place, NO_STACK};
     folder->frames.depth = 0;

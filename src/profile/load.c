@@ -26,7 +26,8 @@ static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
 {
     FoldPlan plan = {profile->recording, profile->machine, recorded_arch(profile), .stacks = options->stacks};
     for (unsigned column = 0; column < COLUMNS; column++) {
-        if (column == COLUMN_EVENT || options->columns & COLUMN_BIT(column)) {
+        if (column == COLUMN_EVENT || (column == COLUMN_STACK_END && options->stacks) ||
+            options->columns & COLUMN_BIT(column)) {
             profile->column_slots[column] = plan.column_count;
             plan.columns[plan.column_count++] = column;
         }

@@ -15,6 +15,7 @@ void locator_init(Locator *locator, const Machine *machine)
     locator->machine = machine;
     locator->places = interner_new(PLACE_WORDS, 0);
     locator->rules = g_array_new(FALSE, TRUE, sizeof(CachedRule));
+    locator->links = g_array_new(FALSE, TRUE, sizeof(uint8_t));
     locator->readers = g_hash_table_new_full(NULL, NULL, NULL, free_reader);
 }
 
@@ -22,6 +23,7 @@ void locator_clear(Locator *locator)
 {
     interner_clear(&locator->places);
     g_array_unref(locator->rules);
+    g_array_unref(locator->links);
     g_hash_table_unref(locator->readers);
 }
 

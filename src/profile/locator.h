@@ -33,6 +33,7 @@ typedef struct {
     CachedRange ranges[CACHED_RANGES];
 
     GArray *rules;       /* of CachedRule, by place */
+    GArray *links;       /* by place; see profile/chain_end.c */
     GHashTable *readers; /* a FrameRules for each Binary */
 } Locator;
 

@@ -1,4 +1,5 @@
 sources += files(
+  'chain_end.c',
   'fold.c',
   'load.c',
   'locator.c',

@@ -7,6 +7,7 @@
 
 #include "binary/binary.h"
 #include "process/shared_object.h"
+#include "unwind/stack_end.h"
 
 typedef struct {
     uint64_t samples, period;
@@ -48,6 +49,7 @@ typedef enum {
     COLUMN_TID,
     COLUMN_LAST_COMM, /* the thread's final name */
     COLUMN_CPU,
+    COLUMN_STACK_END, /* a StackEnd; loaded whenever stacks are */
     COLUMNS
 } Column;
 

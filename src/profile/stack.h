@@ -10,6 +10,7 @@ enum { MAX_FRAMES = 16384 };
 typedef struct {
     uint32_t places[MAX_FRAMES]; /* from the sampled frame's caller outwards */
     uint32_t depth;
+    StackEnd end;
 } Frames;
 
 /* Appends the callers to `frames`, which is empty. `arch` may be NULL. */

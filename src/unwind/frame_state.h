@@ -3,15 +3,7 @@
 
 #include "arch/registers.h"
 #include "base/cursor.h"
-
-typedef enum {
-    STACK_CONTINUES,
-    STACK_COMPLETE,       /* the rules say that this is the outermost frame */
-    STACK_DUMP_TOO_SHORT, /* the caller's frame lies beyond the dump */
-    STACK_NO_RULE,        /* nothing says how to leave this frame */
-    STACK_BROKEN,         /* the rules led nowhere sensible */
-    STACK_UNSUPPORTED,    /* no registers, or an architecture that cannot be unwound */
-} StackEnd;
+#include "unwind/stack_end.h"
 
 /* A number, or why it cannot be had. That ends a stack only if a rule needs the number. */
 typedef struct {

@@ -152,14 +152,18 @@ static void a_stack_says_why_it_ends(void **state G_GNUC_UNUSED)
 static void samples_without_usable_registers_are_unsupported(void **state G_GNUC_UNUSED)
 {
     const Sample sample = {.registers = {ON_X86}};
-    StackDump dumps[] = {dump_of(&sample), dump_of(&sample), dump_of(&sample)};
+    StackDump dumps[] = {dump_of(&sample), dump_of(&sample)};
     Unwinder unwinder;
     assert_int_equal(unwinder_start(&unwinder, NULL, &dumps[0]), STACK_UNSUPPORTED);
     dumps[0].registers = (Bytes){0};
     dumps[1].register_mask = 1 << X86_IP;
-    dumps[2].is_32_bit = true;
     for (size_t i = 0; i < G_N_ELEMENTS(dumps); i++)
         assert_int_equal(unwinder_start(&unwinder, arch_by_name("x86_64"), &dumps[i]), STACK_UNSUPPORTED);
+
+    StackDump narrow = dump_of(&sample);
+    narrow.is_32_bit = true;
+    assert_int_equal(unwinder_start(&unwinder, arch_by_name("x86_64"), &narrow), STACK_CONTINUES);
+    assert_int_equal(unwinder_step(&unwinder, &leaf), STACK_UNSUPPORTED);
 }
 
 static void an_arm64_leaf_returns_through_its_signed_link_register(void **state G_GNUC_UNUSED)
