@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "binary/binary_internal.h"
 #include "binary/elf_symbols.h"
+#include "binary/jit_dump.h"
 #include "binary/jit_map.h"
 #include "binary/locate.h"
 
@@ -18,6 +19,7 @@ struct Binary {
     Once code_once, debug_once, symbols_once;
     ElfImage *code, *debug;
     SymbolTable symbols;
+    JitDump *dump;   /* set with `symbols` */
     GError *problem; /* set with `code` if the kind has an ELF file, else with `symbols` */
 };
 
@@ -38,6 +40,7 @@ Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryI
 void binary_free(Binary *binary)
 {
     symbol_table_clear(&binary->symbols);
+    jit_dump_free(binary->dump);
     kernel_symbols_free(binary->kernel);
     elf_image_free(binary->code);
     elf_image_free(binary->debug);
@@ -109,6 +112,19 @@ static void read_jit_symbols(Binary *binary)
                   problem->message);
 }
 
+static void read_jit_dump(Binary *binary)
+{
+    g_autofree char *path = locate_path(binary->search, binary->identity.path);
+    g_autoptr(GError) problem = NULL;
+    binary->dump = jit_dump_open(path, &problem);
+    if (binary->dump)
+        jit_dump_symbols(binary->dump, &binary->symbols);
+    else if (!is_missing_file(problem))
+        set_error(&binary->problem, ERROR_NO_RESULT,
+                  "%s, so that process's JIT code has no names; give --symfs a folder with a readable copy",
+                  problem->message);
+}
+
 static const SymbolTable *symbols_of(Binary *binary)
 {
     if (once_begin(&binary->symbols_once)) {
@@ -126,10 +142,25 @@ static const SymbolTable *symbols_of(Binary *binary)
         case BINARY_JIT_MAP:
             read_jit_symbols(binary);
             break;
+        case BINARY_JIT_DUMP:
+            read_jit_dump(binary);
+            break;
+        case BINARY_KERNEL_CODE:
+            symbol_table_add(&binary->symbols, (Symbol){0, UINT32_MAX, binary->identity.path}, 0);
+            symbol_table_finish(&binary->symbols, ALIASES_LAST);
+            break;
         }
         once_end(&binary->symbols_once);
     }
     return &binary->symbols;
+}
+
+const JitDump *binary_jit_dump(Binary *binary)
+{
+    if (binary->identity.kind != BINARY_JIT_DUMP)
+        return NULL;
+    symbols_of(binary);
+    return binary->dump;
 }
 
 bool binary_address_of(Binary *binary, uint64_t offset, uint64_t *address)
@@ -165,6 +196,8 @@ bool binary_is_code(Binary *binary, uint64_t address)
 
 const Arch *binary_arch(Binary *binary)
 {
+    if (binary_jit_dump(binary))
+        return arch_by_elf_machine(binary->dump->machine);
     const ElfImage *code = code_image(binary);
     return code ? arch_by_elf_machine(code->machine) : NULL;
 }
@@ -172,6 +205,10 @@ const Arch *binary_arch(Binary *binary)
 bool binary_bytes(Binary *binary, uint64_t address, uint64_t size, Bytes *bytes, GError **error)
 {
     const char *path = binary->identity.path;
+    if (binary_jit_dump(binary)) {
+        *bytes = jit_dump_bytes(binary->dump, address, size);
+        return bytes->data || fail(error, "%s holds no function at %#" PRIx64, path, address);
+    }
     if (binary->identity.kind == BINARY_JIT_MAP)
         return fail(error, "%s holds the names of JIT code but not its instructions; use report for its cost",
                     path);
@@ -237,6 +274,12 @@ GPtrArray *binary_files(Binary *binary)
         g_autofree char *place = g_canonicalize_filename(binary->identity.path, "/");
         const BinaryFile file = {FILE_CODE, g_strdup(place + strspn(place, "/")), g_strdup(code->path),
                                  code->bytes};
+        g_ptr_array_add(files, g_memdup2(&file, sizeof file));
+    }
+    if (binary_jit_dump(binary)) {
+        g_autofree char *place = g_canonicalize_filename(binary->identity.path, "/");
+        const BinaryFile file = {FILE_JIT_MAP, g_strdup(place + strspn(place, "/")),
+                                 g_strdup(binary->dump->path), binary->dump->file->bytes};
         g_ptr_array_add(files, g_memdup2(&file, sizeof file));
     }
     return files;

@@ -1,5 +1,6 @@
 #include "binary/elf_symbols.h"
 
+#include "binary/go_table.h"
 #include "binary/plt.h"
 
 /* Where a section's symbols may lie. It is empty for a section whose symbols are ignored. */
@@ -115,6 +116,10 @@ void elf_symbols_read(SymbolTable *table, const ElfImage *code, const ElfImage *
     const size_t listed = count_global_functions(full, SHT_SYMTAB);
     if (!listed || listed < count_global_functions(code, SHT_DYNSYM))
         add_table(table, code, SHT_DYNSYM);
+    if (!listed) {
+        const GoTable go = go_table_find(code);
+        go_table_add_symbols(&go, table);
+    }
     symbol_table_finish(table, ALIASES_BEST);
     plt_add_symbols(table, code);
 }

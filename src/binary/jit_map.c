@@ -10,13 +10,22 @@ typedef struct {
     uint32_t next_free; /* its own index until it has an owner, then that of a later span */
 } Span;
 
+typedef struct {
+    SymbolTable *entries;
+    GHashTable *names;
+} Reader;
+
 static void read_line(void *context, Cursor line)
 {
-    SymbolTable *entries = context;
+    const Reader *reader = context;
+    SymbolTable *entries = reader->entries;
     Symbol symbol;
     if (!line_take_hex(&line, &symbol.start) || !line_take_hex(&line, &symbol.size))
         return;
-    symbol.name = symbol_table_keep_name(entries, (const char *)line.at, cursor_left(&line));
+    const char *name = symbol_table_keep_name(entries, (const char *)line.at, cursor_left(&line));
+    symbol.name = g_hash_table_lookup(reader->names, name);
+    if (!symbol.name)
+        g_hash_table_add(reader->names, (char *)(symbol.name = name));
     symbol.size = MAX(symbol.size, 1); /* code that is gone must not lend its name to what follows */
     symbol_table_add(entries, symbol, 0);
 }
@@ -80,7 +89,8 @@ static void add_uncovered_parts(SymbolTable *table, const SymbolTable *entries)
 bool jit_map_read(SymbolTable *table, const char *path, GError **error)
 {
     g_auto(SymbolTable) entries = {0};
-    if (!symbol_lines_read(path, read_line, &entries, error))
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!symbol_lines_read(path, read_line, &(Reader){&entries, names}, error))
         return false;
     if (entries.count)
         add_uncovered_parts(table, &entries);

@@ -1,7 +1,7 @@
 /* The names that a JIT compiler lists in /tmp/perf-PID.map, as lines of "START SIZE name".
  *
  * Compilers reuse memory and the file has no times. Where entries overlap the last one wins, and the
- * uncovered parts of older ones remain as symbols of their own. */
+ * uncovered parts of older ones remain as symbols of their own. Equal names are one pointer. */
 #pragma once
 
 #include "binary/symbol_table.h"

@@ -4,6 +4,8 @@ sources += files(
   'elf_image.c',
   'elf_symbols.c',
   'frame_rules.c',
+  'go_table.c',
+  'jit_dump.c',
   'jit_map.c',
   'kallsyms.c',
   'kernel_symbols.c',

@@ -9,7 +9,15 @@
 typedef struct BinaryStore BinaryStore;
 typedef struct Binary Binary;
 
-typedef enum { BINARY_ELF, BINARY_VDSO, BINARY_KERNEL, BINARY_MODULE, BINARY_JIT_MAP } BinaryKind;
+typedef enum {
+    BINARY_ELF,
+    BINARY_VDSO,
+    BINARY_KERNEL,
+    BINARY_MODULE,
+    BINARY_JIT_MAP,
+    BINARY_JIT_DUMP,
+    BINARY_KERNEL_CODE, /* one function that the kernel generated, whose name is the path */
+} BinaryKind;
 
 /* How the recording kernel knew a mapped file. All zeros if that was not recorded. */
 typedef struct {

@@ -63,7 +63,7 @@ static void read_attribute(Event *event, Cursor attribute)
     event->branch_sample_type = cursor_u64(&attribute);
     event->user_register_mask = cursor_u64(&attribute);
     event->stack_dump_size = cursor_u32(&attribute);
-    cursor_u32(&attribute); /* clock */
+    event->clock = cursor_u32(&attribute);
     event->interrupt_register_mask = cursor_u64(&attribute);
     cursor_u32(&attribute); /* the watermark of hardware trace data */
     event->max_stack = cursor_u16(&attribute);

@@ -15,6 +15,7 @@ enum {
     EVENT_BY_FREQUENCY = 1 << 10,
     EVENT_PRECISION_SHIFT = 15,
     EVENT_SAMPLE_ID_ALL = 1 << 18,
+    EVENT_CHOSE_CLOCK = 1 << 25,
 };
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     uint64_t sample_type, read_format, flags, branch_sample_type;
     uint64_t user_register_mask, interrupt_register_mask;
     uint32_t stack_dump_size;
+    uint32_t clock;     /* with EVENT_CHOSE_CLOCK */
     uint16_t max_stack; /* the most addresses that the kernel puts in a call chain */
 
     uint32_t leader;     /* its own index, unless it is a later member of a group */

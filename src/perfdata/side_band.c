@@ -33,8 +33,16 @@ bool side_band_read(const Record *record, GStringChunk *texts, SideBand *result)
     Cursor body = record->body;
     memset(result, 0, sizeof *result);
     result->misc = record->misc;
-    result->pid = cursor_u32(&body);
+    if (record->type != PERF_RECORD_KSYMBOL)
+        result->pid = cursor_u32(&body);
     switch (record->type) {
+    case PERF_RECORD_KSYMBOL:
+        result->kind = SIDE_BAND_KERNEL_CODE;
+        result->code.start = cursor_u64(&body);
+        result->code.size = cursor_u32(&body);
+        cursor_u16(&body); /* what generated it */
+        result->code.is_gone = cursor_u16(&body) & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
+        break;
     case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:
         result->kind = SIDE_BAND_MAP;

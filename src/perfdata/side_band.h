@@ -16,7 +16,7 @@ static inline bool moment_before(Moment a, Moment b)
     return a.time != b.time ? a.time < b.time : a.position < b.position;
 }
 
-typedef enum { SIDE_BAND_MAP, SIDE_BAND_NAME, SIDE_BAND_FORK } SideBandKind;
+typedef enum { SIDE_BAND_MAP, SIDE_BAND_NAME, SIDE_BAND_FORK, SIDE_BAND_KERNEL_CODE } SideBandKind;
 
 typedef struct {
     Moment moment;
@@ -35,6 +35,10 @@ typedef struct {
         struct {
             uint32_t pid, tid;
         } parent;
+        struct {
+            uint64_t start, size;
+            bool is_gone;
+        } code; /* that the kernel generated, such as a BPF program */
     };
 } SideBand;
 

@@ -7,7 +7,8 @@
 struct AddressSpace {
     const AddressSpace *parent;
     Epoch forked;
-    GArray *mappings; /* oldest first */
+    GArray *mappings;   /* oldest first */
+    AddressSpace *code; /* the layer of generated code, if there is any */
 
     uint64_t *cuts; /* slice i is from cuts[i] up to cuts[i + 1] */
     size_t cut_count;
@@ -15,7 +16,7 @@ struct AddressSpace {
     uint32_t *listed;
 };
 
-AddressSpace *address_space_new(const AddressSpace *parent, Epoch epoch)
+static AddressSpace *layer_new(const AddressSpace *parent, Epoch epoch)
 {
     AddressSpace *space = g_new0(AddressSpace, 1);
     /* A parent that has mapped nothing yet adds only a step to every search. */
@@ -26,7 +27,15 @@ AddressSpace *address_space_new(const AddressSpace *parent, Epoch epoch)
     return space;
 }
 
-void address_space_free(AddressSpace *space)
+AddressSpace *address_space_new(const AddressSpace *parent, Epoch epoch)
+{
+    AddressSpace *space = layer_new(parent, epoch);
+    if (parent && parent->code)
+        space->code = layer_new(parent->code, epoch);
+    return space;
+}
+
+static void layer_free(AddressSpace *space)
 {
     if (!space)
         return;
@@ -37,10 +46,25 @@ void address_space_free(AddressSpace *space)
     g_free(space);
 }
 
+void address_space_free(AddressSpace *space)
+{
+    if (space)
+        layer_free(space->code);
+    layer_free(space);
+}
+
 void address_space_add(AddressSpace *space, const Mapping *mapping)
 {
     if (mapping->start < mapping->end)
         g_array_append_vals(space->mappings, mapping, 1);
+}
+
+void address_space_add_code(AddressSpace *space, const Mapping *mapping)
+{
+    if (!space->code && mapping->object)
+        space->code = layer_new(NULL, 0);
+    if (space->code)
+        address_space_add(space->code, mapping);
 }
 
 static const Mapping *mapping_at(const AddressSpace *space, size_t index)
@@ -97,9 +121,9 @@ static void list_mappings(AddressSpace *space)
     }
 }
 
-void address_space_seal(AddressSpace *space)
+static void layer_seal(AddressSpace *space)
 {
-    if (!space->mappings->len)
+    if (!space || !space->mappings->len)
         return;
     find_cuts(space);
     space->list_ends = g_new0(uint32_t, 2 * space->cut_count);
@@ -112,6 +136,12 @@ void address_space_seal(AddressSpace *space)
     }
     space->listed = g_new(uint32_t, total);
     list_mappings(space);
+}
+
+void address_space_seal(AddressSpace *space)
+{
+    layer_seal(space);
+    layer_seal(space->code);
 }
 
 /* Returns the newest of the node's mappings at `epoch`, if it is newer than `best`. */
@@ -130,9 +160,10 @@ static const Mapping *newest_in_node(const AddressSpace *space, size_t node, Epo
     return best;
 }
 
-AddressRange address_space_find(const AddressSpace *space, uint64_t address, Epoch epoch)
+static AddressRange layer_find(const AddressSpace *space, uint64_t address, Epoch epoch, uint64_t first,
+                               uint64_t last)
 {
-    AddressRange range = {0, UINT64_MAX, NULL};
+    AddressRange range = {first, last, NULL};
     for (; space && !range.mapping; epoch = space->forked, space = space->parent) {
         const size_t below = cuts_up_to(space, address);
         if (below < space->cut_count)
@@ -146,7 +177,14 @@ AddressRange address_space_find(const AddressSpace *space, uint64_t address, Epo
     return range;
 }
 
-const void *address_space_version(const AddressSpace *space, Epoch epoch)
+AddressRange address_space_find(const AddressSpace *space, uint64_t address, Epoch epoch)
+{
+    const AddressRange code = layer_find(space ? space->code : NULL, address, epoch, 0, UINT64_MAX);
+    return code.mapping && code.mapping->object ? code
+                                                : layer_find(space, address, epoch, code.first, code.last);
+}
+
+static const Mapping *latest_mapping(const AddressSpace *space, Epoch epoch)
 {
     size_t low = 0, high = space ? space->mappings->len : 0;
     while (low < high) {
@@ -156,5 +194,13 @@ const void *address_space_version(const AddressSpace *space, Epoch epoch)
         else
             high = middle;
     }
-    return low ? (const void *)mapping_at(space, low - 1) : space;
+    return low ? mapping_at(space, low - 1) : NULL;
+}
+
+const void *address_space_version(const AddressSpace *space, Epoch epoch)
+{
+    const Mapping *plain = latest_mapping(space, epoch),
+                  *code = latest_mapping(space ? space->code : NULL, epoch);
+    const Mapping *latest = !plain || (code && code->since > plain->since) ? code : plain;
+    return latest ? (const void *)latest : space;
 }

@@ -24,6 +24,11 @@ void address_space_free(AddressSpace *space);
 
 /* Hides the parts of older mappings that `mapping` covers, from `mapping->since` on. */
 void address_space_add(AddressSpace *space, const Mapping *mapping);
+
+/* Generated code lies above the other mappings, none of which hides it: compilers keep changing the
+ * protection of memory that is in use. A mapping without an object takes such code away again. */
+void address_space_add_code(AddressSpace *space, const Mapping *mapping);
+
 void address_space_seal(AddressSpace *space);
 
 /* The addresses around one that share its answer. */

@@ -1,5 +1,7 @@
 #include "process/machine.h"
 
+#include "process/jit_code.h"
+
 /* A stretch of one thread's life under one name. */
 typedef struct {
     Epoch since;
@@ -65,9 +67,73 @@ static void apply_map(Machine *machine, const SideBand *record, Epoch epoch)
     if (!object_list_map(&machine->objects, record, &mapping))
         return;
     mapping.since = epoch;
-    address_space_add(mapping.object->mode == MODE_KERNEL ? machine->kernel
-                                                          : current(machine, record->pid)->space,
-                      &mapping);
+    if (mapping.object->mode == MODE_KERNEL) {
+        address_space_add(machine->kernel, &mapping);
+        return;
+    }
+    AddressSpace *space = current(machine, record->pid)->space;
+    address_space_add(space, &mapping);
+    if (!is_anonymous_memory(record))
+        address_space_add_code(space, &(Mapping){.start = mapping.start, .end = mapping.end, .since = epoch});
+}
+
+static void apply_kernel_code(Machine *machine, const SideBand *record, Epoch epoch)
+{
+    const uint64_t start = record->code.start;
+    Mapping mapping = {.start = start, .end = start + record->code.size, .bias = -start, .since = epoch};
+    if (!record->code.is_gone)
+        mapping.object = object_list_kernel_code(&machine->objects, record->text);
+    /* A recorder that may not see kernel addresses writes zeros. */
+    if (start)
+        address_space_add_code(machine->kernel, &mapping);
+}
+
+static Epoch begin_epoch(Machine *machine, Moment moment)
+{
+    return g_array_append_val(machine->moments, moment)->len;
+}
+
+static void apply_record(Machine *machine, const SideBand *record)
+{
+    const Epoch epoch = begin_epoch(machine, record->moment);
+    switch (record->kind) {
+    case SIDE_BAND_MAP:
+        apply_map(machine, record, epoch);
+        break;
+    case SIDE_BAND_NAME:
+        apply_name(machine, record->tid, record->text, epoch);
+        if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
+            address_space_add_code(current(machine, record->pid)->space,
+                                   &(Mapping){.end = UINT64_MAX, .since = epoch});
+        break;
+    case SIDE_BAND_FORK:
+        apply_fork(machine, record, epoch);
+        break;
+    case SIDE_BAND_KERNEL_CODE:
+        apply_kernel_code(machine, record, epoch);
+        break;
+    }
+}
+
+static void apply_code_change(Machine *machine, CodeChange change)
+{
+    change.mapping.since = begin_epoch(machine, change.moment);
+    address_space_add_code(current(machine, change.pid)->space, &change.mapping);
+}
+
+static void replay(Machine *machine, const GArray *side_band)
+{
+    g_autoptr(GArray) changes = jit_code_changes(&machine->objects);
+    size_t next = 0;
+    for (size_t i = 0; i < side_band->len; i++) {
+        const SideBand *record = &g_array_index(side_band, SideBand, i);
+        while (next < changes->len &&
+               moment_before(g_array_index(changes, CodeChange, next).moment, record->moment))
+            apply_code_change(machine, g_array_index(changes, CodeChange, next++));
+        apply_record(machine, record);
+    }
+    while (next < changes->len)
+        apply_code_change(machine, g_array_index(changes, CodeChange, next++));
 }
 
 static void seal_history(void *tid, void *pointer, void *unused)
@@ -88,19 +154,11 @@ static void seal_history(void *tid, void *pointer, void *unused)
 Machine *machine_new(const Recording *recording, BinaryStore *binaries)
 {
     Machine *machine = g_new(Machine, 1);
-    *machine =
-        (Machine){recording->side_band, object_list_new(recording, binaries), address_space_new(NULL, 0),
-                  g_hash_table_new_full(NULL, NULL, NULL, history_free), PTHREAD_MUTEX_INITIALIZER};
+    *machine = (Machine){g_array_new(FALSE, FALSE, sizeof(Moment)), object_list_new(recording, binaries),
+                         address_space_new(NULL, 0), g_hash_table_new_full(NULL, NULL, NULL, history_free),
+                         PTHREAD_MUTEX_INITIALIZER};
     apply_name(machine, 0, g_string_chunk_insert_const(recording->texts, "swapper"), 0);
-    for (Epoch epoch = 1; epoch <= recording->side_band->len; epoch++) {
-        const SideBand *record = &g_array_index(recording->side_band, SideBand, epoch - 1);
-        if (record->kind == SIDE_BAND_MAP)
-            apply_map(machine, record, epoch);
-        else if (record->kind == SIDE_BAND_NAME)
-            apply_name(machine, record->tid, record->text, epoch);
-        else if (record->kind == SIDE_BAND_FORK)
-            apply_fork(machine, record, epoch);
-    }
+    replay(machine, recording->side_band);
     address_space_seal(machine->kernel);
     g_hash_table_foreach(machine->threads, seal_history, NULL);
     return machine;
@@ -110,6 +168,7 @@ void machine_free(Machine *machine)
 {
     if (!machine)
         return;
+    g_array_unref(machine->moments);
     object_list_clear(&machine->objects);
     address_space_free(machine->kernel);
     g_hash_table_unref(machine->threads);
@@ -119,9 +178,9 @@ void machine_free(Machine *machine)
 EpochSpan machine_epoch_at(const Machine *machine, Moment moment)
 {
     EpochSpan span = {.before = {UINT64_MAX, UINT64_MAX}};
-    for (Epoch high = machine->side_band->len; span.epoch < high;) {
+    for (Epoch high = machine->moments->len; span.epoch < high;) {
         const Epoch middle = span.epoch + (high - span.epoch) / 2;
-        const Moment change = g_array_index(machine->side_band, SideBand, middle).moment;
+        const Moment change = g_array_index(machine->moments, Moment, middle);
         if (moment_before(change, moment)) {
             span.epoch = middle + 1;
             span.after = change;

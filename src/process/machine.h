@@ -1,12 +1,12 @@
 /* The recorded machine's threads and address spaces, over the whole recording.
  *
- * It is made by replaying the side-band in order, and does not change after that. */
+ * It is made by replaying the side-band and any jitdump files in order, and does not change after that. */
 #pragma once
 
 #include "process/objects.h"
 
 typedef struct Machine {
-    const GArray *side_band;
+    GArray *moments; /* at which each epoch ends */
     ObjectList objects;
     AddressSpace *kernel;
     GHashTable *threads; /* by thread id, all who have had it */

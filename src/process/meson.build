@@ -1,5 +1,6 @@
 sources += files(
   'address_space.c',
+  'jit_code.c',
   'machine.c',
   'objects.c',
 )

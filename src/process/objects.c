@@ -54,8 +54,8 @@ static char *find_kcore_dir(const ObjectList *list)
 }
 
 /* Without `has_binary`, the identity gives only the path. */
-static const SharedObject *object_for(ObjectList *list, const char *name, CpuMode mode,
-                                      BinaryIdentity identity, bool has_binary)
+static SharedObject *object_for(ObjectList *list, const char *name, CpuMode mode, BinaryIdentity identity,
+                                bool has_binary)
 {
     const BuildId *listed = g_hash_table_lookup(list->recording->header.build_ids, identity.path);
     if (!identity.build_id.size && listed)
@@ -122,14 +122,64 @@ static bool map_kernel(ObjectList *list, const SideBand *record, Mapping *mappin
     return true;
 }
 
-static bool is_anonymous(const char *path)
+const SharedObject *object_list_kernel_code(ObjectList *list, const char *name)
+{
+    return object_for(list, name, MODE_KERNEL, (BinaryIdentity){.kind = BINARY_KERNEL_CODE, .path = name},
+                      true);
+}
+
+bool is_anonymous_memory(const SideBand *map)
 {
     static const char *const prefixes[] = {"//anon", "/dev/zero", "/anon_hugepage", "[stack",
-                                           "/SYSV",  "[heap]",    "[anon:"};
+                                           "/SYSV",  "[heap]",    "[anon:",         "[anon_shmem:"};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(path, prefixes[i]))
+        if (g_str_has_prefix(map->text, prefixes[i]))
             return true;
-    return false;
+    /* A compiler that writes through one mapping and runs through another needs a nameless file. One with a
+     * build id holds an ordinary program. */
+    return g_str_has_prefix(map->text, "/memfd:") && !map->map.build_id.size;
+}
+
+bool is_jit_dump_path(const char *path)
+{
+    const char *name = base_name(path);
+    return g_str_has_prefix(name, "jit-") && g_ascii_isdigit(name[strlen("jit-")]) &&
+           g_str_has_suffix(name, ".dump");
+}
+
+static SharedObject *jit_object(ObjectList *list, BinaryKind kind, const char *path, uint32_t pid)
+{
+    g_autofree char *name = g_strdup_printf("[JIT] tid %d", (int)pid);
+    SharedObject *object =
+        object_for(list, name, MODE_USER, (BinaryIdentity){.kind = kind, .path = path, .pid = pid}, true);
+    object->is_jit = true;
+    return object;
+}
+
+static SharedObject *jit_memory(ObjectList *list, uint32_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/tmp/perf-%d.map", (int)pid);
+    return jit_object(list, BINARY_JIT_MAP, path, pid);
+}
+
+const SharedObject *object_list_jit_dump(ObjectList *list, const SideBand *map)
+{
+    return jit_object(list, BINARY_JIT_DUMP, map->text, map->pid);
+}
+
+const SharedObject *object_list_copy_with_warning(ObjectList *list, const SharedObject *object,
+                                                  const char *warning)
+{
+    SharedObject *copy = g_memdup2(object, sizeof *object);
+    copy->id = list->all->len;
+    copy->warning = g_string_chunk_insert_const(list->recording->texts, warning);
+    g_ptr_array_add(list->all, copy);
+    return copy;
+}
+
+void object_list_warn_of_jit_memory(ObjectList *list, uint32_t pid, const char *warning)
+{
+    jit_memory(list, pid)->warning = g_string_chunk_insert_const(list->recording->texts, warning);
 }
 
 static void map_user(ObjectList *list, const SideBand *record, CpuMode mode, Mapping *mapping)
@@ -141,13 +191,9 @@ static void map_user(ObjectList *list, const SideBand *record, CpuMode mode, Map
         .build_id = record->map.build_id,
         .file = {record->map.major, record->map.minor, record->map.inode, record->map.generation},
         .pid = record->pid};
-    if (is_anonymous(path) && record->map.is_executable) {
-        g_autofree char *name = g_strdup_printf("[JIT] tid %d", (int)record->pid);
-        g_autofree char *map_path = g_strdup_printf("/tmp/perf-%d.map", (int)record->pid);
-        mapping->object =
-            object_for(list, name, mode,
-                       (BinaryIdentity){.kind = BINARY_JIT_MAP, .path = map_path, .pid = record->pid}, true);
-    } else if (is_anonymous(path)) {
+    if (is_anonymous_memory(record) && record->map.is_executable) {
+        mapping->object = jit_memory(list, record->pid);
+    } else if (is_anonymous_memory(record) || is_jit_dump_path(path)) {
         mapping->object = object_for(list, base_name(path), mode, identity, false);
     } else if (g_str_equal(path, "[vdso]")) {
         identity.kind = BINARY_VDSO;

@@ -23,6 +23,21 @@ static inline const SharedObject *object_at(const ObjectList *list, uint32_t id)
 /* Fills in all but `since`. Returns false for a record that maps nothing. */
 bool object_list_map(ObjectList *list, const SideBand *record, Mapping *mapping);
 
+/* Memory with no file behind it that could name its code. */
+bool is_anonymous_memory(const SideBand *map);
+
+bool is_jit_dump_path(const char *path);
+
+/* The code in the jitdump file that `map` maps. */
+const SharedObject *object_list_jit_dump(ObjectList *list, const SideBand *map);
+
+/* One function that the kernel generated. Offsets are distances from its start. */
+const SharedObject *object_list_kernel_code(ObjectList *list, const char *name);
+
+const SharedObject *object_list_copy_with_warning(ObjectList *list, const SharedObject *object,
+                                                  const char *warning);
+void object_list_warn_of_jit_memory(ObjectList *list, uint32_t pid, const char *warning);
+
 static inline CpuMode mode_of_record(uint16_t misc)
 {
     const unsigned mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;

@@ -19,6 +19,8 @@ typedef struct {
     const char *name; /* as in a report; equal names are one pointer */
     const char *path; /* as recorded */
     CpuMode mode;
-    bool is_mapped; /* false for [unknown] */
-    Binary *binary; /* NULL where there can be none */
+    bool is_mapped;      /* false for [unknown] */
+    bool is_jit;         /* then a function may lie in several pieces, which have one name pointer */
+    Binary *binary;      /* NULL where there can be none */
+    const char *warning; /* to be given if an address in it stays without a name; may be NULL */
 } SharedObject;

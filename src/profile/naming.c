@@ -55,6 +55,23 @@ static void name_some(void *context, size_t index, unsigned worker)
     }
 }
 
+static void warn_once(Profile *profile, const char *warning)
+{
+    if (warning && !g_ptr_array_find_with_equal_func(profile->warnings, warning, g_str_equal, NULL))
+        g_ptr_array_add(profile->warnings, g_strdup(warning));
+}
+
+static void warn_about_objects(Profile *profile)
+{
+    const ObjectList *objects = &profile->machine->objects;
+    g_autofree bool *has_unnamed = g_new0(bool, objects->all->len);
+    for (uint32_t i = 0; i < profile->location_count; i++)
+        has_unnamed[profile->locations[i].object->id] |= !profile->locations[i].symbol;
+    for (uint32_t id = 0; id < objects->all->len; id++)
+        if (has_unnamed[id])
+            warn_once(profile, object_at(objects, id)->warning);
+}
+
 void name_locations(Profile *profile, const LoadOptions *options)
 {
     g_autoptr(GPtrArray) binaries = binaries_in_use(profile);
@@ -62,9 +79,7 @@ void name_locations(Profile *profile, const LoadOptions *options)
     parallel_for(options->jobs, binaries->len, load_symbols, &naming);
     parallel_for(options->jobs, profile->location_count / LOCATIONS_AT_A_TIME + 1, name_some, &naming);
 
-    for (size_t i = 0; i < binaries->len; i++) {
-        const char *warning = binary_warning(g_ptr_array_index(binaries, i));
-        if (warning && !g_ptr_array_find_with_equal_func(profile->warnings, warning, g_str_equal, NULL))
-            g_ptr_array_add(profile->warnings, g_strdup(warning));
-    }
+    for (size_t i = 0; i < binaries->len; i++)
+        warn_once(profile, binary_warning(g_ptr_array_index(binaries, i)));
+    warn_about_objects(profile);
 }

@@ -34,6 +34,8 @@ static KeyValue symbol_of(const Frame *frame)
 {
     const Location *location = frame->location;
     const Symbol *symbol = location->symbol;
+    if (symbol && location->object->is_jit)
+        return (KeyValue){symbol->name, 0, location->object->mode};
     return (KeyValue){symbol ? symbol->name : NULL, symbol ? symbol->start : location->offset,
                       location->object->mode};
 }

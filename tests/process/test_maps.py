@@ -105,7 +105,6 @@ def test_the_mode_chooses_between_kernel_and_user_maps(hotlens):
     assert hotlens.samples(recording, "dso") == {"[unknown]": 2}
 
 
-@pytest.mark.xfail(strict=True, reason="ksymbol records are not replayed yet")
 def test_code_that_the_kernel_generated_has_its_name_while_it_exists(hotlens):
     start = 0xFFFFFFFFC0100000
     recording = one_process()

@@ -1,0 +1,26 @@
+/* The table of functions that the Go runtime keeps for its own tracebacks ("pclntab"), from Go 1.2 on.
+ * Stripping leaves it in place. */
+#pragma once
+
+#include "binary/elf_image.h"
+#include "binary/symbol_table.h"
+
+typedef struct {
+    size_t count;   /* 0 if the file has no table */
+    Bytes index;    /* each function's start and the place of its record, and then the end of the last */
+    Bytes records;  /* what those places count from */
+    Bytes names;    /* what a record's name counts from */
+    Bytes programs; /* what a record's tables by address count from */
+    uint64_t text;  /* what starts count from */
+    unsigned width; /* of a start */
+    unsigned instruction_unit;
+    bool swapped;
+} GoTable;
+
+/* The table points into the image. */
+GoTable go_table_find(const ElfImage *image);
+
+void go_table_add_symbols(const GoTable *go, SymbolTable *table);
+
+/* How far the stack pointer at `address` is below the one that its function was entered with. */
+bool go_table_frame_size(const GoTable *go, uint64_t address, uint32_t *size);
