@@ -102,6 +102,7 @@ class Event:
     exclude_user_callchain: bool = None  # by default, when there are stack dumps
     precise: int = 0
     sample_id_all: bool = True
+    clock: int = None  # as given to `perf record -k`
 
     def encode(self, pack, size):
         def when(field, value):
@@ -119,6 +120,7 @@ class Event:
             (18, 1, self.sample_id_all),
             (20, 1, True),  # exclude_guest
             (22, 1, dumps if self.exclude_user_callchain is None else self.exclude_user_callchain),
+            (25, 1, self.clock is not None),
         )
         whole = (
             pack("IIQQ", kind, size, config, self.frequency or self.period)
@@ -126,7 +128,7 @@ class Event:
             + flags
             + bytes(24)
             + pack("QQ", when(Field.BRANCH_STACK, self.branch_type), when(Field.REGS_USER, mask))
-            + pack("IiQ", when(Field.STACK_USER, self.stack_size), 0, when(Field.REGS_INTR, mask))
+            + pack("IiQ", when(Field.STACK_USER, self.stack_size), self.clock or 0, when(Field.REGS_INTR, mask))
         )
         return whole.ljust(size, b"\0")[:size]
 
