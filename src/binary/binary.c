@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "binary/binary_internal.h"
 #include "binary/elf_symbols.h"
+#include "binary/go_table.h"
 #include "binary/jit_dump.h"
 #include "binary/jit_map.h"
 #include "binary/locate.h"
@@ -19,7 +20,9 @@ struct Binary {
     Once code_once, debug_once, symbols_once;
     ElfImage *code, *debug;
     SymbolTable symbols;
-    JitDump *dump;   /* set with `symbols` */
+    JitDump *dump; /* set with `symbols` */
+    Once go_once;
+    GoTable go;
     GError *problem; /* set with `code` if the kind has an ELF file, else with `symbols` */
 };
 
@@ -32,6 +35,7 @@ Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryI
     binary->identity.kernel_release = g_strdup(identity->kernel_release);
     binary->identity.kcore_dir = g_strdup(identity->kcore_dir);
     binary->code_once = binary->debug_once = binary->symbols_once = ONCE_INIT;
+    binary->go_once = ONCE_INIT;
     if (identity->kind == BINARY_KERNEL)
         binary->kernel = kernel_symbols_new(search, &binary->identity);
     return binary;
@@ -155,6 +159,16 @@ static const SymbolTable *symbols_of(Binary *binary)
     return &binary->symbols;
 }
 
+const GoTable *binary_go_table(Binary *binary)
+{
+    const ElfImage *code = code_image(binary);
+    if (code && once_begin(&binary->go_once)) {
+        binary->go = go_table_find(code);
+        once_end(&binary->go_once);
+    }
+    return &binary->go;
+}
+
 const JitDump *binary_jit_dump(Binary *binary)
 {
     if (binary->identity.kind != BINARY_JIT_DUMP)
@@ -250,7 +264,8 @@ BinaryStatus binary_status(Binary *binary)
                : strstr(binary->problem->message, "has changed") ? BINARY_CHANGED
                                                                  : BINARY_DAMAGED;
     if (is_elf(binary) && code_image(binary))
-        return debug_image(binary)->has_symbol_table || binary->identity.kind == BINARY_VDSO
+        return debug_image(binary)->has_symbol_table || binary->identity.kind == BINARY_VDSO ||
+                       binary_go_table(binary)->count
                    ? BINARY_FINE
                    : BINARY_STRIPPED;
     if (symbols_of(binary)->count)

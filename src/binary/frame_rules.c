@@ -1,6 +1,7 @@
 #include "binary/frame_rules.h"
 
 #include "binary/elf_image.h"
+#include "binary/go_table.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -218,6 +219,21 @@ static FrameRule stub_rule(const FrameRules *rules, uint64_t address)
         .kind = RULE_FROM_STACK_POINTER, .cfa_offset = STACK_WORD, .slots = {[SLOT_RETURN_ADDRESS] = -1}};
 }
 
+/* Go's own table outlasts stripping. On x86-64, a function that has a frame saves the frame pointer first. */
+static FrameRule go_rule(const FrameRules *rules, uint64_t address)
+{
+    uint32_t size;
+    if (rules->layout->has_link_register ||
+        !go_table_frame_size(binary_go_table(rules->binary), address, &size))
+        return stub_rule(rules, address);
+    const Symbol *symbol = binary_symbol_at(rules->binary, address);
+    if (symbol && go_is_outermost(symbol->name))
+        return (FrameRule){.kind = RULE_OUTERMOST};
+    return (FrameRule){.kind = RULE_FROM_STACK_POINTER,
+                       .cfa_offset = (int32_t)size + STACK_WORD,
+                       .slots = {[SLOT_RETURN_ADDRESS] = -1, [SLOT_FRAME_POINTER] = size ? -2 : 0}};
+}
+
 FrameRule frame_rules_at(FrameRules *rules, uint64_t address)
 {
     if (!rules->code)
@@ -225,7 +241,7 @@ FrameRule frame_rules_at(FrameRules *rules, uint64_t address)
     Dwarf_Frame *frame;
     if (dwarf_cfi_addrframe(rules->eh_frame, address, &frame) != 0 &&
         dwarf_cfi_addrframe(debug_frame(rules), address, &frame) != 0)
-        return stub_rule(rules, address);
+        return go_rule(rules, address);
     const FrameRule rule = compile_rule(rules, frame);
     free(frame);
     return rule;

@@ -106,16 +106,27 @@ static GoTable read_table(const GoFile *file, Bytes bytes, uint64_t address)
     return !is_relative || go.text ? go : (GoTable){0};
 }
 
-static GoTable search_section(const GoFile *file, const char *name)
+static GoTable search(const GoFile *file, uint64_t address, uint64_t size)
 {
-    GElf_Shdr header;
-    if (!find_section(file, name, &header))
-        return (GoTable){0};
-    const Bytes bytes = elf_image_bytes(file->image, header.sh_addr, header.sh_size);
+    const Bytes bytes = elf_image_bytes(file->image, address, size);
     GoTable go = {0};
-    for (size_t at = 0; !go.count && bytes.data && at < bytes.size; at += file->word)
-        go = read_table(file, bytes_from(bytes, at), header.sh_addr + at);
+    for (size_t at = -address % file->word; !go.count && at < bytes.size; at += file->word)
+        go = read_table(file, bytes_from(bytes, at), address + at);
     return go;
+}
+
+static bool is_from_go(const GoFile *file)
+{
+    static const char owner[4] = "Go";
+    GElf_Phdr notes;
+    for (int i = 0; gelf_getphdr(file->elf, i, &notes); i++) {
+        const Bytes bytes = notes.p_type == PT_NOTE
+                                ? elf_image_bytes(file->image, notes.p_vaddr, notes.p_filesz)
+                                : (Bytes){0};
+        if (bytes.data && memmem(bytes.data, bytes.size, owner, sizeof owner))
+            return true;
+    }
+    return find_section(file, ".go.buildinfo", &(GElf_Shdr){0});
 }
 
 GoTable go_table_find(const ElfImage *image)
@@ -126,14 +137,15 @@ GoTable go_table_find(const ElfImage *image)
         return (GoTable){0};
     const GoFile file = {image, elf, identity[EI_CLASS] == ELFCLASS64 ? 8 : 4,
                          (identity[EI_DATA] == ELFDATA2MSB) != (G_BYTE_ORDER == G_BIG_ENDIAN)};
-    GoTable go = search_section(&file, ".gopclntab");
-    if (!go.count)
-        go = search_section(&file, ".data.rel.ro.gopclntab");
-    /* A C linker joins that one with its neighbours. */
-    GElf_Shdr mark;
-    if (!go.count &&
-        (find_section(&file, ".go.buildinfo", &mark) || find_section(&file, ".note.go.buildid", &mark)))
-        go = search_section(&file, ".data.rel.ro");
+    GElf_Shdr section;
+    if (find_section(&file, ".gopclntab", &section) ||
+        find_section(&file, ".data.rel.ro.gopclntab", &section))
+        return search(&file, section.sh_addr, section.sh_size);
+
+    /* A C linker joins the section with its neighbours, and some ways of stripping lose its name. */
+    GoTable go = {0};
+    for (size_t i = is_from_go(&file) ? image->segment_count : 0; !go.count && i--;)
+        go = search(&file, image->segments[i].address, image->segments[i].size);
     return go;
 }
 
@@ -188,5 +200,16 @@ bool go_table_frame_size(const GoTable *go, uint64_t address, uint32_t *size)
         *size += change & 1 ? ~(change >> 1) : change >> 1;
         end += (uint64_t)take_varint(&program) * go->instruction_unit;
     }
-    return *size <= INT32_MAX;
+    return *size < INT32_MAX / 2;
+}
+
+bool go_is_outermost(const char *function)
+{
+    static const char *const names[] = {"runtime.goexit", "runtime.mstart", "runtime.rt0_go"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *rest = g_str_has_prefix(function, names[i]) ? function + strlen(names[i]) : NULL;
+        if (rest && (!*rest || g_str_equal(rest, ".abi0")))
+            return true;
+    }
+    return false;
 }

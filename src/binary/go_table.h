@@ -24,3 +24,9 @@ void go_table_add_symbols(const GoTable *go, SymbolTable *table);
 
 /* How far the stack pointer at `address` is below the one that its function was entered with. */
 bool go_table_frame_size(const GoTable *go, uint64_t address, uint32_t *size);
+
+/* Whether this is a function that the runtime begins a stack with. */
+bool go_is_outermost(const char *function);
+
+/* The table of the binary's own file, which is looked for once. */
+const GoTable *binary_go_table(Binary *binary);
