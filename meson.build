@@ -18,6 +18,7 @@ libraries = [
   dependency('libelf'),
   dependency('libdw'),
   dependency('libzstd'),
+  dependency('libarchive').partial_dependency(compile_args: true), # see src/record/tar_library.h
   cc.find_library('iberty'),
   cc.find_library('Zydis'),
 ]

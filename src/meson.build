@@ -1,7 +1,7 @@
 sources = []
 foreach folder : [
-  'base', 'perfdata', 'arch', 'binary', 'code', 'process', 'unwind', 'profile', 'query', 'annotate',
-  'export', 'text', 'cli',
+  'base', 'perfdata', 'arch', 'binary', 'code', 'process', 'unwind', 'record', 'profile', 'query',
+  'annotate', 'export', 'text', 'cli',
 ]
   subdir(folder)
 endforeach

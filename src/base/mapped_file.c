@@ -55,6 +55,12 @@ MappedFile *mapped_file_open(const char *path, GError **error)
     return file;
 }
 
+bool file_check_owner(const struct stat *status, const char *name, GError **error)
+{
+    return status->st_uid == 0 || status->st_uid == geteuid() ||
+           fail(error, "%s belongs to another user; if you trust it, add --force", name);
+}
+
 void mapped_file_release(Bytes part)
 {
     const size_t before = (uintptr_t)part.data % (size_t)sysconf(_SC_PAGESIZE);

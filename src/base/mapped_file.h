@@ -21,6 +21,9 @@ int regular_file_open(const char *path, GError **error);
 /* The caller keeps `descriptor`. `name` is for messages. */
 MappedFile *mapped_file_from_descriptor(int descriptor, const char *name, GError **error);
 
+/* As in perf, an input that belongs to neither this user nor root needs --force. */
+bool file_check_owner(const struct stat *status, const char *name, GError **error);
+
 /* Gives back the memory of pages within `part`. They can still be read. */
 void mapped_file_release(Bytes part);
 

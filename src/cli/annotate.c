@@ -42,7 +42,7 @@ static bool write_annotation(const Annotation *annotation, int format, const Lis
 bool run_annotate(char **arguments, GError **error)
 {
     Settings settings = {.format = formats[FORMAT_TEXT]};
-    g_auto(Input) input = {0};
+    g_auto(Input) input = {.omits_warnings = true};
     const CommandSyntax syntax = {
         .usage = "annotate [OPTIONS] [SYMBOL]",
         .summary =
@@ -62,9 +62,11 @@ bool run_annotate(char **arguments, GError **error)
 
     settings.query.names = input_name_style(&input);
     g_autoptr(Annotation) annotation = annotate(input.profile, &settings.query, error);
-    if (!annotation)
+    if (!annotation) {
+        print_messages(input.profile->warnings); /* they may be why */
         return false;
-    if (!input.quiet)
-        print_messages(annotation->warnings);
+    }
+    input_warn(&input);
+    print_messages(annotation->warnings);
     return write_annotation(annotation, format, &settings.listing, error);
 }

@@ -6,4 +6,6 @@
 
 bool run_report(char **arguments, GError **error);
 bool run_annotate(char **arguments, GError **error);
+bool run_info(char **arguments, GError **error);
+bool run_archive(char **arguments, GError **error);
 bool run_export(char **arguments, GError **error);

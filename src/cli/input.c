@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "perfdata/recording.h"
 #include "profile/load.h"
+#include "query/trust.h"
 #include "text/messages.h"
 #include "text/progress_bar.h"
 
@@ -12,7 +14,7 @@
 
 const Option input_options[] = {
     {"input", 'i', OPTION_TEXT, offsetof(Input, path), "FILE",
-     "the recording (default: perf.data); - for standard input"},
+     "the recording or archive (default: perf.data); - for standard input"},
     {"force", 'f', OPTION_FLAG, offsetof(Input, force), NULL,
      "read a recording that belongs to another user"},
     {"symfs", 0, OPTION_TEXT, offsetof(Input, search.symfs), "DIR",
@@ -22,7 +24,7 @@ const Option input_options[] = {
     {"inline", 0, OPTION_SWITCH, offsetof(Input, inlines), NULL,
      "inlined functions as frames (not available yet)"},
     {"verbose", 'v', OPTION_FLAG, offsetof(Input, verbose), NULL, "show the parameters of C++ functions"},
-    {"quiet", 'q', OPTION_FLAG, offsetof(Input, quiet), NULL, "print no titles, comments or warnings"},
+    {"quiet", 'q', OPTION_FLAG, offsetof(Input, quiet), NULL, "print no titles or comments"},
     {"jobs", 0, OPTION_COUNT, offsetof(Input, jobs), "N", "use N threads (default: one for each processor)"},
     {0},
 };
@@ -36,6 +38,45 @@ static bool recording_is_piped(void)
            pipe.revents & POLLIN;
 }
 
+/* An archive is a recording and a --symfs folder. Its scratch folder means nothing to the user. */
+static bool load_archive(Input *input, LoadOptions options, GError **error)
+{
+    const Unpacked *archive = &input->archive;
+    if (input->search.symfs)
+        return fail(error, "%s is an archive, which takes the place of --symfs; add files with --search-path",
+                    input->path);
+    input->search.symfs = archive->symfs;
+    options.path = archive->recording;
+    input->binaries = binary_store_new(&input->search);
+    input->profile = profile_load(&options, input->binaries, error);
+    if (!input->profile) {
+        unpacked_reword(archive, input->path, &(*error)->message);
+        return false;
+    }
+    unpacked_reword(archive, input->path, &input->profile->recording->name);
+    for (size_t i = 0; i < input->profile->warnings->len; i++)
+        unpacked_reword(archive, input->path, (char **)&input->profile->warnings->pdata[i]);
+    return true;
+}
+
+static bool load(Input *input, const LoadOptions *options, GError **error)
+{
+    if (!unpack_if_archive(&input->archive, input->path, input->force, &options->progress, error))
+        return false;
+    if (input->archive.folder)
+        return load_archive(input, *options, error);
+    input->binaries = binary_store_new(&input->search);
+    input->profile = profile_load(options, input->binaries, error);
+    return input->profile;
+}
+
+void input_warn(const Input *input)
+{
+    g_auto(Trust) trust = trust_assess(input->profile, TRUST_BRIEF);
+    g_autoptr(GPtrArray) warnings = trust_warnings(&trust);
+    print_messages(warnings);
+}
+
 bool input_load(Input *input, uint64_t columns, bool stacks, GError **error)
 {
     if (input->inlines == SWITCH_ON)
@@ -45,20 +86,19 @@ bool input_load(Input *input, uint64_t columns, bool stacks, GError **error)
     if (!input->path)
         input->path = recording_is_piped() ? "-" : "perf.data";
     input->jobs = MIN(input->jobs ? input->jobs : parallel_processors(), MAX_JOBS);
-    input->binaries = binary_store_new(&input->search);
 
     ProgressBar bar;
     const LoadOptions options = {input->path, input->force, columns,
                                  stacks,      input->jobs,  progress_bar_start(&bar)};
     g_autoptr(GError) failure = NULL;
-    input->profile = profile_load(&options, input->binaries, &failure);
+    load(input, &options, &failure);
     progress_bar_stop(&bar);
     if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT))
         return fail(error, "%s; make a recording with `perf record`, or name one with -i", failure->message);
     if (failure)
         return fail(error, "%s", failure->message);
-    if (!input->quiet)
-        print_messages(input->profile->warnings);
+    if (!input->omits_warnings)
+        input_warn(input);
     return true;
 }
 
@@ -73,4 +113,5 @@ void input_clear(Input *input)
 {
     g_clear_pointer(&input->profile, profile_free);
     g_clear_pointer(&input->binaries, binary_store_free);
+    unpacked_clear(&input->archive);
 }

@@ -4,6 +4,7 @@
 #include "binary/demangle.h"
 #include "cli/options.h"
 #include "profile/profile.h"
+#include "record/unpack.h"
 
 typedef struct {
     const char *path;
@@ -11,7 +12,9 @@ typedef struct {
     unsigned jobs;
     Switch demangle, inlines;
     bool force, quiet, verbose;
+    bool omits_warnings; /* for a command that shows them later, or in its own way */
 
+    Unpacked archive;
     BinaryStore *binaries;
     Profile *profile;
 } Input;
@@ -21,6 +24,9 @@ extern const Option input_options[];
 /* Fills in `input->profile`, showing progress and printing its warnings. `columns` is a set of COLUMN_BITs.
  * Without `stacks`, each row has only the frame that was sampled. */
 bool input_load(Input *input, uint64_t columns, bool stacks, GError **error);
+
+/* Prints what would mislead. --quiet does not hide that a result is wrong or partial. */
+void input_warn(const Input *input);
 
 NameStyle input_name_style(const Input *input);
 

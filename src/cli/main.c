@@ -12,6 +12,8 @@ static const struct {
     {"report", "where the cost is, as a table with call graphs (the default)", run_report},
     {"annotate", "a function's instructions, and what each one and each call costs", run_annotate},
     {"export", "the recording in another tool's format", run_export},
+    {"info", "what was recorded, how far to trust it, and how to record better", run_info},
+    {"archive", "one file with the recording and its binaries, for another machine", run_archive},
 };
 
 static void print_help(void)

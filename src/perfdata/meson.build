@@ -1,5 +1,6 @@
 sources += files(
   'counters.c',
+  'description.c',
   'event.c',
   'features.c',
   'header.c',

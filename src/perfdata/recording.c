@@ -116,9 +116,8 @@ static bool open_files(Recording *recording, const char *path, bool force, const
     DataFile *file = add_file(recording, name, map_input(main_path, name, progress, error));
     if (!file)
         return false;
-    const uid_t owner = file->mapped->status.st_uid;
-    if (!force && owner != 0 && owner != geteuid() && !g_str_equal(path, "-"))
-        return fail(error, "%s belongs to another user; if you trust it, add --force", name);
+    if (!force && !g_str_equal(path, "-") && !file_check_owner(&file->mapped->status, name, error))
+        return false;
     if (!header_read(&recording->header, file->mapped->bytes, error)) {
         g_prefix_error(error, "%s: ", name);
         return false;

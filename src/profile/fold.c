@@ -6,6 +6,7 @@ Folder *folder_new(const FoldPlan *plan)
 {
     Folder *folder = g_new0(Folder, 1);
     folder->plan = plan;
+    folder->first_time = UINT64_MAX;
     locator_init(&folder->locator, plan->machine);
     folder->contexts = interner_new(plan->column_count, 0);
     folder->nodes = interner_new(1, 0);
@@ -166,6 +167,8 @@ void folder_add_batch(Folder *folder, const Batch *batch)
             folder->unreadable_samples++;
             continue;
         }
+        folder->first_time = MIN(folder->first_time, sample.time);
+        folder->last_time = MAX(folder->last_time, sample.time);
         enter_thread(folder, &sample, position);
         const Stack stack = intern_stack(folder, &sample);
         if (sample.counters.size)

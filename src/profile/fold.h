@@ -36,6 +36,7 @@ typedef struct {
     Interner rows;     /* FoldedRow */
     Waiting waiting;
     uint64_t unreadable_samples;
+    uint64_t first_time, last_time;
 
     /* What the last sample had. The next one mostly has the same. */
     EpochSpan span;

@@ -44,21 +44,21 @@ static void fold_batch(void *context, const Batch *batch, unsigned worker)
     folder_add_batch(folding->folders[worker], batch);
 }
 
-/* Returns how many samples could not be read. */
-static uint64_t fold_samples(Profile *profile, const LoadOptions *options)
+static void fold_samples(Profile *profile, const LoadOptions *options)
 {
     Folding folding = {make_plan(profile, options), {0}};
     recording_read_batches(profile->recording, options->jobs, &options->progress, fold_batch, &folding);
     size_t count = 0;
-    uint64_t unreadable = 0;
+    profile->first_time = UINT64_MAX;
     for (size_t i = 0; i < MAX_JOBS; i++) {
         if (folding.folders[i]) {
-            unreadable += folding.folders[i]->unreadable_samples;
+            profile->damaged_samples += folding.folders[i]->unreadable_samples;
+            profile->first_time = MIN(profile->first_time, folding.folders[i]->first_time);
+            profile->last_time = MAX(profile->last_time, folding.folders[i]->last_time);
             folding.folders[count++] = folding.folders[i];
         }
     }
     merge_folders(profile, folding.folders, count, options->jobs);
-    return unreadable;
 }
 
 static void describe_events(Profile *profile)
@@ -76,21 +76,16 @@ static void describe_events(Profile *profile)
     }
 }
 
-static void warn_about_recording(Profile *profile, uint64_t unreadable)
+static void warn_about_recording(Profile *profile)
 {
     const Recording *recording = profile->recording;
     if (recording->early_end)
         g_ptr_array_add(profile->warnings,
                         g_strdup_printf("%s; every whole record before that was read", recording->early_end));
-    if (unreadable)
-        g_ptr_array_add(profile->warnings,
-                        g_strdup_printf("%" G_GUINT64_FORMAT " damaged samples were left out", unreadable));
-    if (profile->lost_samples)
-        g_ptr_array_add(profile->warnings,
-                        g_strdup_printf("%" G_GUINT64_FORMAT
-                                        " samples were lost while recording; give perf record "
-                                        "a larger buffer (-m) or a lower rate (-F)",
-                                        profile->lost_samples));
+    if (profile->damaged_samples)
+        g_ptr_array_add(
+            profile->warnings,
+            g_strdup_printf("%" G_GUINT64_FORMAT " damaged samples were left out", profile->damaged_samples));
     if (recording->has_hardware_trace)
         g_ptr_array_add(
             profile->warnings,
@@ -110,13 +105,13 @@ Profile *profile_load(const LoadOptions *options, BinaryStore *binaries, GError 
     profile->lost_samples = MAX(recording->lost_samples, recording->lost_records);
     describe_events(profile);
 
-    const uint64_t unreadable = fold_samples(profile, options);
+    fold_samples(profile, options);
     if (!profile->row_count) {
         fail(error, "%s has no samples that %s; record it again", recording->name,
-             unreadable ? "can be read" : "count anything");
+             profile->damaged_samples ? "can be read" : "count anything");
         return NULL;
     }
-    warn_about_recording(profile, unreadable);
+    warn_about_recording(profile);
     name_locations(profile, options);
     return g_steal_pointer(&profile);
 }

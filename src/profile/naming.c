@@ -12,7 +12,7 @@ typedef struct {
 } Naming;
 
 /* The kernel and the busiest come first, since they tend to take longest. */
-static GPtrArray *binaries_in_use(const Profile *profile)
+GPtrArray *binaries_in_use(const Profile *profile)
 {
     const ObjectList *objects = &profile->machine->objects;
     g_autofree SortItem *uses = g_new(SortItem, objects->all->len);

@@ -82,11 +82,22 @@ typedef struct {
     uint32_t context_count, context_width;
     uint8_t column_slots[COLUMNS];
 
-    uint64_t lost_samples;
-    GPtrArray *warnings; /* lines for the user, in a fixed order */
+    uint64_t first_time, last_time; /* of any sample, in nanoseconds */
+    uint64_t lost_samples, damaged_samples;
+    GPtrArray *warnings; /* faults of the recording and its files, in a fixed order; see query/trust.h */
     Recording *recording;
     Machine *machine;
 } Profile;
+
+static inline double profile_seconds(const Profile *profile)
+{
+    return (double)(profile->last_time - profile->first_time) / 1e9;
+}
+
+static inline bool profile_has_column(const Profile *profile, Column column)
+{
+    return column == COLUMN_EVENT || profile->column_slots[column];
+}
 
 /* `column` must have been asked for when loading. */
 static inline uint64_t profile_column(const Profile *profile, uint32_t context, Column column)

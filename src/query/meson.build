@@ -5,5 +5,7 @@ sources += files(
   'keys.c',
   'table.c',
   'texts.c',
+  'trust.c',
+  'trust_causes.c',
   'values.c',
 )

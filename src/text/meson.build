@@ -2,6 +2,8 @@ sources += files(
   'annotation.c',
   'annotation_json.c',
   'call_graph.c',
+  'info.c',
+  'info_json.c',
   'messages.c',
   'progress_bar.c',
   'report.c',

@@ -61,7 +61,8 @@ def test_help_goes_to_standard_output(hotlens, command, mentioned):
     assert mentioned in hotlens(*command, "--help").stdout
 
 
-def test_a_clean_recording_prints_nothing_on_standard_error(hotlens, data):
+def test_a_clean_recording_prints_nothing_on_standard_error(hotlens, abc):
+    data = with_stacks(abc, {"_start;main;alpha": 2})
     assert hotlens("report", "-i", data).stderr == ""
 
 

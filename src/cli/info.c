@@ -1,0 +1,31 @@
+#include "cli/commands.h"
+
+#include "cli/input.h"
+#include "text/info.h"
+
+static const Option info_options[] = {
+    {"format", 0, OPTION_TEXT, 0, "FORMAT", "text (default) or json"},
+    {0},
+};
+
+bool run_info(char **arguments, GError **error)
+{
+    const char *format = "text";
+    g_auto(Input) input = {.omits_warnings = true};
+    const CommandSyntax syntax = {
+        .usage = "info [OPTIONS]",
+        .summary = "Shows what was recorded, how far it can be trusted, and how to record better.",
+        .tables = (const OptionTable[]){{info_options, (void *)&format}, {input_options, &input}, {0}},
+    };
+    const ParseResult parsed = options_parse(&syntax, arguments, NULL, error);
+    if (parsed != PARSED)
+        return parsed == PARSED_HELP;
+    const int is_json = options_choose("format", format, (const char *[]){"text", "json", NULL}, error);
+    if (is_json < 0 || !input_load(&input, COLUMN_BIT(COLUMN_EVENT), true, error))
+        return false;
+
+    g_auto(Trust) trust = trust_assess(input.profile, TRUST_FULL);
+    g_autoptr(Output) output = output_open(NULL, error);
+    (is_json ? info_write_json : info_write_text)(output, &trust);
+    return output_finish(output, error);
+}

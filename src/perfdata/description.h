@@ -1,0 +1,15 @@
+/* What a header says about the machine, the command and the events, as facts to show. What it does not say is
+ * left out. */
+#pragma once
+
+#include "perfdata/header.h"
+
+typedef struct {
+    const char *key;   /* for programs, such as "perf_version" */
+    const char *title; /* for people */
+    char *value;       /* as recorded, so not yet printable */
+} Fact;
+
+/* Both return an array of Fact, which frees its values. */
+GArray *describe_header(const Header *header);
+GArray *describe_event(const Header *header, const Event *event);

@@ -1,0 +1,6 @@
+sources += files(
+  'pack.c',
+  'sweeper.c',
+  'tar_library.c',
+  'unpack.c',
+)

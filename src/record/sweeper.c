@@ -1,0 +1,64 @@
+#include "record/sweeper.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OPEN_FOLDERS = 16 };
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    (void)remove(path);
+    return 0;
+}
+
+static void remove_tree(const char *path)
+{
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+G_NORETURN static void sweep_after(int pipe, const char *path)
+{
+    /* It leaves the job that a shell might kill, and keeps no other sweeper's pipe open. */
+    setsid();
+    dup2(pipe, STDIN_FILENO);
+    closefrom(STDERR_FILENO + 1);
+    for (char byte; read(STDIN_FILENO, &byte, 1) > 0;)
+        continue;
+    remove_tree(path);
+    _exit(0);
+}
+
+bool sweeper_start(Sweeper *sweeper, const char *path, GError **error)
+{
+    int ends[2] = {-1, -1};
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before); /* for good, in the child */
+    const int pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1, failure = errno;
+    if (pid == 0)
+        sweep_after(ends[0], path);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    close(ends[0]);
+    if (pid > 0) {
+        *sweeper = (Sweeper){pid, ends[1]};
+        return true;
+    }
+    close(ends[1]);
+    remove_tree(path);
+    return fail(error, "cannot start a process to clean up: %s", g_strerror(failure));
+}
+
+void sweeper_finish(Sweeper *sweeper)
+{
+    if (!sweeper->pid)
+        return;
+    close(sweeper->pipe);
+    TEMP_FAILURE_RETRY(waitpid(sweeper->pid, NULL, 0));
+    sweeper->pid = 0;
+}

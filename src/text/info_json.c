@@ -1,0 +1,85 @@
+#include "text/info.h"
+
+#include "base/json.h"
+#include "perfdata/description.h"
+#include "perfdata/recording.h"
+
+static void write_facts(Json *json, const char *key, const GArray *facts)
+{
+    json_begin_object(json, key);
+    for (size_t i = 0; i < facts->len; i++)
+        json_string(json, g_array_index(facts, Fact, i).key, g_array_index(facts, Fact, i).value);
+    json_end_object(json);
+}
+
+static void write_recording(Json *json, const Profile *profile)
+{
+    const Header *header = &profile->recording->header;
+    g_autoptr(GArray) facts = describe_header(header);
+    json_string(json, "recording", profile->recording->name);
+    write_facts(json, "header", facts);
+    if (profile->recording->is_timed)
+        json_double(json, "seconds", profile_seconds(profile));
+    else
+        json_string(json, "seconds", NULL);
+    json_begin_array(json, "events");
+    for (uint32_t i = 0; i < profile->event_count; i++) {
+        g_autoptr(GArray) attributes = describe_event(header, event_at(&header->events, i));
+        json_begin_object(json, NULL);
+        json_string(json, "name", profile->events[i].name);
+        json_unsigned(json, "samples", profile->events[i].total.samples);
+        json_unsigned(json, "period", profile->events[i].total.period);
+        write_facts(json, "attributes", attributes);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_cause(Json *json, const TrustCause *cause)
+{
+    json_begin_object(json, NULL);
+    json_string(json, "cause", cause->name);
+    json_unsigned(json, "samples", cause->samples);
+    json_string(json, "remedy", cause->remedy);
+    json_begin_array(json, "binaries");
+    for (size_t i = 0; i < cause->binaries->len; i++) {
+        const TrustBinary *binary = &g_array_index(cause->binaries, TrustBinary, i);
+        json_begin_object(json, NULL);
+        json_string(json, "dso", binary->name);
+        json_string(json, "path", binary->path);
+        json_unsigned(json, "samples", binary->samples);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void write_shortfall(Json *json, const Shortfall *shortfall)
+{
+    json_begin_object(json, shortfall->key);
+    json_unsigned(json, "samples", shortfall->samples);
+    json_unsigned(json, "out_of", shortfall->out_of);
+    json_begin_array(json, "causes");
+    for (size_t i = 0; i < shortfall->causes->len; i++)
+        write_cause(json, &g_array_index(shortfall->causes, TrustCause, i));
+    json_end_array(json);
+    json_end_object(json);
+}
+
+void info_write_json(Output *output, const Trust *trust)
+{
+    Json json = {.text = output->text};
+    g_autofree char *verdict = trust_verdict(trust);
+    json_begin_object(&json, NULL);
+    write_recording(&json, trust->profile);
+    for (size_t i = 0; i < SHORTFALLS; i++)
+        write_shortfall(&json, &trust->shortfalls[i]);
+    json_begin_array(&json, "warnings");
+    for (size_t i = 0; i < trust->profile->warnings->len; i++)
+        json_string(&json, NULL, trust->profile->warnings->pdata[i]);
+    json_end_array(&json);
+    json_bool(&json, "sound", trust_is_sound(trust));
+    json_string(&json, "verdict", verdict);
+    json_end_object(&json);
+    g_string_append_c(output->text, '\n');
+}

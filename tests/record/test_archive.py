@@ -1,0 +1,196 @@
+"""Packing a recording, and opening it where its binaries are gone."""
+
+import io
+import os
+import random
+import resource
+import shutil
+import signal
+import subprocess
+import tarfile
+
+import pytest
+import zstandard
+
+from support import FORMS, KERNEL_START, Mode, Program, Recording
+from support.scenes import LIBRARY, PID, busy_machine, one_process, with_stacks
+
+ROOT = "hotlens-archive/"
+SPIN = """
+#include <time.h>
+static inline __attribute__((always_inline)) void tick(void) { struct timespec t; clock_gettime(1, &t); }
+__attribute__((noinline)) void spin(void) { for (int i = 0; i < 4000000; i++) tick(); }
+int main(void) { spin(); }
+"""
+
+
+@pytest.fixture
+def scratch(hotlens, tmp_path):
+    """The TMPDIR of hotlens, which every test must leave empty."""
+    folder = tmp_path / "scratch"
+    folder.mkdir()
+    hotlens.environment["TMPDIR"] = str(folder)
+    yield folder
+    assert not list(folder.iterdir())
+
+
+pytestmark = pytest.mark.usefixtures("scratch")
+
+
+@pytest.fixture
+def program(abc, tmp_path):
+    (tmp_path / "my café").mkdir()
+    return Program(shutil.copy(abc.path, tmp_path / "my café" / ("long name " * 12 + "abc")))
+
+
+def contents(path):
+    plain = zstandard.ZstdDecompressor().stream_reader(path.read_bytes()).read()
+    with tarfile.open(fileobj=io.BytesIO(plain)) as tar:
+        return {member.name: tar.extractfile(member).read() for member in tar}
+
+
+def write_archive(path, files, *odd_members, version=b"1\n"):
+    """Writes the documented format without hotlens."""
+    plain = io.BytesIO()
+    with tarfile.open(fileobj=plain, mode="w") as tar:
+        for name, data in {ROOT + "version": version, **files}.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            tar.addfile(member, io.BytesIO(data))
+        for member in odd_members:
+            tar.addfile(member)
+    path.write_bytes(zstandard.compress(plain.getvalue()))
+    return path
+
+
+def pack(hotlens, data, *options, **how):
+    hotlens("archive", "-i", data, "-o", "packed", *options, **how)
+    return hotlens.folder / "packed"
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_of_recording_keeps_its_names_without_the_binary(hotlens, program, tmp_path, form):
+    recording, folded = busy_machine(program, 100)
+    archive = pack(hotlens, recording.write(tmp_path / "data", **FORMS[form]))
+    program.path.unlink()
+    assert hotlens.folded(archive) == folded
+
+
+def test_a_piped_recording_is_packed_under_the_usual_name(hotlens, program, tmp_path):
+    data = with_stacks(program, {"main;alpha": 2}).write(tmp_path / "data", "pipe").read_bytes()
+    hotlens("archive", stdin=data)
+    assert contents(tmp_path / "perf.data.tar.zst")[ROOT + "recording/data"] == data
+
+
+def test_changed_unsampled_and_foreign_files_stay_out(hotlens, abc, program, tmp_path):
+    (tmp_path / "notes").write_text("private")
+    recording = one_process()
+    abc.map_into(recording, PID)
+    recording.mmap(PID, 0x10000, 0x1000, program.path, build_id=b"another build")
+    recording.mmap(PID, 0x20000, 0x1000, tmp_path / "notes")
+    recording.sample(PID, 0x10000)
+    recording.sample(PID, 0x20000)
+    assert list(contents(pack(hotlens, recording))) == [ROOT + "version", ROOT + "recording/data"]
+
+
+def test_the_archive_is_private_and_the_same_for_any_number_of_threads(hotlens, program):
+    data = hotlens.path_of(busy_machine(program, 100)[0])
+    assert pack(hotlens, data, "--jobs", 1).read_bytes() == pack(hotlens, data, "--jobs", 4).read_bytes()
+    assert pack(hotlens, data).stat().st_mode & 0o777 == 0o600
+
+
+def test_no_input_is_overwritten(hotlens, program, tmp_path):
+    data = hotlens.path_of(with_stacks(program, {"main": 1}))
+    (tmp_path / "link").symlink_to(data)
+    archive = pack(hotlens, data)
+    for source, target in ((data, data), (data, tmp_path / "link"), (data, program.path), (archive, archive)):
+        before = target.read_bytes()
+        assert "another name" in hotlens("archive", "-i", source, "-o", target, status=1).stderr
+        assert target.read_bytes() == before
+
+
+@pytest.mark.parametrize("handling", [signal.SIG_IGN, signal.SIG_DFL])
+def test_a_write_that_fails_or_is_killed_leaves_the_old_archive(hotlens, program, tmp_path, handling):
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, handling)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+
+    (tmp_path / "packed").write_text("old")
+    command = [
+        hotlens.program,
+        "archive",
+        "-i",
+        hotlens.path_of(with_stacks(program, {"main": 1})),
+        "-o",
+        "packed",
+    ]
+    how = {"cwd": tmp_path, "env": hotlens.environment, "capture_output": True}
+    result = subprocess.run(command, preexec_fn=limit_file_size, check=False, **how)
+    assert result.returncode == (1 if handling == signal.SIG_IGN else -signal.SIGXFSZ)
+    assert [file.read_text() for file in tmp_path.glob("packed*")] == ["old"]
+
+
+def test_an_archive_of_version_1_opens(hotlens, abc, tmp_path):
+    recording = Recording()
+    recording.comm(PID, "app")
+    abc.map_into(recording, PID, path="/opt/abc")
+    recording.sample(PID, abc.at("beta"))
+    files = {
+        ROOT + "recording/data": recording.write(tmp_path / "data", unfinished=True).read_bytes(),
+        ROOT + "files/opt/abc": abc.path.read_bytes(),
+    }
+    archive = write_archive(tmp_path / "old.tar.zst", files)
+    assert hotlens.folded(archive) == {"app;beta": 1}
+    assert "old.tar.zst/data is unfinished" in hotlens("report", "-i", archive).stderr
+    assert "newer" in hotlens.error("info", "-i", write_archive(tmp_path / "new", files, version=b"2\n"))
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("{outside}", tarfile.REGTYPE),
+        ("../../outside", tarfile.REGTYPE),
+        (ROOT + "../../../outside", tarfile.REGTYPE),
+        *((ROOT + "files/odd", kind) for kind in (tarfile.SYMTYPE, tarfile.LNKTYPE, tarfile.FIFOTYPE)),
+    ],
+)
+def test_an_entry_that_could_lead_outside_is_refused(hotlens, tmp_path, name, kind):
+    member = tarfile.TarInfo(name.format(outside=tmp_path / "outside"))
+    member.type = kind
+    member.linkname = str(tmp_path / "outside") if member.issym() or member.islnk() else ""
+    assert "refused" in hotlens.error("report", "-i", write_archive(tmp_path / "odd", {}, member))
+    assert not (tmp_path / "outside").exists()
+
+
+def test_a_cut_or_damaged_archive_gets_one_line(hotlens, program, tmp_path):
+    program.path.write_bytes(program.path.read_bytes() + random.Random(1).randbytes(400_000))
+    whole = pack(hotlens, with_stacks(program, {"main": 1})).read_bytes()
+    flipped = whole[:200_000] + bytes([whole[200_000] ^ 1]) + whole[200_001:]
+    for data in (whole[:300], whole[:200_000], whole[:-2], flipped):
+        (tmp_path / "bad").write_bytes(data)
+        assert "damaged or cut short" in hotlens.error("report", "-i", "bad"), len(data)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL, signal.SIGPIPE])
+def test_the_scratch_folder_is_private_and_goes_however_hotlens_ends(hotlens, scratch, ending):
+    recording = one_process()
+    for offset in range(8000):
+        recording.sample(PID, LIBRARY + offset)
+    command = [hotlens.program, "report", "-i", pack(hotlens, recording)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(
+        command,
+        env=hotlens.environment,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
+        **pipes,
+    ) as process:
+        process.stdout.read(1)  # the rest does not fit in the pipe, so it now waits
+        assert [folder.stat().st_mode & 0o777 for folder in scratch.iterdir()] == [0o700]
+        if ending == signal.SIGPIPE:
+            process.stdout.close()
+        else:
+            os.killpg(process.pid, ending)
+        process.stderr.read()
+    assert process.returncode == -ending
