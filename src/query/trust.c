@@ -133,11 +133,11 @@ static void count_incomplete(const Profile *profile, Shortfall *incomplete, Trus
 
 Trust trust_assess(const Profile *profile, TrustDetail detail)
 {
-    Trust trust = {
-        profile,
-        {[SHORTFALL_LOST] = {"lost", "Lost", "were lost"},
-         [SHORTFALL_UNNAMED] = {"unnamed", "Unnamed", "have no function name"},
-         [SHORTFALL_INCOMPLETE] = {"incomplete", "Incomplete stacks", "have an incomplete stack"}}};
+    Trust trust = {profile,
+                   {[SHORTFALL_LOST] = {"lost", "Lost", .predicate = "were lost"},
+                    [SHORTFALL_UNNAMED] = {"unnamed", "Unnamed", .predicate = "have no function name"},
+                    [SHORTFALL_INCOMPLETE] = {"incomplete", "Incomplete stacks",
+                                              .predicate = "have an incomplete stack"}}};
     for (size_t i = 0; i < SHORTFALLS; i++) {
         trust.shortfalls[i].causes = g_array_new(FALSE, FALSE, sizeof(TrustCause));
         g_array_set_clear_func(trust.shortfalls[i].causes, cause_clear);

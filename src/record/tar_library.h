@@ -13,11 +13,31 @@ typedef struct archive_entry TarEntry;
 /* Its functions, without their prefix "archive_". */
 #define TAR_FUNCTIONS(F)                                                                                     \
     F(entry_copy_pathname)                                                                                   \
-    F(entry_filetype) F(entry_free) F(entry_hardlink) F(entry_new) F(entry_pathname) F(entry_set_mode)       \
-        F(entry_set_size) F(entry_sparse_count) F(error_string) F(filter_bytes) F(free) F(read_data)         \
-            F(read_data_block) F(read_new) F(read_next_header) F(read_open_fd) F(read_support_filter_zstd)   \
-                F(read_support_format_tar) F(write_close) F(write_data) F(write_header) F(write_new)         \
-                    F(write_open) F(write_set_bytes_per_block) F(write_set_format_gnutar)
+    F(entry_filetype)                                                                                        \
+    F(entry_free)                                                                                            \
+    F(entry_hardlink)                                                                                        \
+    F(entry_new)                                                                                             \
+    F(entry_pathname)                                                                                        \
+    F(entry_set_mode)                                                                                        \
+    F(entry_set_size)                                                                                        \
+    F(entry_sparse_count)                                                                                    \
+    F(error_string)                                                                                          \
+    F(filter_bytes)                                                                                          \
+    F(free)                                                                                                  \
+    F(read_data)                                                                                             \
+    F(read_data_block)                                                                                       \
+    F(read_new)                                                                                              \
+    F(read_next_header)                                                                                      \
+    F(read_open_fd)                                                                                          \
+    F(read_support_filter_zstd)                                                                              \
+    F(read_support_format_tar)                                                                               \
+    F(write_close)                                                                                           \
+    F(write_data)                                                                                            \
+    F(write_header)                                                                                          \
+    F(write_new)                                                                                             \
+    F(write_open)                                                                                            \
+    F(write_set_bytes_per_block)                                                                             \
+    F(write_set_format_gnutar)
 
 typedef struct {
 #define TAR_MEMBER(name) __typeof__(archive_##name) *(name);
