@@ -93,7 +93,13 @@ def test_rust_stacks_are_whole_and_have_no_hashes(hotlens, record, tmp_path, gra
     folded = hotlens.folded(record([tmp_path / "prog"], "--call-graph", graph))
     # The standard library that calls main has no frame pointers.
     root = "^prog;_start;.*;main;.*std::rt::lang_start.*" if graph == "dwarf" else ""
-    assert share(folded, root + ";prog::main;prog::shapes::total;<prog::shapes::Grid<u64> as prog::shapes::Area>::area") > 0.7
+    assert (
+        share(
+            folded,
+            root + ";prog::main;prog::shapes::total;<prog::shapes::Grid<u64> as prog::shapes::Area>::area",
+        )
+        > 0.7
+    )
     assert not [stack for stack in folded if re.search(r"_ZN|\$LT\$|::h[0-9a-f]{16}", stack)]
 
 
@@ -112,7 +118,12 @@ def test_go_stacks_are_whole(hotlens, record, build_go, graph, flags):
     if graph == "fp":
         pytest.xfail("the caller of a leaf without a frame is not restored yet")
     folded = hotlens.folded(record([build_go(*flags)], "--call-graph", graph))
-    assert share(folded, r"^prog;runtime\.goexit[^;]*;runtime\.main;main\.main;main\.total;main\.\(\*grid\)\.area") > 0.7
+    assert (
+        share(
+            folded, r"^prog;runtime\.goexit[^;]*;runtime\.main;main\.main;main\.total;main\.\(\*grid\)\.area"
+        )
+        > 0.7
+    )
 
 
 @pytest.mark.parametrize(
@@ -167,7 +178,8 @@ OTHER_TABLES = {
 
 @pytest.mark.parametrize("version", OTHER_TABLES)
 def test_the_function_tables_of_other_go_versions_are_read(hotlens, compile_program, tmp_path, version):
-    code = '.globl _start; _start: .fill 16; first: .fill 16; second: .fill 16; end: .fill 16\n.section .gopclntab, "a"'
+    code = ".globl _start; _start: .fill 16; first: .fill 16; second: .fill 16; end: .fill 16\n"
+    code += '.section .gopclntab, "a"'
     whole = compile_program(code + OTHER_TABLES[version] + "\n", "-nostdlib", "-static", suffix=".s")
     output_of("strip", whole.path, "-o", tmp_path / "stripped")
     recording = Recording()

@@ -168,7 +168,9 @@ def test_annotate_shows_the_instructions_that_a_function_had(hotlens):
 @pytest.mark.parametrize("memory", ["//anon", "/memfd:doublemapper (deleted)", "[anon_shmem:code]"])
 def test_a_map_names_what_the_dump_does_not_with_one_row_for_a_name(hotlens, memory):
     vm = Runtime(hotlens, memory=memory)
-    vm.list_in_map((0, 0x100, "outer"), (0x40, 0x10, "inner"), (0x200, 0x10, "outer"), (0x300, 0x10, "listed"))
+    vm.list_in_map(
+        (0, 0x100, "outer"), (0x40, 0x10, "inner"), (0x200, 0x10, "outer"), (0x300, 0x10, "listed")
+    )
     vm.dump.load("dumped", CODE + 0x300)
     for offset in (0, 0x40, 0x80, 0x200, 0x300):
         vm.sample(offset)

@@ -128,7 +128,9 @@ class Event:
             + flags
             + bytes(24)
             + pack("QQ", when(Field.BRANCH_STACK, self.branch_type), when(Field.REGS_USER, mask))
-            + pack("IiQ", when(Field.STACK_USER, self.stack_size), self.clock or 0, when(Field.REGS_INTR, mask))
+            + pack(
+                "IiQ", when(Field.STACK_USER, self.stack_size), self.clock or 0, when(Field.REGS_INTR, mask)
+            )
         )
         return whole.ljust(size, b"\0")[:size]
 

@@ -30,6 +30,7 @@ class JitDump:
     def lines(self, start, *entries):
         """Entries are (offset, file, line). They go before their function."""
         body = b"".join(
-            self.pack("QII", start + offset, line, 0) + file.encode() + b"\0" for offset, file, line in entries
+            self.pack("QII", start + offset, line, 0) + file.encode() + b"\0"
+            for offset, file, line in entries
         )
         self.add(DEBUG_INFO, self.pack("QQ", start, len(entries)) + body)
