@@ -17,6 +17,7 @@ libraries = [
   dependency('glib-2.0', include_type: 'system'),
   dependency('libelf'),
   dependency('libdw'),
+  dependency('libdeflate'),
   dependency('libzstd'),
   dependency('libarchive').partial_dependency(compile_args: true), # see src/record/tar_library.h
   cc.find_library('iberty'),

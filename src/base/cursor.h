@@ -97,6 +97,50 @@ static inline uint64_t cursor_u64(Cursor *cursor)
     return at ? load_u64(at, cursor->swapped) : 0;
 }
 
+/* A number of 1, 2, 4 or 8 bytes. Any other size overruns. */
+static inline uint64_t cursor_unsigned(Cursor *cursor, size_t size)
+{
+    switch (size) {
+    case 1:
+        return cursor_u8(cursor);
+    case 2:
+        return cursor_u16(cursor);
+    case 4:
+        return cursor_u32(cursor);
+    case 8:
+        return cursor_u64(cursor);
+    default:
+        cursor_take(cursor, UINT64_MAX);
+        return 0;
+    }
+}
+
+/* Seven bits to a byte, the lowest first. Bits beyond 64 are dropped. */
+static inline uint64_t cursor_leb128(Cursor *cursor, bool is_signed)
+{
+    uint64_t value = 0;
+    unsigned shift = 0;
+    uint8_t byte;
+    do {
+        byte = cursor_u8(cursor);
+        if (shift < 64) {
+            value |= (uint64_t)(byte & 0x7f) << shift;
+            shift += 7;
+        }
+    } while (byte & 0x80);
+    return is_signed && shift < 64 && byte & 0x40 ? value | UINT64_MAX << shift : value;
+}
+
+static inline uint64_t cursor_uleb128(Cursor *cursor)
+{
+    return cursor_leb128(cursor, false);
+}
+
+static inline int64_t cursor_sleb128(Cursor *cursor)
+{
+    return (int64_t)cursor_leb128(cursor, true);
+}
+
 /* Takes a string and its NUL. Without a NUL the cursor overruns, and the result is "". */
 static inline const char *cursor_string(Cursor *cursor)
 {

@@ -60,3 +60,16 @@ void sort_by_key(SortItem *items, size_t count)
         memcpy(items, from, count * sizeof *items);
     table_memory_free(spare, count * sizeof *items);
 }
+
+size_t first_key_from(const SortItem *items, size_t count, uint64_t key)
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (items[middle].key < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

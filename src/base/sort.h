@@ -11,3 +11,6 @@ typedef struct {
 
 /* Ascending and stable. */
 void sort_by_key(SortItem *items, size_t count);
+
+/* The index of the first sorted item whose key is not below `key`, or `count`. */
+size_t first_key_from(const SortItem *items, size_t count, uint64_t key);

@@ -3,11 +3,13 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "binary/binary_internal.h"
+#include "binary/debug_info.h"
 #include "binary/elf_symbols.h"
 #include "binary/go_table.h"
 #include "binary/jit_dump.h"
 #include "binary/jit_map.h"
 #include "binary/locate.h"
+#include "binary/source_cache.h"
 
 #include <inttypes.h>
 
@@ -23,6 +25,8 @@ struct Binary {
     JitDump *dump; /* set with `symbols` */
     Once go_once;
     GoTable go;
+    DebugInfo *debug_info;
+    SourceCache *source_cache;
     GError *problem; /* set with `code` if the kind has an ELF file, else with `symbols` */
 };
 
@@ -38,11 +42,15 @@ Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryI
     binary->go_once = ONCE_INIT;
     if (identity->kind == BINARY_KERNEL)
         binary->kernel = kernel_symbols_new(search, &binary->identity);
+    binary->debug_info = debug_info_new(binary, search);
+    binary->source_cache = source_cache_new();
     return binary;
 }
 
 void binary_free(Binary *binary)
 {
+    source_cache_free(binary->source_cache);
+    debug_info_free(binary->debug_info);
     symbol_table_clear(&binary->symbols);
     jit_dump_free(binary->dump);
     kernel_symbols_free(binary->kernel);
@@ -242,9 +250,24 @@ bool binary_bytes(Binary *binary, uint64_t address, uint64_t size, Bytes *bytes,
     return true;
 }
 
+const ElfImage *binary_image(Binary *binary, ElfRole role)
+{
+    return role == ELF_DEBUG ? debug_image(binary) : code_image(binary);
+}
+
+DebugInfo *binary_debug_info(Binary *binary)
+{
+    return binary->debug_info;
+}
+
+SourceCache *binary_source_cache(Binary *binary)
+{
+    return binary->source_cache;
+}
+
 Elf *binary_open_elf(Binary *binary, ElfRole role)
 {
-    const ElfImage *image = role == ELF_DEBUG ? debug_image(binary) : code_image(binary);
+    const ElfImage *image = binary_image(binary, role);
     return image ? elf_image_handle_for_dwarf(image) : NULL;
 }
 

@@ -1,6 +1,6 @@
 #include "binary/frame_rules.h"
 
-#include "binary/elf_image.h"
+#include "binary/debug_info.h"
 #include "binary/go_table.h"
 
 #include <dwarf.h>
@@ -9,13 +9,12 @@
 struct FrameRules {
     Binary *binary;
     const RegisterLayout *layout;
-    GPtrArray *blocks; /* what general rules and `debug` point to */
+    GPtrArray *blocks; /* what general rules point to */
 
     Elf *code;
     Dwarf_CFI *eh_frame;
 
     bool looked_for_debug_frame;
-    Elf *debug;
     Dwarf *dwarf;
 };
 
@@ -42,79 +41,27 @@ void frame_rules_free(FrameRules *rules)
 {
     if (!rules)
         return;
-    dwarf_end(rules->dwarf);
-    elf_end(rules->debug);
+    dwarf_handle_close(rules->dwarf);
     dwarf_cfi_end(rules->eh_frame);
     elf_end(rules->code);
     g_ptr_array_unref(rules->blocks);
     g_free(rules);
 }
 
-static void encode_headers(void *headers, size_t size, Elf_Type type, unsigned byte_order)
+static bool open_debug_frame(FrameRules *rules, ElfRole role)
 {
-    Elf_Data data = {.d_buf = headers, .d_type = type, .d_size = size, .d_version = EV_CURRENT};
-    elf64_xlatetof(&data, &data, byte_order);
-}
-
-/* Given a whole file, libdw would inflate every debug section, and rewrite their headers in the image that
- * all threads share. So it gets a private file with a copy of the one section. */
-static Elf *copy_section(FrameRules *rules, Elf *elf, const GElf_Shdr *header, const char *name)
-{
-    typedef struct {
-        Elf64_Ehdr header;
-        Elf64_Shdr sections[3];
-        char names[16];
-        uint8_t content[];
-    } File;
-
-    Bytes image;
-    image.data = (const uint8_t *)elf_rawfile(elf, &image.size);
-    Cursor content = cursor_within(image, header->sh_offset, header->sh_size, false);
-    if (!content.at || !elf64_getehdr(elf))
-        return NULL;
-    File *file = g_malloc0(sizeof *file + header->sh_size);
-    g_ptr_array_add(rules->blocks, file);
-    memcpy(file->content, content.at, header->sh_size);
-    g_strlcpy(file->names + 1, name, sizeof file->names - 1);
-
-    file->header = *elf64_getehdr(elf);
-    file->header.e_phoff = file->header.e_phnum = 0;
-    file->header.e_shoff = offsetof(File, sections);
-    file->header.e_shnum = G_N_ELEMENTS(file->sections);
-    file->header.e_shstrndx = 1;
-    file->sections[1] = (Elf64_Shdr){
-        .sh_type = SHT_STRTAB, .sh_offset = offsetof(File, names), .sh_size = sizeof file->names};
-    file->sections[2] = *header;
-    file->sections[2].sh_name = 1;
-    file->sections[2].sh_offset = offsetof(File, content);
-    encode_headers(file->sections, sizeof file->sections, ELF_T_SHDR, image.data[EI_DATA]);
-    encode_headers(&file->header, sizeof file->header, ELF_T_EHDR, image.data[EI_DATA]);
-    return elf_memory((char *)file, sizeof *file + header->sh_size);
-}
-
-static Elf *copy_debug_frame(FrameRules *rules, ElfRole role)
-{
-    g_autoptr(Elf) elf = binary_open_elf(rules->binary, role);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
-            continue;
-        const char *name = section_name(elf, &header);
-        if (g_str_equal(name, ".debug_frame") || g_str_equal(name, ".zdebug_frame"))
-            return copy_section(rules, elf, &header, name);
-    }
-    return NULL;
+    DebugSections *sections = debug_info_file(binary_debug_info(rules->binary), role);
+    const DebugView view = {.of[DEBUG_FRAME] = sections ? debug_section(sections, DEBUG_FRAME) : (Bytes){0}};
+    if (view.of[DEBUG_FRAME].size)
+        rules->dwarf = dwarf_handle_open(sections, &view);
+    return rules->dwarf != NULL;
 }
 
 static Dwarf_CFI *debug_frame(FrameRules *rules)
 {
-    if (!rules->looked_for_debug_frame) {
-        rules->looked_for_debug_frame = true;
-        rules->debug = copy_debug_frame(rules, ELF_CODE);
-        if (!rules->debug)
-            rules->debug = copy_debug_frame(rules, ELF_DEBUG);
-        rules->dwarf = rules->debug ? dwarf_begin_elf(rules->debug, DWARF_C_READ, NULL) : NULL;
-    }
+    if (!rules->looked_for_debug_frame && !open_debug_frame(rules, ELF_CODE))
+        open_debug_frame(rules, ELF_DEBUG);
+    rules->looked_for_debug_frame = true;
     return dwarf_getcfi(rules->dwarf);
 }
 

@@ -4,3 +4,6 @@ unit_tests += files(
   'test_store.c',
   'test_symbol_table.c',
 )
+
+# test_sources.py asks it for chains. As a test of its own it asks for none, which gets it built with the rest.
+unit_tests += files('print_chains.c')

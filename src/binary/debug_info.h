@@ -1,0 +1,40 @@
+/* One binary's DWARF: its sections, the file that dwz made it share, and which unit describes an address.
+ * Each part is read on first use, by any thread. */
+#pragma once
+
+#include "binary/binary.h"
+#include "binary/debug_sections.h"
+
+typedef struct DebugInfo DebugInfo;
+
+/* Reads no file. */
+DebugInfo *debug_info_new(Binary *binary, const BinarySearch *search);
+void debug_info_free(DebugInfo *info);
+
+/* The binary's own, which lives as long as it does. */
+DebugInfo *binary_debug_info(Binary *binary);
+
+/* The sections of one of the binary's files. NULL if there is no file. */
+DebugSections *debug_info_file(DebugInfo *info, ElfRole role);
+
+/* Those of the file that has the units. NULL if none has. */
+DebugSections *debug_info_sections(DebugInfo *info);
+
+/* A handle for one thread, over the sections before `end`, or NULL. Close it with `debug_info_close`. */
+Dwarf *debug_info_open(DebugInfo *info, DebugSection end);
+void debug_info_close(Dwarf *dwarf);
+
+/* Gives the offset of the unit's own entry, for `dwarf_offdie`. */
+bool debug_info_unit_at(DebugInfo *info, uint64_t address, Dwarf_Off *unit);
+
+/* Where a file that the DWARF names may be: as named, from `folder` (which may be NULL) if the name is
+ * relative, and then beside the debug file and the binary. */
+GPtrArray *debug_info_places(DebugInfo *info, const char *folder, const char *name);
+
+/* The binary's .dwp file, or NULL. */
+DebugSections *debug_info_package(DebugInfo *info);
+
+/* Of all complaints one is kept, whatever their order. */
+void debug_info_complain(DebugInfo *info, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void debug_info_complain_of_damage(DebugInfo *info);
+const char *debug_info_complaint(DebugInfo *info);

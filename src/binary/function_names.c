@@ -1,0 +1,135 @@
+#include "binary/function_names.h"
+
+#include <dwarf.h>
+
+/* These only end cycles in damaged files. */
+enum { MAX_REFERENCES = 16, MAX_SCOPES = 64 };
+
+/* Both tables have the addresses of entries as their keys. */
+struct FunctionNames {
+    bool has_scopes;
+    GHashTable *names;
+    GHashTable *children; /* GArrays of Dwarf_Die, since libdw cannot give an entry's parent */
+};
+
+static bool is_without_scopes(int language)
+{
+    return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
+           language == DW_LANG_C11 || language == DW_LANG_Go;
+}
+
+FunctionNames *function_names_new(Dwarf_Die *unit)
+{
+    FunctionNames *names = g_new(FunctionNames, 1);
+    names->has_scopes = !is_without_scopes((int)entry_number(unit, DW_AT_language, 0));
+    names->names = g_hash_table_new(NULL, NULL);
+    names->children = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    return names;
+}
+
+void function_names_free(FunctionNames *names)
+{
+    g_hash_table_unref(names->names);
+    g_hash_table_unref(names->children);
+    g_free(names);
+}
+
+static const GArray *children_of(FunctionNames *names, Dwarf_Die *parent)
+{
+    GArray *children = g_hash_table_lookup(names->children, parent->addr);
+    if (children)
+        return children;
+    children = g_array_new(false, false, sizeof(Dwarf_Die));
+    g_hash_table_insert(names->children, parent->addr, children);
+    Dwarf_Die child;
+    for (int status = dwarf_child(parent, &child); status == 0; status = dwarf_siblingof(&child, &child))
+        g_array_append_val(children, child);
+    return children;
+}
+
+/* Moves `scope` to its child that holds `entry`. Returns false if that is the entry itself. */
+static bool step_towards(FunctionNames *names, Dwarf_Die *scope, const Dwarf_Die *entry)
+{
+    const GArray *children = children_of(names, scope);
+    size_t low = 0, high = children->len;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if ((const char *)g_array_index(children, Dwarf_Die, middle).addr <= (const char *)entry->addr)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low)
+        *scope = g_array_index(children, Dwarf_Die, low - 1);
+    return low && scope->addr != entry->addr;
+}
+
+/* Moves `entry` to its first declaration. Returns the linkage name if there is one on the way. */
+static const char *go_to_declaration(Dwarf_Die *entry, const char **name)
+{
+    const char *linkage_name = NULL;
+    *name = NULL;
+    for (size_t i = 0; i < MAX_REFERENCES; i++) {
+        if (!linkage_name)
+            linkage_name = entry_string(entry, DW_AT_linkage_name);
+        if (!linkage_name)
+            linkage_name = entry_string(entry, DW_AT_MIPS_linkage_name);
+        if (!*name)
+            *name = entry_string(entry, DW_AT_name);
+        if (!entry_reference(entry, DW_AT_abstract_origin, entry) &&
+            !entry_reference(entry, DW_AT_specification, entry))
+            break;
+    }
+    return linkage_name;
+}
+
+static const char *scope_name(Dwarf_Die *scope, const char *name)
+{
+    if (name)
+        return name;
+    return dwarf_tag(scope) == DW_TAG_namespace ? "(anonymous namespace)" : "{unnamed type}";
+}
+
+/* From the inside out, since a scope may be the definition of something that is declared elsewhere. */
+static void prepend_scopes(FunctionNames *names, Dwarf_Die entry, GString *text)
+{
+    for (size_t i = 0; i < MAX_SCOPES; i++) {
+        Dwarf_Die scope, parent = {0};
+        if (!dwarf_diecu(&entry, &scope, NULL, NULL))
+            return;
+        while (step_towards(names, &scope, &entry))
+            if (dwarf_tag(&scope) != DW_TAG_lexical_block)
+                parent = scope;
+        if (!parent.addr)
+            return;
+        const char *name;
+        entry = parent;
+        go_to_declaration(&entry, &name);
+        g_string_prepend(text, "::");
+        g_string_prepend(text, scope_name(&entry, name));
+    }
+}
+
+static const char *read_name(FunctionNames *names, Dwarf_Die function)
+{
+    const char *name, *linkage_name = go_to_declaration(&function, &name);
+    if (linkage_name || !name)
+        return g_intern_string(linkage_name ? linkage_name : "[unknown]");
+    g_autoptr(GString) text = g_string_new(name);
+    if (names->has_scopes)
+        prepend_scopes(names, function, text);
+    return g_intern_string(text->str);
+}
+
+const char *function_names_get(FunctionNames *names, Dwarf_Die *call)
+{
+    Dwarf_Die function;
+    if (!entry_reference(call, DW_AT_abstract_origin, &function))
+        function = *call;
+    const char *name = g_hash_table_lookup(names->names, function.addr);
+    if (!name) {
+        name = read_name(names, function);
+        g_hash_table_insert(names->names, function.addr, (char *)name);
+    }
+    return name;
+}
