@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "binary/inlined_calls.h"
+#include "binary/jit_dump.h"
 #include "binary/line_table.h"
 #include "binary/source_cache.h"
 
@@ -62,6 +63,21 @@ static void clear_group(void *pointer)
     g_array_unref(group->units);
 }
 
+static void answer_from_jit_dump(const Group *group, SourceRequest *requests)
+{
+    const JitDump *dump = binary_jit_dump(group->binary);
+    const SortItem *items = (void *)group->items->data;
+    SourceFrame *frames = g_new0(SourceFrame, group->items->len);
+    for (size_t i = 0; i < group->items->len; i++) {
+        const char *file;
+        if (jit_dump_line(dump, items[i].key, &file, &frames[i].line)) {
+            frames[i].file = *file ? g_intern_string(file) : NULL;
+            requests[items[i].value].chain = (SourceChain){&frames[i], 1};
+        }
+    }
+    source_cache_add(binary_source_cache(group->binary), items, group->items->len, requests, frames);
+}
+
 static void open_group(void *context, size_t index, unsigned worker G_GNUC_UNUSED)
 {
     Lookup *lookup = context;
@@ -69,7 +85,9 @@ static void open_group(void *context, size_t index, unsigned worker G_GNUC_UNUSE
     const size_t left = source_cache_answer(binary_source_cache(group->binary), (void *)group->items->data,
                                             group->items->len, lookup->requests);
     g_array_set_size(group->items, (unsigned)left);
-    if (left)
+    if (left && binary_jit_dump(group->binary))
+        answer_from_jit_dump(group, lookup->requests);
+    else if (left)
         group->sections = debug_info_sections(binary_debug_info(group->binary));
 }
 

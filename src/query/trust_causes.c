@@ -30,6 +30,11 @@ static TrustCause cause_of_status(Binary *binary)
 
 TrustCause cause_of_no_name(const SharedObject *object)
 {
+    if (object->warning) {
+        TrustCause found = cause("jitdump falls short", object->warning);
+        found.is_fault = true;
+        return found;
+    }
     if (object->binary && binary_status(object->binary) != BINARY_FINE)
         return cause_of_status(object->binary);
     if (object->binary)

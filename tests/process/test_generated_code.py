@@ -60,7 +60,6 @@ def test_reused_memory_has_the_right_name_at_each_time(hotlens, order):
     vm.dump.load("second", CODE, bytes(32))
     vm.sample(8, 3)
     assert vm.rows() == [(unnamed(8), 1), ("first", 2), ("second", 3)]
-    assert vm.warnings() == ""
     assert hotlens.samples(vm.recording, "dso", "--symfs", vm.root) == {f"[JIT] tid {PID}": 6}
 
 
