@@ -27,6 +27,8 @@ struct DebugInfo {
     DebugSections *sections; /* those of `code` or of `debug` */
     GArray *ranges;          /* of UnitRange: ascending, and without overlaps */
     _Atomic(const char *) complaint;
+    pthread_mutex_t lock;
+    GHashTable *used_files; /* place to path, under the lock */
 };
 
 DebugInfo *debug_info_new(Binary *binary, const BinarySearch *search)
@@ -37,6 +39,8 @@ DebugInfo *debug_info_new(Binary *binary, const BinarySearch *search)
     info->sections_once = info->ranges_once = ONCE_INIT;
     info->code.once = info->debug.once = info->shared.once = info->package.once = ONCE_INIT;
     info->ranges = g_array_new(false, false, sizeof(UnitRange));
+    pthread_mutex_init(&info->lock, NULL);
+    info->used_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return info;
 }
 
@@ -53,7 +57,35 @@ void debug_info_free(DebugInfo *info)
     clear_file(&info->code);
     clear_file(&info->debug);
     g_array_unref(info->ranges);
+    g_hash_table_unref(info->used_files);
     g_free(info);
+}
+
+void debug_info_note_file(DebugInfo *info, const char *place, const char *path)
+{
+    pthread_mutex_lock(&info->lock);
+    g_hash_table_insert(info->used_files, g_canonicalize_filename(place, "/"), g_strdup(path));
+    pthread_mutex_unlock(&info->lock);
+}
+
+void debug_info_add_files(DebugInfo *info, GPtrArray *files)
+{
+    pthread_mutex_lock(&info->lock);
+    GHashTableIter used;
+    g_hash_table_iter_init(&used, info->used_files);
+    for (void *place, *path; g_hash_table_iter_next(&used, &place, &path);) {
+        const BinaryFile file = {FILE_DEBUG_ALT, g_strdup(g_path_skip_root(place)), .path = g_strdup(path)};
+        g_ptr_array_add(files, g_memdup2(&file, sizeof file));
+    }
+    pthread_mutex_unlock(&info->lock);
+}
+
+char *debug_info_add_split_place(DebugInfo *info, GPtrArray *places, uint64_t id)
+{
+    char *place = g_strdup_printf("/.debug/.dwo/%016" G_GINT64_MODIFIER "x.dwo", id);
+    if (info->search->symfs)
+        g_ptr_array_add(places, locate_path(info->search, place));
+    return place;
 }
 
 void debug_info_complain(DebugInfo *info, const char *format, ...)
@@ -162,6 +194,12 @@ DebugSections *debug_info_package(DebugInfo *info)
     return info->package.sections;
 }
 
+void debug_info_note_package(DebugInfo *info)
+{
+    g_autofree char *place = g_strconcat(binary_identity(info->binary)->path, ".dwp", NULL);
+    debug_info_note_file(info, place, info->package.image->path);
+}
+
 /* The name and id of the shared file, from GNU's section or else DWARF 5's. The name is NULL without one. */
 static const char *read_shared_link(DebugSections *sections, BuildId *id)
 {
@@ -200,9 +238,12 @@ static void find_shared(DebugInfo *info)
     g_autofree char *by_id =
         g_strdup_printf("/usr/lib/debug/.build-id/%.2s/%s.debug", hex.text, hex.text + 2);
     g_ptr_array_add(places, locate_path(info->search, by_id));
-    for (size_t i = 0; i < places->len; i++)
-        if (open_shared(&info->shared, places->pdata[i], &id))
+    for (size_t i = 0; i < places->len; i++) {
+        if (open_shared(&info->shared, places->pdata[i], &id)) {
+            debug_info_note_file(info, by_id, places->pdata[i]);
             return;
+        }
+    }
     debug_info_complain(info,
                         "%s needs %s, which is missing or of another build, so inlined functions may have no "
                         "names; install its debug package again",

@@ -34,6 +34,18 @@ GPtrArray *debug_info_places(DebugInfo *info, const char *folder, const char *na
 /* The binary's .dwp file, or NULL. */
 DebugSections *debug_info_package(DebugInfo *info);
 
+/* Notes that the file at `path` has passed its check, and that --symfs would find it at the absolute `place`.
+ */
+void debug_info_note_file(DebugInfo *info, const char *place, const char *path);
+void debug_info_note_package(DebugInfo *info);
+
+/* Adds the dwz, .dwo and .dwp files that have been used so far to a result of `binary_files`. */
+void debug_info_add_files(DebugInfo *info, GPtrArray *files);
+
+/* A .dwo file's name may be relative to nothing, so archives keep it by its id. Adds that to `places`, and
+ * returns it for `debug_info_note_file`. */
+char *debug_info_add_split_place(DebugInfo *info, GPtrArray *places, uint64_t id);
+
 /* Of all complaints one is kept, whatever their order. */
 void debug_info_complain(DebugInfo *info, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void debug_info_complain_of_damage(DebugInfo *info);

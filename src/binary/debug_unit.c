@@ -141,12 +141,18 @@ static void find_split(DebugUnit *unit, DebugInfo *info, const char *name, Debug
         return;
     id = entry_number(&unit->head, DW_AT_GNU_dwo_id, id);
     DebugSections *package = debug_info_package(info);
-    if (package && open_in_package(unit, package, id, end))
+    if (package && open_in_package(unit, package, id, end)) {
+        debug_info_note_package(info);
         return;
+    }
     g_autoptr(GPtrArray) places = debug_info_places(info, entry_string(&unit->head, DW_AT_comp_dir), name);
-    for (size_t i = 0; i < places->len; i++)
-        if (open_in_file(unit, places->pdata[i], id, end))
+    g_autofree char *place = debug_info_add_split_place(info, places, id);
+    for (size_t i = 0; i < places->len; i++) {
+        if (open_in_file(unit, places->pdata[i], id, end)) {
+            debug_info_note_file(info, place, places->pdata[i]);
             return;
+        }
+    }
     debug_info_complain(
         info,
         "%s is missing, damaged or of another build, so its inlined functions are not shown; put "

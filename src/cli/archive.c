@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "base/text.h"
+#include "binary/sources.h"
 #include "cli/input.h"
 #include "profile/naming.h"
 #include "record/pack.h"
@@ -57,6 +58,21 @@ static bool write_listing(const char *path, const GArray *files, GError **error)
     return output_finish(output, error);
 }
 
+/* Which dwz and split DWARF files are needed, and whether they match, shows only by using them. */
+static void use_debug_files(const Input *input)
+{
+    const Profile *profile = input->profile;
+    g_autofree SourceRequest *requests = g_new0(SourceRequest, profile->location_count);
+    for (uint32_t i = 0; i < profile->location_count; i++) {
+        requests[i].binary = profile->locations[i].object->binary;
+        requests[i].address = profile->locations[i].address;
+    }
+    ProgressBar bar;
+    const Progress progress = progress_bar_start(&bar);
+    sources_find(requests, profile->location_count, input->jobs, &progress);
+    progress_bar_stop(&bar);
+}
+
 static void warn_of_stack_dumps(const Profile *profile)
 {
     uint64_t fields = 0;
@@ -83,6 +99,7 @@ bool run_archive(char **arguments, GError **error)
         return parsed == PARSED_HELP;
     if (!input_load(&input, COLUMN_BIT(COLUMN_EVENT), true, error))
         return false;
+    use_debug_files(&input);
     g_autofree char *path = given_path ? g_strdup(given_path) : default_path(&input);
     g_autoptr(GPtrArray) binaries = binaries_in_use(input.profile);
     g_autoptr(GArray) files = pack_list(input.profile->recording, binaries, error);

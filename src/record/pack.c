@@ -1,6 +1,6 @@
 #include "record/pack.h"
 
-#include "binary/binary.h"
+#include "binary/debug_info.h"
 #include "record/layout.h"
 #include "record/sweeper.h"
 #include "record/tar_library.h"
@@ -58,6 +58,7 @@ GArray *pack_list(const Recording *recording, const GPtrArray *binaries, GError 
     g_autoptr(GPtrArray) used = g_ptr_array_new();
     for (size_t i = 0; i < binaries->len; i++) {
         g_ptr_array_add(lists, binary_files(binaries->pdata[i]));
+        debug_info_add_files(binary_debug_info(binaries->pdata[i]), lists->pdata[i]);
         g_ptr_array_extend(used, lists->pdata[i], NULL, NULL);
     }
     g_ptr_array_sort(used, compare_places);

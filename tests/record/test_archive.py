@@ -8,11 +8,13 @@ import shutil
 import signal
 import subprocess
 import tarfile
+import time
 
 import pytest
 import zstandard
 
-from support import FORMS, KERNEL_START, Mode, Program, Recording
+from support import FORMS, Event, Program, Recording
+from support.jitdump import JitDump
 from support.scenes import LIBRARY, PID, busy_machine, one_process, with_stacks
 
 ROOT = "hotlens-archive/"
@@ -80,6 +82,44 @@ def test_a_piped_recording_is_packed_under_the_usual_name(hotlens, program, tmp_
     data = with_stacks(program, {"main;alpha": 2}).write(tmp_path / "data", "pipe").read_bytes()
     hotlens("archive", stdin=data)
     assert contents(tmp_path / "perf.data.tar.zst")[ROOT + "recording/data"] == data
+
+
+def test_a_jitdump_goes_along(hotlens, tmp_path):
+    recording, path = Recording(Event(clock=time.CLOCK_MONOTONIC)), tmp_path / f"jit-{PID}.dump"
+    recording.mmap(PID, 0x10000, 0x1000, path)
+    recording.mmap(PID, LIBRARY, 0x1000, "//anon")
+    dump = JitDump(recording, PID)
+    dump.load("compiled", LIBRARY)
+    recording.sample(PID, LIBRARY)
+    path.write_bytes(dump.data)
+    archive = pack(hotlens, recording)
+    path.unlink()
+    assert hotlens.samples(archive, "symbol") == {"compiled": 1}
+
+
+@pytest.mark.parametrize(
+    ("flags", "step", "companion"),
+    [
+        ([], "true", None),
+        (["-gsplit-dwarf"], "true", ".dwo"),
+        (["-gsplit-dwarf", "-fdebug-prefix-map=/=./"], "true", ".dwo"),
+        (["-gsplit-dwarf", "-gdwarf-4"], "dwp -e prog && rm *.dwo", ".dwp"),
+        ([], "cp prog twin && dwz -m common.dwz prog twin", ".dwz"),
+    ],
+)
+def test_the_files_that_dwarf_refers_to_go_along(hotlens, compile_program, flags, step, companion):
+    program = compile_program(SPIN, *flags)
+    subprocess.run(step, shell=True, check=True, cwd=program.path.parent)
+    call = program.returns("spin")[0]
+    recording = with_stacks(program, {})
+    recording.sample(PID, call - 1)
+    listing = hotlens("archive", "-i", recording, "-o", "packed").stdout
+    assert not companion or f"{companion}\n" in listing
+    before = hotlens.folded(recording)
+    shutil.rmtree(program.path.parent)
+    assert hotlens.folded("packed") == before
+    hotlens("archive", "-i", "packed", "-o", "again")
+    assert contents(hotlens.folder / "again") == contents(hotlens.folder / "packed")
 
 
 def test_changed_unsampled_and_foreign_files_stay_out(hotlens, abc, program, tmp_path):
