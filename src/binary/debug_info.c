@@ -297,7 +297,7 @@ static bool collect_ranges(Dwarf *dwarf, uint64_t code_start, GArray *ranges)
         UnitRange range = {.unit = offset + header_size};
         Dwarf_Die unit;
         Dwarf_Addr base;
-        ptrdiff_t at = dwarf_offdie(dwarf, range.unit, &unit) ? 0 : -1;
+        ptrdiff_t at = dwarf_offdie(dwarf, range.unit, &unit) && dwarf_tag(&unit) > 0 ? 0 : -1;
         while (at >= 0 && (at = dwarf_ranges(&unit, at, &base, &range.start, &range.end)) > 0)
             if (range.start >= code_start && range.start < range.end)
                 g_array_append_val(ranges, range);

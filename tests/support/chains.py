@@ -32,5 +32,7 @@ def llvm_chains(path, addresses):
     for answer in answers.stdout.splitlines():
         chain = [frame(f["FunctionName"], f["FileName"], f["Line"]) for f in json.loads(answer)["Symbol"]]
         chain[-1] = chain[-1]._replace(function="")
-        chains.append([] if chain == [Frame("", "", 0)] else chain)
+        # Where DWARF says nothing, llvm-symbolizer gives the bare file name of the symbol table.
+        is_unknown = len(chain) == 1 and not chain[0].line and "/" not in chain[0].file
+        chains.append([] if is_unknown else chain)
     return chains
