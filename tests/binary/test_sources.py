@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 import zstandard
+
 from support.chains import llvm_chains, parse_chains
 from support.programs import output_of
 from support.running import Tool
@@ -198,14 +199,13 @@ def recompress_with_zstd(path):
 
 
 @pytest.mark.parametrize("kind", ["zlib", "zlib-gnu", "zstd"])
-def test_a_compressed_separate_debug_file_gives_the_same_chains(ask, tmp_path, kind):
+def test_compressed_sections_give_the_same_chains(ask, tmp_path, kind):
     path = build(tmp_path, "gcc")
     addresses, expected = reference(path)
     compress = f"--compress-debug-sections={kind.replace('zstd', 'zlib')}"
-    run(tmp_path, "objcopy", "--only-keep-debug", compress, "prog", "prog.debug")
+    run(tmp_path, "objcopy", compress, "prog")
     if kind == "zstd":
-        recompress_with_zstd(tmp_path / "prog.debug")
-    run(tmp_path, "objcopy", "--strip-debug", "--add-gnu-debuglink=prog.debug", "prog")
+        recompress_with_zstd(path)
     assert ask(path, addresses) == (expected, "")
 
 
@@ -213,8 +213,19 @@ def test_a_compressed_separate_debug_file_gives_the_same_chains(ask, tmp_path, k
 @pytest.mark.parametrize("version", [4, 5])
 def test_a_discarded_function_lends_its_lines_to_no_other(ask, tmp_path, linker, version):
     def by_function(*flags):
-        path = build(tmp_path, "gcc", f"-gdwarf-{version}", "-ffunction-sections", "-DWITH_UNUSED", f"-fuse-ld={linker}", *flags)
-        symbols = {name: (at, size) for at, size, _, name in re.findall(r"(\w+) (\w+) ([Tt]) (\w+)", output_of("nm", "-S", path))}
+        path = build(
+            tmp_path,
+            "gcc",
+            f"-gdwarf-{version}",
+            "-ffunction-sections",
+            "-DWITH_UNUSED",
+            f"-fuse-ld={linker}",
+            *flags,
+        )
+        symbols = {
+            name: (at, size)
+            for at, size, _, name in re.findall(r"(\w+) (\w+) ([Tt]) (\w+)", output_of("nm", "-S", path))
+        }
         spans = [[int(number, 16) for number in symbols[name]] for name in ("_start", "main", "other")]
         return path, [address for at, size in spans for address in range(at, at + size)]
 
@@ -224,7 +235,10 @@ def test_a_discarded_function_lends_its_lines_to_no_other(ask, tmp_path, linker,
 
 @pytest.mark.parametrize(
     ("compiler", "hidden"),
-    [("g++", "space::(anonymous namespace)::Hidden::get"), ("clang++", "_ZN5space12_GLOBAL__N_16Hidden3getEi")],
+    [
+        ("g++", "space::(anonymous namespace)::Hidden::get"),
+        ("clang++", "_ZN5space12_GLOBAL__N_16Hidden3getEi"),
+    ],
 )
 def test_cxx_functions_have_linkage_or_qualified_names(ask, compile_program, compiler, hidden):
     path = compile_program(CXX, "-O2", compiler=compiler, suffix=".cc").path
