@@ -12,7 +12,6 @@
 typedef struct {
     uint32_t function; /* NO_COUNTER outside the annotated functions */
     uint32_t instruction;
-    bool follows_system_call;
 } Place;
 
 enum { CALL_KEY_WORDS = 3 };
@@ -42,11 +41,9 @@ static Place place_within(const AnnotatedFunction *function, uint32_t counter, c
 {
     const Instruction *first = function->code->instructions;
     const Instruction *instruction = disassembly_find(function->code, location->address);
-    if (!instruction)
-        return (Place){counter, NO_COUNTER, false};
-    return (Place){counter, counter + 1 + (uint32_t)(instruction - first),
-                   !(location->flags & LOCATION_CALLER) && instruction != first &&
-                       instruction[-1].decoded.kind == INSTRUCTION_SYSTEM_CALL};
+    if (!instruction || location->flags & LOCATION_UNPLACED)
+        return (Place){counter, NO_COUNTER};
+    return (Place){counter, counter + 1 + (uint32_t)(instruction - first)};
 }
 
 static void place_locations(Charges *charges)
@@ -64,17 +61,8 @@ static void place_locations(Charges *charges)
         charges->places[i] =
             function
                 ? place_within(function, charges->first_counters[function - annotation->functions], location)
-                : (Place){NO_COUNTER, NO_COUNTER, false};
+                : (Place){NO_COUNTER, NO_COUNTER};
     }
-}
-
-/* The kernel reports where a thread will resume. That is the instruction itself after a fault or an
- * interrupt, but the next one after a system call. Without the kernel's names, the system call is by far the
- * likelier. */
-static bool is_system_call_entry(const Location *callee)
-{
-    return callee->object->mode == MODE_KERNEL &&
-           (!callee->symbol || !g_str_has_prefix(callee->symbol->name, "asm_"));
 }
 
 static uint32_t enter_callee(Charges *charges, uint32_t path, const Place *caller, const Location *callee)
@@ -82,8 +70,7 @@ static uint32_t enter_callee(Charges *charges, uint32_t path, const Place *calle
     path = tally_extend(&charges->tally, path, caller->function);
     if (caller->instruction == NO_COUNTER)
         return path;
-    const uint32_t instruction =
-        caller->instruction - (caller->follows_system_call && is_system_call_entry(callee));
+    const uint32_t instruction = caller->instruction;
     const uint64_t key[CALL_KEY_WORDS] = {instruction, (uintptr_t)callee->symbol,
                                           (uintptr_t)callee->object->name};
     const uint32_t call = intern(&charges->calls, key, CALL_KEY_WORDS);

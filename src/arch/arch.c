@@ -11,13 +11,16 @@ static const Arch architectures[] = {
         .name = "x86_64",
         .elf_machine = EM_X86_64,
         .registers = &x86_64_registers,
-
         .decoder = &x86_64_decoder,
+        .system_call = {0x0f, 0x05},
+        .system_call_size = 2,
     },
     {
         .name = "aarch64",
         .elf_machine = EM_AARCH64,
         .registers = &arm64_registers,
+        .system_call = {0x01, 0x00, 0x00, 0xd4},
+        .system_call_size = 4,
     },
 };
 

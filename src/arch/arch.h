@@ -7,8 +7,9 @@ typedef struct Decoder Decoder;               /* arch/decoder.h */
 typedef struct {
     const char *name;
     unsigned elf_machine;
-    const RegisterLayout *registers; /* NULL if stack dumps cannot be unwound */
-    const Decoder *decoder;          /* NULL if no library decodes it */
+    const RegisterLayout *registers;                /* NULL if stack dumps cannot be unwound */
+    const Decoder *decoder;                         /* NULL if no library decodes it */
+    unsigned char system_call[4], system_call_size; /* the instruction's bytes */
 } Arch;
 
 /* Both return NULL for an architecture without a descriptor. `name` is as uname gives it. */

@@ -43,7 +43,7 @@ struct Decoder {
 
     /* Decodes the instruction that starts `bytes`, or returns false. Sets `text` to the mnemonic, then a
      * space and the operands if there are any. A TARGET_CODE operand, which comes last, is left to the
-     * caller. */
+     * caller. Without `text` it is faster, and leaves `mnemonic_length` zero. */
     bool (*decode)(void *state, Bytes bytes, uint64_t address, Decoded *decoded, GString *text);
 };
 

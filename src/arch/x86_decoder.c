@@ -33,29 +33,32 @@ static InstructionKind kind_of(const ZydisDecodedInstruction *instruction)
     }
 }
 
-static void find_target(const X86Instruction *x86, uint64_t address, Decoded *decoded)
+static void find_target(const ZydisDecodedInstruction *instruction, uint64_t address, Decoded *decoded)
 {
-    for (unsigned i = 0; i < x86->info.operand_count_visible; i++) {
-        const ZydisDecodedOperand *operand = &x86->operands[i];
-        if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && operand->imm.is_relative) {
-            decoded->target_kind = TARGET_CODE;
-            decoded->target = address + decoded->size + operand->imm.value.u;
-        } else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.base == ZYDIS_REGISTER_RIP) {
-            decoded->target_kind = TARGET_DATA;
-            decoded->target = address + decoded->size + (uint64_t)operand->mem.disp.value;
-        }
+    enum { RELATIVE_TO_INSTRUCTION = 5 };
+    if (instruction->raw.imm[0].is_relative) {
+        decoded->target_kind = TARGET_CODE;
+        decoded->target = address + decoded->size + instruction->raw.imm[0].value.u;
+    } else if (instruction->attributes & ZYDIS_ATTRIB_HAS_MODRM && instruction->raw.modrm.mod == 0 &&
+               instruction->raw.modrm.rm == RELATIVE_TO_INSTRUCTION && instruction->raw.disp.size &&
+               instruction->address_width == 64) {
+        decoded->target_kind = TARGET_DATA;
+        decoded->target = address + decoded->size + (uint64_t)instruction->raw.disp.value;
     }
 }
 
 static bool decode(void *state, Bytes bytes, uint64_t address, Decoded *decoded, GString *text)
 {
     X86Instruction x86;
-    if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(state, bytes.data, bytes.size, &x86.info, x86.operands)))
+    if (!ZYAN_SUCCESS(text ? ZydisDecoderDecodeFull(state, bytes.data, bytes.size, &x86.info, x86.operands)
+                           : ZydisDecoderDecodeInstruction(state, NULL, bytes.data, bytes.size, &x86.info)))
         return false;
     *decoded = (Decoded){.kind = kind_of(&x86.info), .size = x86.info.length};
     decoded->is_conditional =
         decoded->kind == INSTRUCTION_JUMP && x86.info.meta.category == ZYDIS_CATEGORY_COND_BR;
-    find_target(&x86, address, decoded);
+    find_target(&x86.info, address, decoded);
+    if (!text)
+        return true;
 
     g_string_truncate(text, 0);
     const bool names_immediate = x86_append_mnemonic(text, &x86);

@@ -1,3 +1,6 @@
 sources += files(
+  'call_map.c',
   'disassembly.c',
+  'linkage.c',
+  'skipped_caller.c',
 )

@@ -5,7 +5,10 @@
 
 #include <linux/perf_event.h>
 
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640) /* in a call chain; a cookie follows */
+
 enum {
+    RECORD_CALLCHAIN_DEFERRED = 22,
     RECORD_FIRST_OF_PERF = 64, /* from here on, records come from perf and have no sample id */
     RECORD_ATTRIBUTE = 64,
     RECORD_EVENT_TYPE = 65,

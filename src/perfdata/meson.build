@@ -1,6 +1,7 @@
 sources += files(
   'counters.c',
   'description.c',
+  'deferred.c',
   'event.c',
   'features.c',
   'header.c',

@@ -154,6 +154,7 @@ void recording_free(Recording *recording)
     g_array_unref(recording->growths);
     g_free(recording->early_end);
     g_free(recording->name);
+    deferred_chains_free(recording->deferred_chains);
     g_free(recording);
 }
 

@@ -9,6 +9,7 @@
 #include "base/mapped_file.h"
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "perfdata/deferred.h"
 #include "perfdata/header.h"
 #include "perfdata/inflater.h"
 
@@ -38,7 +39,8 @@ typedef struct Recording {
     GArray *side_band; /* of SideBand, in order of their moments */
     GStringChunk *texts;
     GArray *batches, *growths;
-    bool is_timed; /* every record has a time */
+    DeferredChains *deferred_chains; /* NULL if there are none */
+    bool is_timed;                   /* every record has a time */
     uint64_t sample_records, lost_samples, lost_records;
     bool has_hardware_trace;
     char *early_end; /* why and where reading had to stop; NULL for a whole recording */

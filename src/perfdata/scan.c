@@ -50,6 +50,10 @@ static void scan_side_band(Scan *scan, const Record *record)
         recording->lost_records += cursor_u64(&body);
     } else if (record->type == PERF_RECORD_LOST_SAMPLES && !(record->misc & MISC_FILTERED_SAMPLES)) {
         recording->lost_samples += cursor_u64(&body);
+    } else if (record->type == RECORD_CALLCHAIN_DEFERRED) {
+        if (!recording->deferred_chains)
+            recording->deferred_chains = deferred_chains_new();
+        deferred_chains_add(recording->deferred_chains, body);
     } else if (side_band_read(record, recording->texts, &side_band)) {
         side_band.moment = (Moment){record_time(scan->reader.list, record), scan->position};
         g_array_append_val(recording->side_band, side_band);

@@ -6,5 +6,12 @@
 
 #include "profile/locator.h"
 
-/* `places` are the user's frames: the interrupted one, then at least its callers. */
+/* `places` are the user's callers, innermost first, or the interrupted frame if it has none. */
 StackEnd chain_end(Locator *locator, const uint32_t *places, uint32_t count, bool is_full);
+
+/* Whether nothing that matters can have called the code at a place. */
+bool chain_starts_at(Locator *locator, uint32_t place);
+
+/* Whether the function that was interrupted at a place has not linked its frame, so that only the link
+ * register leads to its caller. */
+bool chain_needs_link_register(Locator *locator, uint32_t place);

@@ -105,10 +105,10 @@ static Stack intern_stack(Folder *folder, const Sample *sample)
     const FoldPlan *plan = folder->plan;
     const Place place = locator_resolve(&folder->locator, mode_of_record(sample->misc), sample->ip, 0);
     folder->frames.end = STACK_NOT_RECORDED;
-    if (!plan->stacks || !(sample->call_chain.size || sample->registers.size))
+    if (!plan->stacks || !(sample->call_chain.size || sample->registers.size || sample->branches.size))
         return (Stack){place, NO_STACK};
     folder->frames.depth = 0;
-    stack_add_callers(&folder->frames, &folder->locator, sample, plan->arch, plan->recording->header.swapped);
+    stack_add_callers(&folder->frames, &folder->locator, sample, plan->arch, plan->recording);
     return (Stack){place, intern_callers(folder)};
 }
 

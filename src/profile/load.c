@@ -4,6 +4,7 @@
 #include "perfdata/features.h"
 #include "profile/merge.h"
 #include "profile/naming.h"
+#include "profile/repair.h"
 
 typedef struct {
     FoldPlan plan;
@@ -113,6 +114,8 @@ Profile *profile_load(const LoadOptions *options, BinaryStore *binaries, GError 
     }
     warn_about_recording(profile);
     name_locations(profile, options);
+    if (options->stacks)
+        repair_stacks(profile, recorded_arch(profile), options->jobs);
     return g_steal_pointer(&profile);
 }
 

@@ -1,5 +1,7 @@
 #include "profile/locator.h"
 
+#include "code/linkage.h"
+
 typedef struct {
     FrameRule rule;
     bool is_known;
@@ -16,6 +18,7 @@ void locator_init(Locator *locator, const Machine *machine)
     locator->places = interner_new(PLACE_WORDS, 0);
     locator->rules = g_array_new(FALSE, TRUE, sizeof(CachedRule));
     locator->links = g_array_new(FALSE, TRUE, sizeof(uint8_t));
+    locator->go_binaries = g_hash_table_new(NULL, NULL);
     locator->readers = g_hash_table_new_full(NULL, NULL, NULL, free_reader);
 }
 
@@ -24,6 +27,7 @@ void locator_clear(Locator *locator)
     interner_clear(&locator->places);
     g_array_unref(locator->rules);
     g_array_unref(locator->links);
+    g_hash_table_unref(locator->go_binaries);
     g_hash_table_unref(locator->readers);
 }
 
@@ -58,4 +62,14 @@ const FrameRule *locator_rule(Locator *locator, uint32_t id)
     if (!cached->is_known)
         *cached = (CachedRule){read_rule(locator, locator_place(locator, id)), true};
     return &cached->rule;
+}
+
+bool locator_is_go(Locator *locator, Binary *binary)
+{
+    void *is_go;
+    if (!g_hash_table_lookup_extended(locator->go_binaries, binary, NULL, &is_go)) {
+        is_go = linkage_is_go(binary) ? binary : NULL;
+        g_hash_table_insert(locator->go_binaries, binary, is_go);
+    }
+    return is_go != NULL;
 }

@@ -32,9 +32,10 @@ typedef struct {
     SpaceView user, kernel;
     CachedRange ranges[CACHED_RANGES];
 
-    GArray *rules;       /* of CachedRule, by place */
-    GArray *links;       /* by place; see profile/chain_end.c */
-    GHashTable *readers; /* a FrameRules for each Binary */
+    GArray *rules;           /* of CachedRule, by place */
+    GArray *links;           /* by place; see profile/chain_end.c */
+    GHashTable *go_binaries; /* whether each Binary is one */
+    GHashTable *readers;     /* a FrameRules for each Binary */
 } Locator;
 
 void locator_init(Locator *locator, const Machine *machine);
@@ -87,3 +88,5 @@ static inline Place locator_place(const Locator *locator, uint32_t id)
 
 /* The result is valid until the next call. */
 const FrameRule *locator_rule(Locator *locator, uint32_t id);
+
+bool locator_is_go(Locator *locator, Binary *binary);

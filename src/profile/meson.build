@@ -5,5 +5,6 @@ sources += files(
   'locator.c',
   'merge.c',
   'naming.c',
+  'repair.c',
   'stack.c',
 )

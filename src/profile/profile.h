@@ -22,6 +22,13 @@ static inline void cost_add(Cost *sum, Cost cost)
 enum {
     /* The address is one byte before a return address, so it lies within the call instruction. */
     LOCATION_CALLER = 1,
+    /* The frame was not recorded, but follows from the code; see profile/repair.h. */
+    LOCATION_INFERRED = 2,
+    /* Which call an inferred frame was making is not known, so its address is only the function's start. If
+     * the function is not known either, it is address 0 of [unknown]. */
+    LOCATION_UNPLACED = 4,
+    /* The return address was found by following the user's frame pointers. */
+    LOCATION_CHAINED = 8,
 };
 
 /* A distinct place in the code. */

@@ -1,4 +1,4 @@
-/* A sample's stack, from its call chain or by unwinding its dump. */
+/* A sample's stack, from its call chain or branch stack, or by unwinding its dump. */
 #pragma once
 
 #include "perfdata/sample.h"
@@ -13,6 +13,6 @@ typedef struct {
     StackEnd end;
 } Frames;
 
-/* Appends the callers to `frames`, which is empty. `arch` may be NULL. */
+/* Appends the callers to `frames`, which is empty and STACK_NOT_RECORDED. `arch` may be NULL. */
 void stack_add_callers(Frames *frames, Locator *locator, const Sample *sample, const Arch *arch,
-                       bool swapped);
+                       const Recording *recording);

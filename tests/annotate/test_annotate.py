@@ -11,6 +11,7 @@ import pytest
 from support import KERNEL_START, Event, Recording
 
 PID = 100
+PROLOGUE = 4  # bytes, after which a function has its frame
 SOURCE = r"""
 long counter;
 void work(void) { counter++; }
@@ -46,10 +47,10 @@ def recording(program):
     recording = recording_of(program)
     first, second, indirect = program.returns("statement")
     main = program.returns("main")[0]
-    recording.sample(PID, program.at("work"), callers=[first, main])
-    recording.sample(PID, program.at("work"), callers=[second, main], count=2)
-    recording.sample(PID, program.at("work"), callers=[indirect, main], count=5)
-    recording.sample(PID, program.at("light"), callers=[indirect, main], count=12)
+    recording.sample(PID, program.at("work", PROLOGUE), callers=[first, main])
+    recording.sample(PID, program.at("work", PROLOGUE), callers=[second, main], count=2)
+    recording.sample(PID, program.at("work", PROLOGUE), callers=[indirect, main], count=5)
+    recording.sample(PID, program.at("light", PROLOGUE), callers=[indirect, main], count=12)
     return recording
 
 

@@ -11,6 +11,10 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#ifndef CHAINED
+#define CHAINED 0 /* whether to run only code that frame pointers can follow */
+#endif
+
 #define SEPARATE __attribute__((noinline))
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): a signal handler reaches nothing else
@@ -70,12 +74,32 @@ SEPARATE static void realigned(size_t size)
     qsort(variable, size, 1, compare);
 }
 
+SEPARATE static void leaf(void)
+{
+    sink += 0;
+}
+
+SEPARATE static void jumps_to_leaf(void)
+{
+    leaf();
+}
+
+SEPARATE static void copies(void)
+{
+    char copy[4];
+    jumps_to_leaf();
+    memmove(copy, "cab", 3 + (size_t)sink);
+    sink = copy[0] - 'c';
+}
+
 /* The depth is volatile so that the recursion stays one. */
 SEPARATE static void recurse(volatile int depth) /* NOLINT(misc-no-recursion) */
 {
     const long kept = sink;
     if (depth > 0)
         recurse(depth - 1);
+    else if (CHAINED)
+        copies();
     else
         realigned(3 + (size_t)sink);
     sink = kept;
@@ -116,7 +140,10 @@ int main(int count, char **arguments)
     if (count > 1)
         faults_at_once();
     toggle_stepping();
-    framed_by_rbx(work);
+    if (CHAINED)
+        work();
+    else
+        framed_by_rbx(work);
     toggle_stepping();
     return fclose(file);
 }

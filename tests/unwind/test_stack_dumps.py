@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import Event, Recording
+from support import Branch, Event, Recording
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the program is written for x86-64")
 
@@ -35,6 +35,7 @@ CONTEXT_REGISTERS = (
 )
 LONGEST_INSTRUCTION = 15
 PID = 100
+BRANCH_CALL_STACK = 1 << 11
 OPTIMISED = ("-O2", "-fomit-frame-pointer", "-Wl,-z,lazy")
 DEBUG_FRAME = (*OPTIMISED, "-fno-asynchronous-unwind-tables")
 
@@ -69,8 +70,13 @@ class Trace:
         return recording
 
     def with_true_callers(self):
-        """A call is a step that pushes an address just past its own, and goes elsewhere."""
-        recording, calls, before = self._recording(Event()), [], self.steps[0].registers
+        """A call is a step that pushes an address just past its own, and goes elsewhere. The
+        calls are given as `--call-graph lbr` records them."""
+        recording, calls, before = (
+            self._recording(Event(branch_type=BRANCH_CALL_STACK)),
+            [],
+            self.steps[0].registers,
+        )
         for now, stack in self.steps:
             (top,) = struct.unpack_from("Q", stack)
             calls = [(slot, address) for slot, address in calls if slot >= now["sp"]]
@@ -80,8 +86,21 @@ class Trace:
                 and top != now["ip"]
             ):
                 calls.insert(0, (now["sp"], top))
-            recording.sample(PID, now["ip"], callers=[address for _, address in calls])
+            recording.sample(
+                PID, now["ip"], callers=[], branch_stack=[Branch(address - 1, 0) for _, address in calls]
+            )
             before = now
+        return recording
+
+    def with_frame_pointers(self):
+        """The chains that the kernel would have found."""
+        recording = self._recording(Event())
+        for registers, stack in self.steps:
+            callers, frame = [], registers["bp"]
+            while 0 <= frame - registers["sp"] <= len(stack) - 16:
+                frame, address = struct.unpack_from("QQ", stack, frame - registers["sp"])
+                callers.append(address)
+            recording.sample(PID, registers["ip"], callers=callers)
         return recording
 
 
@@ -124,9 +143,11 @@ def test_every_instruction_unwinds_to_its_true_callers(hotlens, compile_program,
 
 def test_rules_are_found_in_a_separate_debug_file(hotlens, compile_program):
     program = compile_program(SOURCE, *DEBUG_FRAME)
+    cache = hotlens.folder / "home/.debug/.build-id" / program.build_id[:1].hex() / program.build_id[1:].hex()
+    cache.mkdir(parents=True)
     for options in (
-        ["--only-keep-debug", "--compress-debug-sections", "prog", "prog.debug"],
-        ["--strip-all", "--add-gnu-debuglink=prog.debug", "prog"],
+        ["--only-keep-debug", "--compress-debug-sections", "prog", cache / "debug"],
+        ["--strip-all", "prog"],
     ):
         subprocess.run(["objcopy", *options], cwd=program.path.parent, check=True)
     assert_true_stacks(hotlens, Trace(program))
@@ -145,3 +166,16 @@ def test_a_short_dump_gives_the_inner_frames_and_invents_none(hotlens, compile_p
     assert cut != whole
     for stack in cut:
         assert any(known.endswith(stack.removeprefix("stepped")) for known in whole), stack
+
+
+@pytest.mark.parametrize("flags", [(), ("-O2",), ("-O2", "-fno-plt"), ("-O2", "-static")], ids="".join)
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_frame_pointer_chains_get_their_true_callers_back(hotlens, compile_program, compiler, flags):
+    """Prologues, epilogues, recursion, tail jumps, stubs and memcpy, at every instruction."""
+    program = compile_program(SOURCE, "-DCHAINED", "-fno-builtin", "-Wl,-z,now", *flags, compiler=compiler)
+    trace = Trace(program)
+    true, restored = (
+        hotlens.folded(data) for data in (trace.with_true_callers(), trace.with_frame_pointers())
+    )
+    assert from_function("main", restored) == from_function("main", true)
+    assert any(re.search(";recurse;recurse;copies;.*mem(move|cpy)_", stack) for stack in restored)
