@@ -8,6 +8,7 @@
 
 typedef struct {
     const char *format, *path, *event;
+    bool by_period;
 } Settings;
 
 static const Option export_options[] = {
@@ -17,6 +18,8 @@ static const Option export_options[] = {
      "where to write (default: standard output)"},
     {"event", 'e', OPTION_TEXT, offsetof(Settings, event), "NAME",
      "the event (default: the first with samples)"},
+    {"period", 0, OPTION_FLAG, offsetof(Settings, by_period), NULL,
+     "weigh samples by their period, as report does"},
     {0},
 };
 
@@ -56,7 +59,7 @@ bool run_export(char **arguments, GError **error)
     const ParseResult parsed = options_parse(&syntax, arguments, NULL, error);
     if (parsed != PARSED)
         return parsed == PARSED_HELP;
-    ExportOptions options = {.names = input_name_style(&input)};
+    ExportOptions options = {.names = input_name_style(&input), .by_period = settings.by_period};
     if (options_choose("format", settings.format, (const char *[]){"folded", NULL}, error) < 0 ||
         !input_load(&input, COLUMN_BIT(COLUMN_COMM), true, error) ||
         !choose_event(&input, settings.event, &options.event, error))
@@ -67,6 +70,7 @@ bool run_export(char **arguments, GError **error)
     g_autoptr(Output) output = output_open(settings.path, error);
     if (!output)
         return false;
-    export_folded(output, input.profile, &options);
+    g_autoptr(FrameSet) frames = input_frames(&input, (FrameOptions){.inlines = true});
+    export_folded(output, frames, &options);
     return output_finish(output, error);
 }

@@ -22,7 +22,7 @@ const Option input_options[] = {
     {"demangle", 0, OPTION_SWITCH, offsetof(Input, demangle), NULL,
      "show C++, Rust and D names as written (default)"},
     {"inline", 0, OPTION_SWITCH, offsetof(Input, inlines), NULL,
-     "inlined functions as frames (not available yet)"},
+     "show inlined functions as frames (default)"},
     {"verbose", 'v', OPTION_FLAG, offsetof(Input, verbose), NULL, "show the parameters of C++ functions"},
     {"quiet", 'q', OPTION_FLAG, offsetof(Input, quiet), NULL, "print no titles or comments"},
     {"jobs", 0, OPTION_COUNT, offsetof(Input, jobs), "N", "use N threads (default: one for each processor)"},
@@ -79,8 +79,6 @@ void input_warn(const Input *input)
 
 bool input_load(Input *input, uint64_t columns, bool stacks, GError **error)
 {
-    if (input->inlines == SWITCH_ON)
-        return fail_usage(error, "--inline is not available yet");
     if (input->search.symfs && !g_file_test(input->search.symfs, G_FILE_TEST_IS_DIR))
         return fail(error, "--symfs needs a folder, and %s is none", input->search.symfs);
     if (!input->path)
@@ -100,6 +98,18 @@ bool input_load(Input *input, uint64_t columns, bool stacks, GError **error)
     if (!input->omits_warnings)
         input_warn(input);
     return true;
+}
+
+FrameSet *input_frames(const Input *input, FrameOptions wanted)
+{
+    ProgressBar bar;
+    wanted.inlines &= input->inlines != SWITCH_OFF;
+    wanted.jobs = input->jobs;
+    wanted.progress = progress_bar_start(&bar);
+    FrameSet *frames = frame_set_new(input->profile, &wanted);
+    progress_bar_stop(&bar);
+    print_messages(frames->warnings);
+    return frames;
 }
 
 NameStyle input_name_style(const Input *input)

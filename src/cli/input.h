@@ -3,10 +3,11 @@
 
 #include "binary/demangle.h"
 #include "cli/options.h"
-#include "profile/profile.h"
 #include "record/unpack.h"
+== == == =
+#include "query/frames.h"
 
-typedef struct {
+             typedef struct {
     const char *path;
     BinarySearch search;
     unsigned jobs;
@@ -27,6 +28,9 @@ bool input_load(Input *input, uint64_t columns, bool stacks, GError **error);
 
 /* Prints what would mislead. --quiet does not hide that a result is wrong or partial. */
 void input_warn(const Input *input);
+
+/* The frames of the loaded profile, showing progress. --no-inline overrides `wanted.inlines`. */
+FrameSet *input_frames(const Input *input, FrameOptions wanted);
 
 NameStyle input_name_style(const Input *input);
 

@@ -9,13 +9,13 @@
 typedef struct {
     const char *keys, *call_graph;
     Switch children, group, branch_stack;
-    bool stdio;
+    bool stdio, full_paths;
     ReportStyle style;
 } Settings;
 
 static const Option report_options[] = {
     {"sort", 's', OPTION_TEXT, offsetof(Settings, keys), "KEYS",
-     "group by comm, pid, dso, symbol or cpu (default: " DEFAULT_KEYS ")"},
+     "group by comm, pid, dso, symbol, cpu, srcline or srcfile (default: " DEFAULT_KEYS ")"},
     {"children", 0, OPTION_SWITCH, offsetof(Settings, children), NULL,
      "show the cost of all that a row calls (default with stacks)"},
     {"call-graph", 'g', OPTION_OPTIONAL_TEXT, offsetof(Settings, call_graph), "MODE",
@@ -28,6 +28,8 @@ static const Option report_options[] = {
      "a group's events side by side (not available yet)"},
     {"branch-stack", 'b', OPTION_SWITCH, offsetof(Settings, branch_stack), NULL,
      "report branch records (not available yet)"},
+    {"full-source-path", 0, OPTION_FLAG, offsetof(Settings, full_paths), NULL,
+     "show source files with their folders"},
     {"stdio", 0, OPTION_FLAG, offsetof(Settings, stdio), NULL, "print text"},
     {0},
 };
@@ -46,9 +48,13 @@ static bool write_report(const Input *input, const KeyList *keys, const Settings
     const Profile *profile = input->profile;
     const bool children = settings->children != SWITCH_OFF && has_stacks(profile);
     g_autoptr(Output) output = output_open(NULL, error);
-    g_autoptr(Grouping) grouping = grouping_new(profile, keys);
+    g_autoptr(FrameSet) frames =
+        input_frames(input, (FrameOptions){.inlines = children || (graphs && has_stacks(profile)),
+                                           .lines = key_list_needs_lines(keys),
+                                           .full_paths = settings->full_paths});
+    g_autoptr(Grouping) grouping = grouping_new(frames, keys);
     g_autoptr(Grouping) names = graphs && has_stacks(profile)
-                                    ? grouping_new(profile, &(KeyList){(const Key *[]){&function_key}, 1})
+                                    ? grouping_new(frames, &(KeyList){(const Key *[]){&function_key}, 1})
                                     : NULL;
     report_write_preamble(output, profile, &settings->style);
     for (uint32_t event = 0; event < profile->event_count; event++) {

@@ -3,12 +3,13 @@
 
 #include "base/output.h"
 #include "binary/demangle.h"
-#include "profile/profile.h"
+#include "query/frames.h"
 
 typedef struct {
     uint32_t event;
     NameStyle names;
+    bool by_period; /* costs are in the event's own unit, not in samples */
 } ExportOptions;
 
 /* A line "comm;root;…;leaf N" for each distinct stack, N in samples. It needs COLUMN_COMM. */
-void export_folded(Output *output, const Profile *profile, const ExportOptions *options);
+void export_folded(Output *output, const FrameSet *frames, const ExportOptions *options);

@@ -10,6 +10,8 @@ enum { COMM, FRAME };
 static KeyValue name_of(const Frame *frame)
 {
     const Location *location = frame->location;
+    if (frame->inlined)
+        return (KeyValue){frame->inlined, 0, false};
     return location->symbol ? (KeyValue){location->symbol->name, 0, false}
                             : (KeyValue){location->object->name, 0, true};
 }
@@ -87,19 +89,18 @@ static int compare_chains(const void *left, const void *right, void *all_frames)
     return (a->depth > b->depth) - (a->depth < b->depth);
 }
 
-void export_folded(Output *output, const Profile *profile, const ExportOptions *options)
+void export_folded(Output *output, const FrameSet *frames, const ExportOptions *options)
 {
-    g_autoptr(Grouping) grouping =
-        grouping_new(profile, &(KeyList){(const Key *[]){&comm_key, &name_key}, 2});
+    g_autoptr(Grouping) grouping = grouping_new(frames, &(KeyList){(const Key *[]){&comm_key, &name_key}, 2});
     g_autoptr(Chains) chains = chains_new(grouping, NULL, options->event);
     g_auto(Vocabulary) comms = vocabulary_new(&grouping->values[COMM], options->names);
     g_auto(Vocabulary) names = vocabulary_new(&grouping->values[FRAME], options->names);
     translate(chains, grouping, &comms, &names);
     g_qsort_with_data(chains->chains, (int)chains->count, sizeof(Chain), compare_chains, chains->frames);
 
-    uint64_t samples = 0;
+    uint64_t cost = 0;
     for (const Chain *chain = chains->chains, *end = chain + chains->count; chain < end; chain++) {
-        samples += chain->cost.samples;
+        cost += options->by_period ? chain->cost.period : chain->cost.samples;
         if (chain + 1 < end && compare_chains(chain, chain + 1, chains->frames) == 0)
             continue;
         g_string_append(output->text, g_ptr_array_index(comms.texts, chain->context_class));
@@ -109,9 +110,9 @@ void export_folded(Output *output, const Profile *profile, const ExportOptions *
                             g_ptr_array_index(names.texts, chains->frames[chain->first + level]));
         }
         g_string_append_c(output->text, ' ');
-        text_append_decimal(output->text, samples);
+        text_append_decimal(output->text, cost);
         g_string_append_c(output->text, '\n');
         output_drain(output);
-        samples = 0;
+        cost = 0;
     }
 }

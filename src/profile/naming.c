@@ -50,6 +50,7 @@ static void name_some(void *context, size_t index, unsigned worker)
         uint64_t address;
         if (binary && binary_address_of(binary, location->offset, &address)) {
             location->address = address;
+            location->is_in_binary = true;
             location->symbol = binary_symbol_at(binary, address);
         }
     }

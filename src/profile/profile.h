@@ -38,6 +38,7 @@ typedef struct {
     uint64_t offset;      /* see binary/binary.h; the run-time address in [unknown] */
     uint64_t address;     /* the ELF file's own; equal to `offset` where that is not known */
     uint32_t flags;
+    bool is_in_binary; /* the binary was found, and `address` is its own */
 } Location;
 
 #define NO_STACK UINT32_MAX

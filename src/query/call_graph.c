@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     uint32_t name, chains;
-    uint64_t period;
+    uint64_t period, inferred_period;
     size_t count, next;
 } Branch;
 
@@ -30,11 +30,6 @@ typedef struct {
 } Builder;
 
 enum { PREFETCH_DISTANCE = 16 };
-
-static uint32_t name_at(const Chains *chains, uint32_t frame)
-{
-    return chains->labels[chains->frames[frame]].name;
-}
 
 static Tail tail_after(const Table *table, Tail tail, uint32_t steps)
 {
@@ -69,11 +64,13 @@ static void find_branches(Growth *growth, Pending at)
     for (size_t i = at.first; i < at.first + at.count; i++) {
         __builtin_prefetch(
             &table->chains->frames[growth->tails[MIN(i + PREFETCH_DISTANCE, at.first + at.count - 1)].next]);
-        const uint32_t name = growth->names[i] = name_at(table->chains, growth->tails[i].next);
+        const Label *label = &table->chains->labels[table->chains->frames[growth->tails[i].next]];
+        const uint32_t name = growth->names[i] = label->name;
         if (!growth->branch_of_name[name])
             growth->branch_of_name[name] = g_array_append_vals(branches, &(Branch){.name = name}, 1)->len;
         Branch *branch = &g_array_index(branches, Branch, growth->branch_of_name[name] - 1);
         branch->period += growth->tails[i].period;
+        branch->inferred_period += label->is_inferred ? growth->tails[i].period : 0;
         branch->chains++;
         branch->count += growth->tails[i].length > 1;
     }
@@ -99,7 +96,8 @@ static void expand(Growth *growth, Pending at)
         g_array_append_vals(growth->nodes,
                             &(GraphNode){.name = branches[i].name,
                                          .chains = branches[i].chains,
-                                         .period = branches[i].period},
+                                         .period = branches[i].period,
+                                         .is_inferred = branches[i].inferred_period > branches[i].period / 2},
                             1);
         growth->branch_of_name[branches[i].name] = i + 1;
         branches[i].next = end;

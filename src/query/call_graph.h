@@ -11,6 +11,7 @@ typedef struct {
     uint32_t first_child, child_count; /* those at or above the threshold, costliest first */
     uint32_t chains;                   /* how many distinct stacks pass through it */
     uint64_t period;
+    bool is_inferred; /* for most of its cost; see LOCATION_INFERRED */
 } GraphNode;
 
 typedef struct {

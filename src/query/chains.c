@@ -9,22 +9,27 @@ typedef struct {
 } Path;
 
 typedef struct {
-    uint64_t context_and_path;
+    uint64_t context_and_path, sampled_class;
     Cost cost;
 } PathCost;
 
-static uint32_t *label_locations(Chains *chains, const Grouping *rows, const Grouping *names)
+static uint32_t *label_frames(Chains *chains, const Grouping *rows, const Grouping *names)
 {
-    g_auto(Interner) labels = interner_new(1, 0);
-    uint32_t *label_of = g_new(uint32_t, rows->profile->location_count);
-    for (uint32_t i = 0; i < rows->profile->location_count; i++)
-        label_of[i] = intern(
-            &labels,
-            &(uint64_t){pack_pair(rows->class_of_location[i], names ? names->class_of_location[i] : 0)}, 1);
+    const FrameSet *frames = rows->frames;
+    g_auto(Interner) labels = interner_new(2, 0);
+    uint32_t *label_of = g_new(uint32_t, frames->count);
+    for (uint32_t i = 0; i < frames->count; i++) {
+        const Label label = {rows->class_of_frame[i], names ? names->class_of_frame[i] : 0,
+                             names && frames->frames[i].location->flags & LOCATION_INFERRED};
+        label_of[i] =
+            intern(&labels, (uint64_t[]){pack_pair(label.frame_class, label.name), label.is_inferred}, 2);
+    }
     chains->label_count = labels.count;
     chains->labels = g_new(Label, labels.count);
-    for (uint32_t i = 0; i < labels.count; i++)
-        chains->labels[i] = (Label){labels.records[i] >> 32, (uint32_t)labels.records[i]};
+    for (uint32_t i = 0; i < labels.count; i++) {
+        const uint64_t *key = interner_record(&labels, i);
+        chains->labels[i] = (Label){key[0] >> 32, (uint32_t)key[0], key[1]};
+    }
     return label_of;
 }
 
@@ -44,8 +49,8 @@ static void spell_out(Chains *chains, const Interner *paths, const Interner *cos
     for (uint32_t i = 0; i < costs->count; i++) {
         const PathCost *cost = interner_record(costs, i);
         const Path *path = interner_record(paths, (uint32_t)cost->context_and_path);
-        chains->chains[i] =
-            (Chain){cost->context_and_path >> 32, path->depth, chains->frame_count, cost->cost};
+        chains->chains[i] = (Chain){cost->context_and_path >> 32, cost->sampled_class, path->depth,
+                                    chains->frame_count, cost->cost};
         chains->frame_count += path->depth;
     }
     if (chains->frame_count > UINT32_MAX)
@@ -65,22 +70,25 @@ Chains *chains_new(const Grouping *rows, const Grouping *names, uint32_t event)
 {
     const Profile *profile = rows->profile;
     Chains *chains = g_new0(Chains, 1);
-    g_autofree uint32_t *label_of = label_locations(chains, rows, names);
+    g_autofree uint32_t *label_of = label_frames(chains, rows, names);
 
     g_auto(Interner) paths = interner_new(1, sizeof(uint64_t));
     g_autofree uint32_t *path_of = g_new(uint32_t, profile->node_count);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const StackNode node = profile->nodes[i];
-        path_of[i] = extend_path(&paths, node.caller == NO_STACK ? NO_STACK : path_of[node.caller],
-                                 label_of[node.location]);
+        const FrameRange frames = frames_in_stack(rows->frames, node.location);
+        path_of[i] = node.caller == NO_STACK ? NO_STACK : path_of[node.caller];
+        for (uint32_t frame = frames.first; frame < frames.first + frames.count; frame++)
+            path_of[i] = extend_path(&paths, path_of[i], label_of[frame]);
     }
 
-    g_auto(Interner) costs = interner_new(1, sizeof(Cost));
+    g_auto(Interner) costs = interner_new(2, sizeof(Cost));
     for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++) {
         if (profile_column(profile, row->context, COLUMN_EVENT) != event)
             continue;
-        const uint64_t key = pack_pair(rows->class_of_context[row->context], path_of[row->stack]);
-        cost_add(&((PathCost *)intern_record(&costs, &key, 1))->cost, row->cost);
+        const uint64_t key[] = {pack_pair(rows->class_of_context[row->context], path_of[row->stack]),
+                                rows->class_of_frame[profile->nodes[row->stack].location]};
+        cost_add(&((PathCost *)intern_record(&costs, key, 2))->cost, row->cost);
     }
     spell_out(chains, &paths, &costs);
     return chains;

@@ -10,10 +10,13 @@
 typedef struct {
     uint32_t frame_class; /* in the grouping of the rows */
     uint32_t name;        /* a frame class in the grouping of the names; 0 without one */
+    bool is_inferred;
 } Label;
 
 typedef struct {
-    uint32_t context_class, depth;
+    uint32_t context_class;
+    uint32_t sampled_class; /* the frame class that has its self cost */
+    uint32_t depth;
     uint32_t first; /* its frames start here in `frames`, outermost first */
     Cost cost;
 } Chain;

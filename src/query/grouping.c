@@ -15,22 +15,22 @@ static void classify_contexts(Grouping *grouping, uint64_t *ids)
 
 static void classify_frames(Grouping *grouping, uint64_t *ids)
 {
-    const Profile *profile = grouping->profile;
-    grouping->class_of_location = g_new(uint32_t, profile->location_count);
-    for (uint32_t location = 0; location < profile->location_count; location++) {
-        const Frame frame = {&profile->locations[location]};
+    const FrameSet *frames = grouping->frames;
+    grouping->class_of_frame = g_new(uint32_t, frames->count);
+    for (uint32_t frame = 0; frame < frames->count; frame++) {
         size_t count = 0;
         for (ValueSet *set = grouping->values; set < grouping->values + grouping->key_count; set++)
             if (set->key->of_frame)
-                ids[count++] = value_set_add(set, set->key->of_frame(&frame));
-        grouping->class_of_location[location] = intern(&grouping->frame_classes, ids, count);
+                ids[count++] = value_set_add(set, set->key->of_frame(&frames->frames[frame]));
+        grouping->class_of_frame[frame] = intern(&grouping->frame_classes, ids, count);
     }
 }
 
-Grouping *grouping_new(const Profile *profile, const KeyList *keys)
+Grouping *grouping_new(const FrameSet *frames, const KeyList *keys)
 {
     Grouping *grouping = g_new0(Grouping, 1);
-    grouping->profile = profile;
+    grouping->profile = frames->profile;
+    grouping->frames = frames;
     grouping->key_count = keys->count;
     grouping->values = g_new(ValueSet, keys->count);
     grouping->slots = g_new(uint32_t, keys->count);
@@ -58,6 +58,6 @@ void grouping_free(Grouping *grouping)
     g_free(grouping->values);
     g_free(grouping->slots);
     g_free(grouping->class_of_context);
-    g_free(grouping->class_of_location);
+    g_free(grouping->class_of_frame);
     g_free(grouping);
 }

@@ -1,6 +1,6 @@
 /* Sorts a profile's contexts and frames into classes: those that some keys cannot tell apart.
  *
- * A row of a table is one class of each kind. Keys are evaluated once per context and once per location,
+ * A row of a table is one class of each kind. Keys are evaluated once per context and once per frame,
  * never per sample. */
 #pragma once
 
@@ -8,16 +8,17 @@
 
 typedef struct {
     const Profile *profile;
+    const FrameSet *frames;
     size_t key_count;
     ValueSet *values; /* one for each key */
     uint32_t *slots;  /* each key's place among those of its kind */
 
     /* A class is the value ids of its kind's keys, a word each. */
     Interner context_classes, frame_classes;
-    uint32_t *class_of_context, *class_of_location;
+    uint32_t *class_of_context, *class_of_frame;
 } Grouping;
 
-Grouping *grouping_new(const Profile *profile, const KeyList *keys);
+Grouping *grouping_new(const FrameSet *frames, const KeyList *keys);
 void grouping_free(Grouping *grouping);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grouping, grouping_free)
 

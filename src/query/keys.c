@@ -30,9 +30,14 @@ static KeyValue object_of(const Frame *frame)
     return (KeyValue){.text = frame->location->object->name};
 }
 
+/* The detail of a function is its CpuMode, and perhaps this. */
+enum { INLINED = 1 << 8 };
+
 static KeyValue symbol_of(const Frame *frame)
 {
     const Location *location = frame->location;
+    if (frame->inlined)
+        return (KeyValue){frame->inlined, 0, location->object->mode | INLINED};
     const Symbol *symbol = location->symbol;
     if (symbol && location->object->is_jit)
         return (KeyValue){symbol->name, 0, location->object->mode};
@@ -40,10 +45,44 @@ static KeyValue symbol_of(const Frame *frame)
                       location->object->mode};
 }
 
+/* What the text of a source line is. */
+enum { LINE_OF_FILE, OFFSET_IN_SYMBOL, ADDRESS_IN_OBJECT };
+
+static KeyValue line_of(const Frame *frame)
+{
+    const Location *location = frame->location;
+    if (frame->file)
+        return (KeyValue){frame->file, frame->line, LINE_OF_FILE};
+    if (location->symbol)
+        return (KeyValue){location->symbol->name, location->address - location->symbol->start,
+                          OFFSET_IN_SYMBOL};
+    return (KeyValue){location->object->name, location->address, ADDRESS_IN_OBJECT};
+}
+
+static KeyValue file_of(const Frame *frame)
+{
+    return (KeyValue){.text = frame->file};
+}
+
+static void format_line(GString *to, KeyValue value, NameStyle names)
+{
+    if (value.detail == OFFSET_IN_SYMBOL)
+        demangle_append(to, value.text, names);
+    else
+        g_string_append(to, value.text);
+    g_string_append_c(to, ":+["[value.detail]);
+    if (value.detail == ADDRESS_IN_OBJECT) {
+        text_append_hex(to, value.number, 1);
+        g_string_append_c(to, ']');
+    } else {
+        text_append_decimal(to, value.number);
+    }
+}
+
 static void format_text(GString *to, KeyValue value, NameStyle names)
 {
     (void)names;
-    g_string_append(to, value.text);
+    g_string_append(to, value.text ? value.text : "unknown");
 }
 
 static void format_thread(GString *to, KeyValue value, NameStyle names)
@@ -65,6 +104,7 @@ static void append_function(GString *to, KeyValue value, NameStyle names, unsign
 {
     if (value.text) {
         demangle_append(to, value.text, names);
+        g_string_append(to, value.detail & INLINED ? " (inlined)" : "");
     } else {
         g_string_append(to, value.number ? "0x" : "");
         text_append_hex(to, value.number, digits);
@@ -77,7 +117,7 @@ static void format_symbol(GString *to, KeyValue value, NameStyle names)
         [MODE_UNKNOWN] = "[H] ",    [MODE_KERNEL] = "[k] ",       [MODE_USER] = "[.] ",
         [MODE_HYPERVISOR] = "[H] ", [MODE_GUEST_KERNEL] = "[g] ", [MODE_GUEST_USER] = "[u] ",
     };
-    g_string_append(to, marks[value.detail]);
+    g_string_append(to, marks[value.detail & ~INLINED]);
     append_function(to, value, names, 16);
 }
 
@@ -99,6 +139,8 @@ static const Key *const all_keys[] = {
     &symbol_key,
     &(const Key){"cpu", "CPU", cpu_of, .format = format_cpu, .columns = COLUMN_BIT(COLUMN_CPU),
                  .field = PERF_SAMPLE_CPU, .record_option = "--sample-cpu"},
+    &(const Key){"srcline", "Source:Line", .of_frame = line_of, .format = format_line, .needs_lines = true},
+    &(const Key){"srcfile", "Source File", .of_frame = file_of, .format = format_text, .needs_lines = true},
 };
 
 static const Key *find_key(const char *name, GError **error)
@@ -146,6 +188,14 @@ uint64_t key_list_columns(const KeyList *list)
     for (size_t i = 0; i < list->count; i++)
         columns |= list->keys[i]->columns;
     return columns;
+}
+
+bool key_list_needs_lines(const KeyList *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->keys[i]->needs_lines)
+            return true;
+    return false;
 }
 
 bool key_list_check(const KeyList *list, const Profile *profile, GError **error)

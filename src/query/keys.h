@@ -2,12 +2,7 @@
 #pragma once
 
 #include "binary/demangle.h"
-#include "profile/profile.h"
-
-/* One function's part in a stack. */
-typedef struct {
-    const Location *location;
-} Frame;
+#include "query/frames.h"
 
 /* Samples fall into one row if their values are equal bit for bit, so equal texts must be one pointer unless
  * they name different things. Values sort by text (none first), then by number, then by detail. */
@@ -28,6 +23,7 @@ struct Key {
     /* Appends the value, not yet made safe for a terminal. */
     void (*format)(GString *to, KeyValue value, NameStyle names);
     bool sorts_by_number, right_aligned;
+    bool needs_lines;
 
     uint64_t columns;          /* the COLUMN_BITs that it reads */
     uint64_t field;            /* the PERF_SAMPLE_ bit that it needs, if any */
@@ -47,6 +43,7 @@ void key_list_clear(KeyList *list);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KeyList, key_list_clear)
 
 uint64_t key_list_columns(const KeyList *list);
+bool key_list_needs_lines(const KeyList *list);
 
 /* Fails if the recording has no data for one of the keys. */
 bool key_list_check(const KeyList *list, const Profile *profile, GError **error);

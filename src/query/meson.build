@@ -1,6 +1,7 @@
 sources += files(
   'call_graph.c',
   'chains.c',
+  'frames.c',
   'grouping.c',
   'keys.c',
   'table.c',

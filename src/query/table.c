@@ -13,8 +13,7 @@ void table_visit_chain(Table *table, const Chain *chain, GArray *shares)
         g_array_set_size(shares, chain->depth + 1);
     ChainShare *next = &g_array_index(shares, ChainShare, 0);
     const uint32_t visit = ++table->visits, last = chain->depth - 1;
-    const uint32_t sampled =
-        row_of(table, chain->context_class, chain_label(table->chains, chain, last).frame_class);
+    const uint32_t sampled = row_of(table, chain->context_class, chain->sampled_class);
     table_row(table, sampled)->last_visit = visit;
     *next++ = (ChainShare){sampled, chain->depth};
     for (uint32_t step = 0; table->options.children && step < chain->depth; step++) {
@@ -51,7 +50,7 @@ static void add_sampled_frames(Table *table)
     for (const ProfileRow *from = profile->rows; from < profile->rows + profile->row_count; from++) {
         if (profile_column(profile, from->context, COLUMN_EVENT) != table->options.event)
             continue;
-        const uint32_t frame_class = grouping->class_of_location[profile->nodes[from->stack].location];
+        const uint32_t frame_class = grouping->class_of_frame[profile->nodes[from->stack].location];
         cost_add(
             &table_row(table, row_of(table, grouping->class_of_context[from->context], frame_class))->self,
             from->cost);

@@ -17,7 +17,7 @@ static void append_name(GString *to, const GraphNode *node, GraphStyle *style)
     const ValueText name =
         value_texts_get(&style->names, grouping_value(style->table->names, 0, 0, node->name));
     g_string_append_len(to, name.text, name.length);
-    g_string_append_c(to, '\n');
+    g_string_append(to, node->is_inferred ? " (inferred)\n" : "\n");
 }
 
 /* The child that all of a node's samples go on to, which is drawn below it without a percentage. */
