@@ -3,11 +3,10 @@
 
 #include "binary/demangle.h"
 #include "cli/options.h"
-#include "record/unpack.h"
-== == == =
 #include "query/frames.h"
+#include "record/unpack.h"
 
-             typedef struct {
+typedef struct {
     const char *path;
     BinarySearch search;
     unsigned jobs;

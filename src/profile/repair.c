@@ -135,6 +135,7 @@ static Location one_byte_earlier(const Location *location)
                       .symbol = binary_symbol_at(location->object->binary, location->address - 1),
                       .offset = location->offset - 1,
                       .address = location->address - 1,
+                      .is_in_binary = true,
                       .flags = LOCATION_CALLER};
 }
 
@@ -178,6 +179,7 @@ static Location location_of(const Repair *repair, const CallMap *map, SkippedCal
                       .symbol = binary_symbol_at(skipped.file->binary, skipped.address),
                       .offset = linkage_offset_of(code_file_linkage(skipped.file), skipped.address),
                       .address = skipped.address,
+                      .is_in_binary = true,
                       .flags = flags};
 }
 
