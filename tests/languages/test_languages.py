@@ -115,8 +115,6 @@ def test_cxx_stacks_are_whole_and_demangled(hotlens, record, compile_program, gr
 @call_graphs
 @pytest.mark.parametrize("flags", [[], ["-ldflags=-s -w"]], ids=["whole", "stripped"])
 def test_go_stacks_are_whole(hotlens, record, build_go, graph, flags):
-    if graph == "fp":
-        pytest.xfail("the caller of a leaf without a frame is not restored yet")
     folded = hotlens.folded(record([build_go(*flags)], "--call-graph", graph))
     assert (
         share(

@@ -154,6 +154,18 @@ def test_a_file_that_is_no_dump_gets_one_warning(hotlens, content):
     assert f"jit-{PID}.dump" in warning
 
 
+def test_source_lines_follow_their_function_when_it_moves(hotlens):
+    vm = Runtime(hotlens)
+    vm.dump.lines(CODE, (0, "/app/a.js", 10), (16, "/app/a.js", 11), (32, "/app/b.js", 3))
+    index = vm.dump.load("lined", CODE)
+    vm.sample(15)
+    vm.sample(16, 2)
+    vm.dump.move(index, CODE, CODE + 0x100)
+    vm.sample(0x13F, 3)
+    rows = [line.split() for line in vm.run("report", "-q", "-n", "-s", "srcline").stdout.splitlines()]
+    assert [row[1:] for row in rows if row] == [["3", "b.js:3"], ["2", "a.js:11"], ["1", "a.js:10"]]
+
+
 def test_annotate_shows_the_instructions_that_a_function_had(hotlens):
     vm = Runtime(hotlens)
     vm.dump.load("first", CODE, bytes.fromhex("0f31 c3"))
@@ -186,3 +198,13 @@ def test_bpf_programs_take_turns_at_one_address(hotlens):
         recording.ksymbol(start, 64, name, removed=True)
         recording.sample(PID, start)
     assert hotlens.samples(recording, "dso") == {"bpf_prog_a": 1, "bpf_prog_b": 2, "[kernel.kallsyms]": 4}
+
+
+def test_an_archive_carries_the_dump(hotlens, tmp_path):
+    vm = Runtime(hotlens)
+    vm.dump.load("packed", CODE)
+    vm.sample(8)
+    assert vm.rows() == [("packed", 1)]
+    hotlens("archive", "-i", vm.recording, "--symfs", vm.root, "-o", tmp_path / "all.tar")
+    (vm.root / f"tmp/jit-{PID}.dump").unlink()
+    assert hotlens.samples(tmp_path / "all.tar", "symbol") == {"packed": 1}
