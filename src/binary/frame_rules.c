@@ -166,7 +166,7 @@ static FrameRule stub_rule(const FrameRules *rules, uint64_t address)
         .kind = RULE_FROM_STACK_POINTER, .cfa_offset = STACK_WORD, .slots = {[SLOT_RETURN_ADDRESS] = -1}};
 }
 
-/* Go's own table outlasts stripping. On x86-64, a function that has a frame saves the frame pointer first. */
+/* Go's own table outlasts stripping, and on x86-64 says as much as its DWARF would. */
 static FrameRule go_rule(const FrameRules *rules, uint64_t address)
 {
     uint32_t size;
@@ -178,7 +178,7 @@ static FrameRule go_rule(const FrameRules *rules, uint64_t address)
         return (FrameRule){.kind = RULE_OUTERMOST};
     return (FrameRule){.kind = RULE_FROM_STACK_POINTER,
                        .cfa_offset = (int32_t)size + STACK_WORD,
-                       .slots = {[SLOT_RETURN_ADDRESS] = -1, [SLOT_FRAME_POINTER] = size ? -2 : 0}};
+                       .slots = {[SLOT_RETURN_ADDRESS] = -1}};
 }
 
 FrameRule frame_rules_at(FrameRules *rules, uint64_t address)
