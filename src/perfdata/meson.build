@@ -1,7 +1,7 @@
 sources += files(
   'counters.c',
-  'description.c',
   'deferred.c',
+  'description.c',
   'event.c',
   'features.c',
   'header.c',
