@@ -166,13 +166,25 @@ static Function *main_function(CodeFile *program)
     return NULL;
 }
 
+/* Where the C library has no name for it, the call of main is known by passing its result to exit. */
+static bool calls_main(CallMap *map, CodeFile *file, uint64_t address)
+{
+    enum { MOVE_AND_CALL_SIZE = 7 };
+    const Symbol *caller = binary_symbol_at(file->binary, address);
+    Exit next;
+    if (caller && g_str_equal(caller->name, "__libc_start_call_main"))
+        return true;
+    return g_str_has_prefix(file->name, "libc.so") &&
+           call_map_call_ending_at(map, file, address + MOVE_AND_CALL_SIZE, &next) && next.target &&
+           next.target->symbol && g_str_equal(next.target->symbol->name, "exit");
+}
+
 SkippedCaller skipped_caller_find(CallMap *map, const Function *leaf, CodeFile *file, uint64_t address)
 {
     Exit call;
     if (!call_map_call_ending_at(map, file, address, &call))
         return (SkippedCaller){.kind = SKIPPED_NOTHING};
-    const Symbol *caller = call.is_indirect ? binary_symbol_at(file->binary, address) : NULL;
-    if (caller && g_str_equal(caller->name, "__libc_start_call_main"))
+    if (call.is_indirect && calls_main(map, file, address))
         call.target = main_function(program_of(map, leaf));
     return call.target ? skipped_within(map, call.target, leaf) : (SkippedCaller){.kind = SKIPPED_UNKNOWN};
 }

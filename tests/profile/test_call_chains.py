@@ -2,6 +2,7 @@
 
 import json
 import platform
+import re
 
 import pytest
 
@@ -97,7 +98,8 @@ def test_a_skipped_caller_is_found_in_another_binary(hotlens, program, library):
 def test_a_system_call_that_ends_a_function_stays_in_it(hotlens, compile_program):
     program = compile_program(
         r"""
-        __attribute__((naked)) void ends(void) { __asm__("syscall\n.type next, @function\nnext: nop\n.size next, 1"); }
+        __attribute__((naked)) void ends(void)
+        { __asm__("syscall\n.type next, @function\nnext: nop\n.size next, 1"); }
         int main(void) {}
         """
     )
@@ -153,3 +155,23 @@ def test_ordinary_branch_records_are_no_stack(hotlens, program):
         PID, program.at("leaf"), callers=[], branch_stack=[Branch(program.at("once"), program.at("leaf"))]
     )
     assert hotlens.folded(recording) == {"prog;leaf": 1}
+
+
+@pytest.mark.parametrize(
+    ("callers", "is_incomplete"),
+    [
+        (["main", "_start"], False),
+        (["main", "_start", "garbage"], False),
+        (["main"], True),
+        (["main", "garbage"], True),
+        (["other", "main", "_start"], True),
+        (["main"] * 126, True),
+    ],
+)
+def test_a_chain_is_complete_if_frame_pointers_lead_to_the_start(hotlens, program, callers, is_incomplete):
+    addresses = {name: program.returns(name)[0] for name in ("main", "_start")}
+    addresses |= {"garbage": 0x1234, "other": program.at("other", 1)}
+    recording = recording_of(program)
+    recording.sample(PID, program.at("once", FRAMED), callers=[addresses[name] for name in callers])
+    share = re.search(r"Incomplete stacks +(\d+)", hotlens("info", "-i", recording).stdout)
+    assert int(share[1]) == 100 * is_incomplete

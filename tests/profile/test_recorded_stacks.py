@@ -1,6 +1,8 @@
 """Real recordings of programs whose stacks are known from their source."""
 
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -16,7 +18,8 @@ SEPARATE void bare(void) { for (long i = 0; i < 100000000; i++) sink ^= i; }
 SEPARATE void above_bare(void) { bare(); sink++; }
 SEPARATE void handler(int signal) { above_bare(); sink += signal; }
 SEPARATE void raises(void) { signal(SIGUSR1, handler); raise(SIGUSR1); sink++; }
-SEPARATE void asks_time(void) { struct timespec now; for (int i = 0; i < 3000000; i++) clock_gettime(CLOCK_MONOTONIC, &now); }
+SEPARATE void asks_time(void)
+{ struct timespec now; for (int i = 0; i < 3000000; i++) clock_gettime(CLOCK_MONOTONIC, &now); }
 SEPARATE void copies(size_t size) { for (int i = 0; i < 3000; i++) memcpy(to, from, size); }
 SEPARATE _Noreturn void never_returns(void) { above_bare(); exit(0); }
 SEPARATE void last_call(void) { never_returns(); }
@@ -28,6 +31,7 @@ int main(int count, char **arguments)
     case 'v': asks_time(); break;
     case 'c': copies(sizeof to); break;
     case 'l': last_call(); break;
+    case 'm': bare(); break;
     case 'b': above_bare(); break;
     }
     return count - 2;
@@ -57,3 +61,16 @@ def test_most_samples_have_the_stack_that_the_source_gives(hotlens, record, prog
     matching = sum(count for stack, count in stacks.items() if re.search(expected, stack))
     assert matching > 0.7 * sum(stacks.values()), stacks
     assert not any("neighbour" in stack for stack in stacks)
+
+
+def test_the_start_of_main_is_recognised_without_the_names_of_libc(hotlens, record, program, tmp_path):
+    data = record([program.path, "main"], "-e", "cpu-clock:u", "-g")
+    root = tmp_path / "root"
+    for path in (program.path, *Path("/usr/lib").glob("*/libc.so.6")):
+        copy = root / path.relative_to("/")
+        copy.parent.mkdir(parents=True)
+        shutil.copy(path, copy)
+    stacks = hotlens.folded(data, "--symfs", root)
+    assert max(stacks, key=stacks.get) == "prog;[libc.so.6];main;bare"
+    share = re.search(r"Incomplete stacks +([\d.]+)%", hotlens("info", "-i", data, "--symfs", root).stdout)
+    assert float(share[1]) < 30
