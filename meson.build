@@ -19,6 +19,9 @@ libraries = [
   dependency('libdw'),
   dependency('libdeflate'),
   dependency('libzstd'),
+  dependency('liblzma'),
+  dependency('zlib'),
+  dependency('dl'),
   dependency('libarchive').partial_dependency(compile_args: true), # see src/record/tar_library.h
   cc.find_library('iberty'),
   cc.find_library('Zydis'),

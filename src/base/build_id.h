@@ -26,6 +26,12 @@ static inline bool build_id_equal(const BuildId *a, const BuildId *b)
     return memcmp(a->bytes, b->bytes, BUILD_ID_MAX) == 0;
 }
 
+/* Whether a file's own id is the recorded one. Some versions of perf pad an id with whatever follows it. */
+static inline bool build_id_matches(const BuildId *recorded, const BuildId *own)
+{
+    return own->size && own->size <= recorded->size && memcmp(recorded->bytes, own->bytes, own->size) == 0;
+}
+
 typedef struct {
     char text[2 * BUILD_ID_MAX + 1];
 } BuildIdHex;

@@ -6,29 +6,13 @@
 #include "binary/debug_info.h"
 #include "binary/elf_symbols.h"
 #include "binary/go_table.h"
+#include "binary/hunt.h"
 #include "binary/jit_dump.h"
 #include "binary/jit_map.h"
 #include "binary/locate.h"
 #include "binary/source_cache.h"
 
 #include <inttypes.h>
-
-struct Binary {
-    BinaryStore *store;
-    const BinarySearch *search;
-    BinaryIdentity identity;
-    KernelSymbols *kernel; /* for a kernel only */
-
-    Once code_once, debug_once, symbols_once;
-    ElfImage *code, *debug;
-    SymbolTable symbols;
-    JitDump *dump; /* set with `symbols` */
-    Once go_once;
-    GoTable go;
-    DebugInfo *debug_info;
-    SourceCache *source_cache;
-    GError *problem; /* set with `code` if the kind has an ELF file, else with `symbols` */
-};
 
 Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryIdentity *identity)
 {
@@ -37,8 +21,9 @@ Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryI
     binary->identity.path = g_strdup(identity->path);
     binary->identity.reference_name = g_strdup(identity->reference_name);
     binary->identity.kernel_release = g_strdup(identity->kernel_release);
+    binary->identity.host = g_strdup(identity->host);
     binary->identity.kcore_dir = g_strdup(identity->kcore_dir);
-    binary->code_once = binary->debug_once = binary->symbols_once = ONCE_INIT;
+    binary->code_once = binary->debug_once = binary->alt_once = binary->symbols_once = ONCE_INIT;
     binary->go_once = ONCE_INIT;
     if (identity->kind == BINARY_KERNEL)
         binary->kernel = kernel_symbols_new(search, &binary->identity);
@@ -56,7 +41,13 @@ void binary_free(Binary *binary)
     kernel_symbols_free(binary->kernel);
     elf_image_free(binary->code);
     elf_image_free(binary->debug);
-    g_clear_error(&binary->problem);
+    elf_image_free(binary->alt);
+    elf_image_free(binary->mini);
+    g_clear_error(&binary->code_problem);
+    g_clear_error(&binary->debug_problem);
+    g_clear_error(&binary->symbols_problem);
+    g_free(binary->jit_path);
+    g_free((char *)binary->identity.host);
     g_free((char *)binary->identity.path);
     g_free((char *)binary->identity.reference_name);
     g_free((char *)binary->identity.kernel_release);
@@ -74,67 +65,106 @@ static bool is_elf(const Binary *binary)
     return binary->identity.kind == BINARY_ELF || binary->identity.kind == BINARY_VDSO;
 }
 
-static const ElfImage *code_image(Binary *binary)
+/* The kernel of the recording that a module or vdso is from, or NULL. */
+static Binary *kernel_of(const Binary *binary)
 {
-    if (is_elf(binary) && once_begin(&binary->code_once)) {
-        g_autoptr(GError) problem = NULL;
-        binary->code = locate_code(binary->search, &binary->identity, &problem);
-        if (problem)
-            set_error(&binary->problem, ERROR_NO_RESULT,
-                      "%s, so its functions have no names; record again, or give --symfs a folder with the "
-                      "recorded file",
-                      problem->message);
+    Binary *kernel, *any = binary_store_kernel(binary->store, 0);
+    for (size_t i = 0; (kernel = binary_store_kernel(binary->store, i)); i++)
+        if (kernel->identity.recording_time == binary->identity.recording_time)
+            return kernel;
+    return any;
+}
+
+/* A recording without a header says nothing of its vdso, but its kernel's addresses may vouch for it. */
+static bool is_vouched_for(const Binary *vdso)
+{
+    const Binary *kernel = kernel_of(vdso);
+    return !vdso->identity.build_id.size && !vdso->identity.kernel_release && kernel &&
+           kernel_symbols_are_running(kernel->kernel);
+}
+
+static void find_code(Binary *binary)
+{
+    const BinaryIdentity *identity = &binary->identity;
+    GError **problem = &binary->code_problem;
+    if (identity->kind == BINARY_ELF || (identity->kind == BINARY_MODULE && identity->reference_address))
+        binary->code = locate_code(binary->search, identity, problem);
+    else if (identity->kind == BINARY_VDSO)
+        binary->code = locate_vdso(binary->search, identity, is_vouched_for(binary), problem);
+    else if (identity->kind == BINARY_KERNEL)
+        binary->code =
+            locate_vmlinux(binary->search, identity, !kernel_symbols_have_listing(binary->kernel), problem);
+    if (binary->code && binary->kernel)
+        binary->slide =
+            identity->reference_address - elf_image_symbol_address(binary->code, identity->reference_name);
+}
+
+const ElfImage *binary_code_image(Binary *binary)
+{
+    if (once_begin(&binary->code_once)) {
+        find_code(binary);
         once_end(&binary->code_once);
     }
     return binary->code;
 }
 
-static const ElfImage *debug_image(Binary *binary)
+const ElfImage *binary_debug_image(Binary *binary)
 {
-    const ElfImage *code = code_image(binary);
-    if (code && once_begin(&binary->debug_once)) {
-        binary->debug = locate_debug(binary->search, code);
+    const ElfImage *code = binary_code_image(binary);
+    if (code && is_elf(binary) && once_begin(&binary->debug_once)) {
+        binary->debug = locate_debug(binary->search, &binary->identity, code, &binary->debug_problem);
         once_end(&binary->debug_once);
     }
     return binary->debug ? binary->debug : code;
 }
 
-static void read_elf_symbols(Binary *binary)
+const ElfImage *binary_alt_image(Binary *binary)
 {
-    const ElfImage *code = code_image(binary);
-    if (code)
-        elf_symbols_read(&binary->symbols, code, code->has_symbol_table ? code : debug_image(binary));
+    const ElfImage *debug = binary_debug_image(binary);
+    if (debug && once_begin(&binary->alt_once)) {
+        binary->alt = locate_debug_alt(binary->search, &binary->identity, debug);
+        once_end(&binary->alt_once);
+    }
+    return binary->alt;
+}
+
+/* Returns false if there is no file. */
+static bool read_elf_symbols(Binary *binary)
+{
+    const ElfImage *code = binary_code_image(binary), *full = binary_debug_image(binary);
+    if (!code)
+        return false;
+    if (code->has_symbol_table || !full->has_symbol_table)
+        full = code;
+    if (!full->has_symbol_table)
+        binary->mini = elf_image_of_mini_debug(code);
+    elf_symbols_read(&binary->symbols, code, binary->mini ? binary->mini : full);
+    return true;
 }
 
 static void read_module_symbols(Binary *binary)
 {
-    const Binary *owner;
-    for (size_t i = 0; (owner = binary_store_kernel(binary->store, i)); i++)
-        if (kernel_symbols_of_module(owner->kernel, &binary->identity, &binary->symbols))
-            return;
+    const Binary *owner = kernel_of(binary);
+    binary->listing =
+        owner ? kernel_symbols_of_module(owner->kernel, &binary->identity, &binary->symbols) : NULL;
+    if (!binary->listing)
+        read_elf_symbols(binary);
 }
 
 static void read_jit_symbols(Binary *binary)
 {
-    g_autofree char *path = locate_path(binary->search, binary->identity.path);
+    g_autofree char *path = locate_jit_map(binary->search, &binary->identity);
     g_autoptr(GError) problem = NULL;
-    if (!jit_map_read(&binary->symbols, path, &problem) && !is_missing_file(problem))
-        set_error(&binary->problem, ERROR_NO_RESULT,
-                  "%s, so that process's JIT code has no names; give --symfs a folder with a readable copy",
-                  problem->message);
-}
-
-static void read_jit_dump(Binary *binary)
-{
-    g_autofree char *path = locate_path(binary->search, binary->identity.path);
-    g_autoptr(GError) problem = NULL;
-    binary->dump = jit_dump_open(path, &problem);
-    if (binary->dump)
+    if (binary->identity.kind == BINARY_JIT_MAP)
+        jit_map_read(&binary->symbols, path, &problem);
+    else if ((binary->dump = jit_dump_open(path, &problem)))
         jit_dump_symbols(binary->dump, &binary->symbols);
+    if (!problem)
+        binary->jit_path = g_steal_pointer(&path);
     else if (!is_missing_file(problem))
-        set_error(&binary->problem, ERROR_NO_RESULT,
-                  "%s, so that process's JIT code has no names; give --symfs a folder with a readable copy",
-                  problem->message);
+        set_problem(&binary->symbols_problem, BINARY_DAMAGED,
+                    "%s, so that process's JIT code has no names; give --symfs a folder with a readable copy",
+                    problem->message);
 }
 
 static const SymbolTable *symbols_of(Binary *binary)
@@ -146,16 +176,16 @@ static const SymbolTable *symbols_of(Binary *binary)
             read_elf_symbols(binary);
             break;
         case BINARY_KERNEL:
-            kernel_symbols_take(binary->kernel, &binary->symbols, &binary->problem);
+            if (!read_elf_symbols(binary))
+                binary->listing =
+                    kernel_symbols_take(binary->kernel, &binary->symbols, &binary->symbols_problem);
             break;
         case BINARY_MODULE:
             read_module_symbols(binary);
             break;
         case BINARY_JIT_MAP:
-            read_jit_symbols(binary);
-            break;
         case BINARY_JIT_DUMP:
-            read_jit_dump(binary);
+            read_jit_symbols(binary);
             break;
         case BINARY_KERNEL_CODE:
             symbol_table_add(&binary->symbols, (Symbol){0, UINT32_MAX, binary->identity.path}, 0);
@@ -169,7 +199,7 @@ static const SymbolTable *symbols_of(Binary *binary)
 
 const GoTable *binary_go_table(Binary *binary)
 {
-    const ElfImage *code = code_image(binary);
+    const ElfImage *code = binary_code_image(binary);
     if (code && once_begin(&binary->go_once)) {
         binary->go = go_table_find(code);
         once_end(&binary->go_once);
@@ -188,10 +218,10 @@ const JitDump *binary_jit_dump(Binary *binary)
 bool binary_address_of(Binary *binary, uint64_t offset, uint64_t *address)
 {
     if (!is_elf(binary)) {
-        *address = offset;
+        *address = binary->kernel && binary_code_image(binary) ? offset - binary->slide : offset;
         return true;
     }
-    const ElfImage *code = code_image(binary);
+    const ElfImage *code = binary_code_image(binary);
     return code && elf_image_address_of(code, offset, address);
 }
 
@@ -209,19 +239,33 @@ const Symbol *binary_symbols(Binary *binary, size_t *count)
 
 bool binary_is_code(Binary *binary, uint64_t address)
 {
-    const ElfImage *code = code_image(binary);
+    const ElfImage *code = binary->identity.kind == BINARY_MODULE ? NULL : binary_code_image(binary);
     for (size_t i = 0; code && i < code->segment_count; i++)
         if (code->segments[i].is_executable && address - code->segments[i].address < code->segments[i].size)
             return true;
     return !code;
 }
 
+/* From a kcore, for the kernel or a module. */
+static Bytes running_code(Binary *binary, uint64_t address, uint64_t size, unsigned *machine)
+{
+    const bool is_module = binary->identity.kind == BINARY_MODULE;
+    const Binary *owner = is_module ? kernel_of(binary) : binary;
+    if (!owner || !owner->kernel)
+        return (Bytes){0};
+    const uint64_t recorded = address + (is_module ? binary->identity.reference_address : binary->slide);
+    return kernel_symbols_code(owner->kernel, &binary->identity, recorded, size, machine);
+}
+
 const Arch *binary_arch(Binary *binary)
 {
     if (binary_jit_dump(binary))
         return arch_by_elf_machine(binary->dump->machine);
-    const ElfImage *code = code_image(binary);
-    return code ? arch_by_elf_machine(code->machine) : NULL;
+    const ElfImage *code = binary_code_image(binary);
+    unsigned machine = code ? code->machine : EM_NONE;
+    if (!code)
+        running_code(binary, 0, 0, &machine);
+    return arch_by_elf_machine(machine);
 }
 
 bool binary_bytes(Binary *binary, uint64_t address, uint64_t size, Bytes *bytes, GError **error)
@@ -234,13 +278,16 @@ bool binary_bytes(Binary *binary, uint64_t address, uint64_t size, Bytes *bytes,
     if (binary->identity.kind == BINARY_JIT_MAP)
         return fail(error, "%s holds the names of JIT code but not its instructions; use report for its cost",
                     path);
-    if (!is_elf(binary))
-        return fail(error, "kallsyms holds the names of kernel code but not its instructions; use report for "
-                           "its cost");
 
-    const ElfImage *code = code_image(binary);
-    if (!code && binary->problem)
-        return fail(error, "%s", binary->problem->message);
+    const ElfImage *code = binary_code_image(binary);
+    *bytes = running_code(binary, address, size, &(unsigned){0});
+    if (bytes->data)
+        return true;
+    if (!code && binary->code_problem)
+        return fail(error, "%s", binary->code_problem->message);
+    if (!code && !is_elf(binary))
+        return fail(error, "kallsyms holds the names of kernel code but not its instructions; give -k a "
+                           "vmlinux, or record with --kcore");
     if (!code)
         return fail(error, "%s was not found; give --symfs a folder that has it", path);
     *bytes = elf_image_bytes(code, address, size);
@@ -252,7 +299,10 @@ bool binary_bytes(Binary *binary, uint64_t address, uint64_t size, Bytes *bytes,
 
 const ElfImage *binary_image(Binary *binary, ElfRole role)
 {
-    return role == ELF_DEBUG ? debug_image(binary) : code_image(binary);
+    /* A module's DWARF is not relocated, so all of its sections would seem to start at 0. */
+    if (binary->identity.kind == BINARY_MODULE)
+        return NULL;
+    return role == ELF_DEBUG ? binary_debug_image(binary) : binary_code_image(binary);
 }
 
 DebugInfo *binary_debug_info(Binary *binary)
@@ -271,54 +321,8 @@ Elf *binary_open_elf(Binary *binary, ElfRole role)
     return image ? elf_image_handle_for_dwarf(image) : NULL;
 }
 
-const char *binary_warning(Binary *binary)
+uint64_t binary_debug_shift(Binary *binary)
 {
-    if (is_elf(binary))
-        code_image(binary);
-    else
-        symbols_of(binary);
-    return binary->problem ? binary->problem->message : NULL;
-}
-
-BinaryStatus binary_status(Binary *binary)
-{
-    if (binary_warning(binary))
-        return binary->identity.kind == BINARY_KERNEL            ? BINARY_KERNEL_HIDDEN
-               : strstr(binary->problem->message, "has changed") ? BINARY_CHANGED
-                                                                 : BINARY_DAMAGED;
-    if (is_elf(binary) && code_image(binary))
-        return debug_image(binary)->has_symbol_table || binary->identity.kind == BINARY_VDSO ||
-                       binary_go_table(binary)->count
-                   ? BINARY_FINE
-                   : BINARY_STRIPPED;
-    if (symbols_of(binary)->count)
-        return BINARY_FINE;
-    return binary->identity.kind == BINARY_JIT_MAP ? BINARY_NO_JIT_MAP : BINARY_NOT_FOUND;
-}
-
-static void free_file(void *pointer)
-{
-    BinaryFile *file = pointer;
-    g_free(file->place);
-    g_free(file->path);
-    g_free(file);
-}
-
-GPtrArray *binary_files(Binary *binary)
-{
-    GPtrArray *files = g_ptr_array_new_with_free_func(free_file);
-    const ElfImage *code = code_image(binary);
-    if (code && binary->identity.kind == BINARY_ELF) {
-        g_autofree char *place = g_canonicalize_filename(binary->identity.path, "/");
-        const BinaryFile file = {FILE_CODE, g_strdup(place + strspn(place, "/")), g_strdup(code->path),
-                                 code->bytes};
-        g_ptr_array_add(files, g_memdup2(&file, sizeof file));
-    }
-    if (binary_jit_dump(binary)) {
-        g_autofree char *place = g_canonicalize_filename(binary->identity.path, "/");
-        const BinaryFile file = {FILE_JIT_MAP, g_strdup(place + strspn(place, "/")),
-                                 g_strdup(binary->dump->path), binary->dump->file->bytes};
-        g_ptr_array_add(files, g_memdup2(&file, sizeof file));
-    }
-    return files;
+    const ElfImage *debug = binary_image(binary, ELF_DEBUG);
+    return debug && !binary->code->has_dwarf ? elf_image_shift(binary->code, debug) : 0;
 }

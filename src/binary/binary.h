@@ -42,7 +42,10 @@ typedef enum {
 /* A new handle over the shared image, for one thread, to be closed with elf_end. NULL if there is no file. */
 Elf *binary_open_elf(Binary *binary, ElfRole role);
 
-/* Why the binary has no names although a file for it exists (it changed, is damaged or cannot be read), as
+/* What to add to an address in the DWARF to get the binary's. It is 0 unless the binary was prelinked. */
+uint64_t binary_debug_shift(Binary *binary);
+
+/* Why the binary lacks names although a file for it exists (it changed, is damaged or cannot be read), as
  * one line with the way out. NULL if all is well, or if there simply is no such file. */
 const char *binary_warning(Binary *binary);
 

@@ -1,9 +1,39 @@
 /* What the store and its binaries know of each other. */
 #pragma once
 
+#include "base/parallel.h"
 #include "binary/binary.h"
+#include "binary/debug_info.h"
 #include "binary/elf_image.h"
+#include "binary/go_table.h"
+#include "binary/jit_dump.h"
 #include "binary/kernel_symbols.h"
+
+struct Binary {
+    BinaryStore *store;
+    const BinarySearch *search;
+    BinaryIdentity identity;
+    KernelSymbols *kernel; /* for a kernel only */
+
+    Once code_once, debug_once, alt_once, symbols_once;
+    ElfImage *code, *debug, *alt;
+    ElfImage *mini; /* set with `symbols` */
+    uint64_t slide; /* from the addresses in a vmlinux to the recorded ones */
+    SymbolTable symbols;
+    JitDump *dump; /* set with `symbols` */
+    Once go_once;
+    GoTable go;
+    DebugInfo *debug_info;
+    struct SourceCache *source_cache;
+    const ListingFile *listing; /* set with `symbols`, as is the next */
+    char *jit_path;
+    GError *code_problem, *debug_problem, *symbols_problem;
+};
+
+/* Each is found on first use, and NULL if there is none. The debug image is the code's if it has no other. */
+const ElfImage *binary_code_image(Binary *binary);
+const ElfImage *binary_debug_image(Binary *binary);
+const ElfImage *binary_alt_image(Binary *binary);
 
 /* Copies the identity. `search` is the store's own. */
 Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryIdentity *identity);

@@ -234,6 +234,9 @@ static void find_shared(DebugInfo *info)
     if (!name)
         return;
     g_autoptr(GPtrArray) places = debug_info_places(info, NULL, name);
+    const ElfImage *located = binary_alt_image(info->binary);
+    if (located)
+        g_ptr_array_insert(places, 0, g_strdup(located->path));
     const BuildIdHex hex = build_id_hex(&id);
     g_autofree char *by_id =
         g_strdup_printf("/usr/lib/debug/.build-id/%.2s/%s.debug", hex.text, hex.text + 2);

@@ -1,6 +1,7 @@
 #include "binary/elf_image.h"
 
 #include "base/error.h"
+#include "binary/unpack.h"
 
 #include <link.h>
 #include <sys/auxv.h>
@@ -40,9 +41,20 @@ static bool read_sections(ElfImage *image, Elf *elf, const GElf_Ehdr *file_heade
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header))
             return false;
+        const char *name = section_name(elf, &header);
+        const bool is_stored = header.sh_type != SHT_NOBITS;
+        if (is_stored && header.sh_size &&
+            cursor_within(image->bytes, header.sh_offset, header.sh_size, false).overrun)
+            return false;
+        if (g_str_equal(name, ".text")) {
+            image->text_address = header.sh_addr;
+            image->lacks_code = !is_stored;
+        }
+        image->has_dwarf |=
+            is_stored && (g_str_equal(name, ".debug_info") || g_str_equal(name, ".zdebug_info"));
         image->has_symbol_table |= header.sh_type == SHT_SYMTAB;
         image->has_compressed_sections |=
-            header.sh_flags & SHF_COMPRESSED || g_str_has_prefix(section_name(elf, &header), ".zdebug");
+            header.sh_flags & SHF_COMPRESSED || g_str_has_prefix(name, ".zdebug");
         if (header.sh_type == SHT_NOTE)
             read_notes(image, header.sh_offset, header.sh_size, header.sh_addralign);
     }
@@ -68,6 +80,33 @@ static bool read_segments(ElfImage *image, Elf *elf)
     return true;
 }
 
+/* The kernel puts a module's lasting code first, section after section. It sizes stub sections itself, so
+ * what follows one cannot be placed. */
+static void place_module_sections(ElfImage *image, Elf *elf)
+{
+    size_t count = 0;
+    elf_getshdrnum(elf, &count);
+    image->section_starts = g_new(uint64_t, count + 1);
+    image->segments = g_renew(Segment, image->segments, count);
+    image->segment_count = 0;
+    uint64_t end = 0;
+    for (size_t i = 0; i < count; i++) {
+        GElf_Shdr header;
+        image->section_starts[i] = NOT_PLACED;
+        if (!gelf_getshdr(elf_getscn(elf, i), &header) || ~header.sh_flags & (SHF_ALLOC | SHF_EXECINSTR))
+            continue;
+        const char *name = section_name(elf, &header);
+        if (g_str_equal(name, ".plt"))
+            end = NOT_PLACED;
+        if (end == NOT_PLACED || g_str_has_prefix(name, ".init"))
+            continue;
+        const uint64_t start = end + (-end & (MAX(header.sh_addralign, 1) - 1));
+        image->section_starts[i] = start;
+        image->segments[image->segment_count++] = (Segment){header.sh_offset, start, header.sh_size, true};
+        end = start + header.sh_size;
+    }
+}
+
 static bool read_headers(ElfImage *image)
 {
     g_autoptr(Elf) elf = elf_image_handle(image);
@@ -75,7 +114,11 @@ static bool read_headers(ElfImage *image)
     if (!elf || !gelf_getehdr(elf, &header))
         return false;
     image->machine = header.e_machine;
-    return read_sections(image, elf, &header) && read_segments(image, elf);
+    if (!read_sections(image, elf, &header) || !read_segments(image, elf))
+        return false;
+    if (header.e_type == ET_REL)
+        place_module_sections(image, elf);
+    return true;
 }
 
 ElfImage *elf_image_open(const char *path, GError **error)
@@ -86,11 +129,34 @@ ElfImage *elf_image_open(const char *path, GError **error)
         return NULL;
     image->bytes = image->file->bytes;
     image->path = g_strdup(path);
+    if (is_packed(image->bytes)) {
+        image->bytes = unpack(image->bytes);
+        g_clear_pointer(&image->file, mapped_file_free);
+    }
     if (!read_headers(image)) {
         set_error(error, ERROR_NO_RESULT, "%s is damaged or is not an ELF file", path);
         return NULL;
     }
     return g_steal_pointer(&image);
+}
+
+BuildId elf_file_build_id(const char *path)
+{
+    g_autoptr(ElfImage) image = g_new0(ElfImage, 1);
+    image->file = mapped_file_open(path, NULL);
+    if (image->file && image->file->bytes.size > SELFMAG &&
+        memcmp(image->file->bytes.data, ELFMAG, SELFMAG) == 0) {
+        image->bytes = image->file->bytes;
+        read_headers(image);
+    }
+    return image->build_id;
+}
+
+ElfImage *elf_image_of_mini_debug(const ElfImage *code)
+{
+    g_autoptr(ElfImage) image = g_new0(ElfImage, 1);
+    image->bytes = unpack(elf_image_section(code, ".gnu_debugdata"));
+    return image->bytes.data && read_headers(image) ? g_steal_pointer(&image) : NULL;
 }
 
 ElfImage *elf_image_of_own_vdso(void)
@@ -116,6 +182,7 @@ void elf_image_free(ElfImage *image)
         g_free((void *)image->bytes.data);
     g_free(image->path);
     g_free(image->segments);
+    g_free(image->section_starts);
     g_free(image);
 }
 
@@ -165,6 +232,30 @@ Bytes elf_image_bytes(const ElfImage *image, uint64_t address, uint64_t size)
     return (Bytes){0};
 }
 
+Bytes elf_image_section(const ElfImage *image, const char *name)
+{
+    g_autoptr(Elf) elf = elf_image_handle(image);
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; gelf_getshdr(section = elf_nextscn(elf, section), &header);) {
+        if (header.sh_type != SHT_NOBITS && g_str_equal(section_name(elf, &header), name)) {
+            Cursor content = cursor_within(image->bytes, header.sh_offset, header.sh_size, false);
+            return cursor_array(&content, header.sh_size, 1);
+        }
+    }
+    return (Bytes){0};
+}
+
+uint64_t elf_image_symbol_address(const ElfImage *image, const char *name)
+{
+    g_autoptr(Elf) elf = elf_image_handle(image);
+    const ElfSymbols symbols = elf_symbols_of_type(elf, SHT_SYMTAB);
+    GElf_Sym symbol = {0};
+    for (size_t i = symbols.count; name && i--;)
+        if (g_strcmp0(elf_symbol_get(&symbols, i, &symbol), name) == 0)
+            return symbol.st_value;
+    return 0;
+}
+
 const char *section_name(Elf *elf, const GElf_Shdr *header)
 {
     size_t names;
@@ -187,6 +278,15 @@ ElfSymbols elf_symbols_in(Elf *elf, Elf_Scn *section)
     while (names.size && names.data[names.size - 1])
         names.size--;
     return (ElfSymbols){entries, entries->d_size / gelf_fsize(elf, ELF_T_SYM, 1, EV_CURRENT), names};
+}
+
+ElfSymbols elf_symbols_of_type(Elf *elf, unsigned section_type)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; gelf_getshdr(section = elf_nextscn(elf, section), &header);)
+        if (header.sh_type == section_type)
+            return elf_symbols_in(elf, section);
+    return (ElfSymbols){0};
 }
 
 const char *elf_symbol_get(const ElfSymbols *symbols, size_t index, GElf_Sym *symbol)

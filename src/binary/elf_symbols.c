@@ -7,6 +7,7 @@
 typedef struct {
     uint64_t start, size;
     bool has_labels;
+    uint64_t shift; /* from a symbol's value to its address */
 } SectionRange;
 
 typedef struct {
@@ -15,14 +16,14 @@ typedef struct {
     size_t section_count;
 } Layout;
 
-static SectionRange range_of(Elf *elf, const GElf_Shdr *header)
+static SectionRange range_of(Elf *elf, const GElf_Shdr *header, uint64_t shift)
 {
     const char *name = section_name(elf, header);
-    if (!(header->sh_flags & SHF_ALLOC) || plt_is_section(name))
+    if (!(header->sh_flags & SHF_ALLOC) || plt_is_section(name) || shift == NOT_PLACED)
         return (SectionRange){0};
     /* Elsewhere, untyped symbols are the linker's marks, such as __bss_start. */
     const bool has_labels = header->sh_flags & SHF_EXECINSTR || strstr(name, "data");
-    return (SectionRange){header->sh_addr, header->sh_size, has_labels};
+    return (SectionRange){header->sh_addr + shift, header->sh_size, has_labels, shift};
 }
 
 /* $x, $d and the like tell a disassembler where code and data begin. */
@@ -36,7 +37,7 @@ static void add_symbol(SymbolTable *table, const Layout *layout, const GElf_Sym 
     if (entry->st_shndx >= MIN(layout->section_count, SHN_LORESERVE))
         return;
     const SectionRange *section = &layout->sections[entry->st_shndx];
-    Symbol symbol = {entry->st_value, entry->st_size, name};
+    Symbol symbol = {entry->st_value + section->shift, entry->st_size, name};
     unsigned traits = 0;
 
     const unsigned type = GELF_ST_TYPE(entry->st_info), binding = GELF_ST_BIND(entry->st_info);
@@ -61,20 +62,11 @@ static void add_symbol(SymbolTable *table, const Layout *layout, const GElf_Sym 
     symbol_table_add(table, symbol, traits);
 }
 
-static ElfSymbols symbols_of_type(Elf *elf, unsigned section_type)
-{
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; gelf_getshdr(section = elf_nextscn(elf, section), &header);)
-        if (header.sh_type == section_type)
-            return elf_symbols_in(elf, section);
-    return (ElfSymbols){0};
-}
-
 /* Counts from the end, since local symbols come first. */
 static size_t count_global_functions(const ElfImage *image, unsigned section_type)
 {
     g_autoptr(Elf) elf = elf_image_handle(image);
-    const ElfSymbols symbols = symbols_of_type(elf, section_type);
+    const ElfSymbols symbols = elf_symbols_of_type(elf, section_type);
     size_t count = 0;
     GElf_Sym entry;
     for (size_t i = symbols.count; i-- && elf_symbol_get(&symbols, i, &entry);) {
@@ -85,7 +77,7 @@ static size_t count_global_functions(const ElfImage *image, unsigned section_typ
     return count;
 }
 
-static void add_table(SymbolTable *table, const ElfImage *image, unsigned section_type)
+static void add_table(SymbolTable *table, const ElfImage *image, unsigned section_type, uint64_t shift)
 {
     g_autoptr(Elf) elf = elf_image_handle(image);
     size_t section_count;
@@ -96,10 +88,10 @@ static void add_table(SymbolTable *table, const ElfImage *image, unsigned sectio
     for (size_t i = 1; i < section_count; i++) {
         GElf_Shdr header;
         if (gelf_getshdr(elf_getscn(elf, i), &header))
-            sections[i] = range_of(elf, &header);
+            sections[i] = range_of(elf, &header, image->section_starts ? image->section_starts[i] : shift);
     }
 
-    const ElfSymbols symbols = symbols_of_type(elf, section_type);
+    const ElfSymbols symbols = elf_symbols_of_type(elf, section_type);
     const Layout layout = {image->machine, sections, section_count};
     for (size_t i = 0; i < symbols.count; i++) {
         GElf_Sym entry;
@@ -111,15 +103,17 @@ static void add_table(SymbolTable *table, const ElfImage *image, unsigned sectio
 
 void elf_symbols_read(SymbolTable *table, const ElfImage *code, const ElfImage *full)
 {
-    add_table(table, full, SHT_SYMTAB);
-    /* A whole .symtab repeats all of .dynsym, but one may have been stripped in part. */
+    add_table(table, full, SHT_SYMTAB, elf_image_shift(code, full));
+    /* A whole .symtab repeats all of .dynsym, but one may have been stripped in part, and
+     * MiniDebugInfo, which is no file of its own, leaves those symbols out. */
     const size_t listed = count_global_functions(full, SHT_SYMTAB);
-    if (!listed || listed < count_global_functions(code, SHT_DYNSYM))
-        add_table(table, code, SHT_DYNSYM);
+    if (!listed || !full->path || listed < count_global_functions(code, SHT_DYNSYM))
+        add_table(table, code, SHT_DYNSYM, 0);
     if (!listed) {
         const GoTable go = go_table_find(code);
         go_table_add_symbols(&go, table);
     }
     symbol_table_finish(table, ALIASES_BEST);
-    plt_add_symbols(table, code);
+    if (!code->section_starts)
+        plt_add_symbols(table, code);
 }

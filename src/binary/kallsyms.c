@@ -35,6 +35,14 @@ static bool is_code_or_variable(uint8_t type)
     return lower == 't' || lower == 'w' || lower == 'd' || lower == 'b';
 }
 
+static void note_end(Kallsyms *listing, const char *name, size_t length, uint64_t address)
+{
+    static const char *const ends[KERNEL_ENDS] = {"_etext", "_edata", "_end"};
+    for (size_t i = 0; i < KERNEL_ENDS; i++)
+        if (length == strlen(ends[i]) && memcmp(name, ends[i], length) == 0)
+            listing->ends[i] = address;
+}
+
 static void read_line(void *context, Cursor line)
 {
     Reader *reader = context;
@@ -56,6 +64,8 @@ static void read_line(void *context, Cursor line)
         return;
     if (!tag && length == reader->reference_length && memcmp(name, reader->reference_name, length) == 0)
         reader->listing->reference_address = address;
+    if (!tag)
+        note_end(reader->listing, name, length, address);
     if (!is_code_or_variable(type) || name[0] == '$')
         return;
 

@@ -6,10 +6,13 @@
 
 #include "binary/symbol_table.h"
 
+enum { KERNEL_ENDS = 3 };
+
 typedef struct {
     SymbolTable kernel;
     GHashTable *modules;        /* SymbolTable by module name */
     uint64_t reference_address; /* 0 if the symbol is not listed */
+    uint64_t ends[KERNEL_ENDS]; /* _etext, _edata and _end, likewise */
     bool is_hidden;             /* every address is 0, as shown to a user without the privilege */
 } Kallsyms;
 

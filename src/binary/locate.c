@@ -1,8 +1,15 @@
 #include "binary/locate.h"
 
-#include "base/error.h"
+#include "binary/folder_index.h"
+#include "binary/hunt.h"
+#include "binary/running.h"
 
-#include <sys/utsname.h>
+#include <errno.h>
+#include <unistd.h>
+
+#define NO_NAMES                                                                                             \
+    "its functions have no names; record again, or give --symfs or --search-path a folder with the "         \
+    "recorded file"
 
 char *locate_path(const BinarySearch *search, const char *path)
 {
@@ -15,112 +22,176 @@ bool is_missing_file(const GError *error)
            g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOTDIR);
 }
 
-static void add_by_build_id(GPtrArray *places, const char *root, const char *folder, const BuildId *id,
-                            const char *suffix)
+/* A debug file has the build id too, but neither the code nor its offsets. */
+static bool is_loadable(Hunt *hunt G_GNUC_UNUSED, const ElfImage *image, GError **error G_GNUC_UNUSED)
 {
-    const BuildIdHex hex = build_id_hex(id);
-    if (id->size)
-        g_ptr_array_add(places, g_strdup_printf("%s/%s/.build-id/%.2s/%s%s", root, folder, hex.text,
-                                                hex.text + 2, suffix));
+    return !image->lacks_code;
 }
 
-/* `perf record` keeps what it sampled in a folder for each build id. */
-static void add_cached(GPtrArray *places, const BinarySearch *search, const BuildId *id, const char *suffix)
+static bool is_unchanged(Hunt *hunt, const ElfImage *image, GError **error)
 {
-    add_by_build_id(places, search->symfs ? search->symfs : g_get_home_dir(), ".debug", id, suffix);
+    if (!image->file || !is_replaced_file(hunt->context, image->path, &image->file->status))
+        return true;
+    set_problem(error, BINARY_CHANGED, "%s has changed since it was recorded, by its inode or time",
+                image->path);
+    return false;
 }
 
-static bool is_running_release(const char *release)
+static bool has_recorded_inode(Hunt *hunt, const ElfImage *image, GError **error G_GNUC_UNUSED)
 {
-    struct utsname system;
-    return release && uname(&system) == 0 && g_str_equal(release, system.release);
+    const BinaryIdentity *identity = hunt->context;
+    return image->file && image->file->status.st_ino == identity->file.inode &&
+           is_unchanged(hunt, image, NULL);
 }
 
-static ElfImage *own_vdso_if_recorded(const BinaryIdentity *identity)
+static void hunt_in_container(Hunt *hunt, const BinaryIdentity *identity)
 {
-    g_autoptr(ElfImage) image = elf_image_of_own_vdso();
-    if (!image)
-        return NULL;
-    const bool is_same = identity->build_id.size ? build_id_equal(&image->build_id, &identity->build_id)
-                                                 : is_running_release(identity->kernel_release);
-    return is_same ? g_steal_pointer(&image) : NULL;
+    g_autofree char *root = hunt->found || hunt->search->symfs ? NULL : running_process_root(identity);
+    if (root)
+        hunt_at(hunt, root, identity->path, NULL);
 }
 
-static ElfImage *open_build(const char *path, const BuildId *id, GError **error)
+static void hunt_by_id(Hunt *hunt, const BinaryIdentity *identity, const char *name)
 {
-    g_autoptr(ElfImage) image = elf_image_open(path, error);
-    if (image && id->size && !build_id_equal(&image->build_id, id)) {
-        set_error(error, ERROR_NO_RESULT, "%s has changed since it was recorded with build id %s", path,
-                  build_id_hex(id).text);
-        return NULL;
+    hunt->accepts = is_loadable;
+    hunt_at(hunt, hunt->search->symfs, identity->path, NULL);
+    hunt_in_cache(hunt, &hunt->id, "elf");
+    hunt_in_container(hunt, identity);
+    /* The index does not look into compressed modules. */
+    hunt_in_folders(hunt, identity->kind == BINARY_MODULE ? name : NULL);
+    if (identity->kind != BINARY_MODULE)
+        hunt_on_servers(hunt, SERVED_CODE);
+}
+
+/* Copies have other inodes and times, so the folders that the user names are taken on trust. */
+static void hunt_without_id(Hunt *hunt, const BinaryIdentity *identity, const char *name)
+{
+    if (hunt->search->symfs) {
+        hunt_at(hunt, hunt->search->symfs, identity->path, NULL);
+    } else if (identity->kind != BINARY_MODULE) {
+        /* The container comes first, since the host may have another file at the same path. */
+        hunt->accepts = has_recorded_inode;
+        hunt_in_container(hunt, identity);
+        hunt->accepts = is_unchanged;
+        hunt_at(hunt, NULL, identity->path, NULL);
     }
-    return g_steal_pointer(&image);
+    if (hunt->found)
+        return;
+    g_autoptr(GPtrArray) namesakes = folder_index_find(hunt->search->index, &hunt->id, name);
+    if (namesakes->len != 1)
+        return;
+    /* A folder that holds the refused file itself does not make it right. */
+    struct stat copy, original;
+    const bool is_original = stat(namesakes->pdata[0], &copy) == 0 && stat(identity->path, &original) == 0 &&
+                             copy.st_dev == original.st_dev && copy.st_ino == original.st_ino;
+    hunt->accepts = is_original ? is_unchanged : is_loadable;
+    hunt_in_folders(hunt, name);
 }
 
 ElfImage *locate_code(const BinarySearch *search, const BinaryIdentity *identity, GError **error)
 {
-    const bool is_vdso = identity->kind == BINARY_VDSO;
-    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
-    if (!is_vdso && g_path_is_absolute(identity->path))
-        g_ptr_array_add(places, locate_path(search, identity->path));
-    add_cached(places, search, &identity->build_id, is_vdso ? "/vdso" : "/elf");
-
-    g_autoptr(GError) first_problem = NULL;
-    for (size_t i = 0; i < places->len; i++) {
-        g_autoptr(GError) problem = NULL;
-        ElfImage *image = open_build(places->pdata[i], &identity->build_id, &problem);
-        if (image)
-            return image;
-        if (!first_problem && !is_missing_file(problem))
-            first_problem = g_steal_pointer(&problem);
-    }
-
-    ElfImage *own = is_vdso && !search->symfs ? own_vdso_if_recorded(identity) : NULL;
-    if (!own && first_problem)
-        g_propagate_error(error, g_steal_pointer(&first_problem));
-    return own;
+    Hunt hunt = {search, identity->build_id, .context = identity};
+    g_autofree char *name = g_path_get_basename(identity->path);
+    if (hunt.id.size)
+        hunt_by_id(&hunt, identity, name);
+    else
+        hunt_without_id(&hunt, identity, name);
+    g_autofree char *recorded = locate_path(search, identity->path);
+    if (!hunt.found && !hunt.problem && access(recorded, F_OK) != 0 && errno == EACCES)
+        set_problem(&hunt.problem, BINARY_DAMAGED, "cannot read %s: %s", recorded, g_strerror(EACCES));
+    return hunt_finish(&hunt, NO_NAMES, error);
 }
 
-ElfImage *locate_debug(const BinarySearch *search, const ElfImage *code)
+ElfImage *locate_vdso(const BinarySearch *search, const BinaryIdentity *identity, bool is_this_boot,
+                      GError **error)
 {
-    const BuildId *id = &code->build_id;
-    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
-    add_by_build_id(places, search->symfs ? search->symfs : "", "usr/lib/debug", id, ".debug");
-    add_cached(places, search, id, "/debug");
-    if (!code->has_symbol_table)
-        add_cached(places, search, id, "/elf"); /* it may have been stripped after recording */
-
-    for (size_t i = 0; i < places->len; i++) {
-        g_autoptr(ElfImage) image = open_build(places->pdata[i], id, NULL);
-        if (image && image->has_symbol_table)
-            return g_steal_pointer(&image);
+    Hunt hunt = {search, identity->build_id, .accepts = is_loadable};
+    hunt_in_cache(&hunt, &hunt.id, "vdso");
+    if (search->symfs) {
+        hunt_at(&hunt, search->symfs, identity->path, NULL);
+    } else if (!hunt.found) {
+        g_autoptr(ElfImage) own = elf_image_of_own_vdso();
+        const bool is_same_kernel =
+            is_this_boot || (identity->kernel_release && may_be_running_kernel(identity));
+        if (own && (hunt.id.size ? build_id_matches(&hunt.id, &own->build_id) : is_same_kernel))
+            hunt.found = g_steal_pointer(&own);
     }
-    return NULL;
+    hunt_in_folders(&hunt, NULL);
+    if (!hunt.found && !hunt.problem && !hunt.id.size && !identity->kernel_release)
+        set_problem(&hunt.problem, BINARY_OTHER_BOOT,
+                    "the recording does not say which kernel its vdso is from");
+    return hunt_finish(&hunt, NO_NAMES, error);
 }
 
-static BuildId running_kernel_id(void)
+static bool is_recorded_kernel(Hunt *hunt, const ElfImage *image, GError **error)
 {
-    g_autofree char *notes = NULL;
-    size_t size = 0;
-    g_file_get_contents("/sys/kernel/notes", &notes, &size, NULL);
-    return build_id_in_notes(cursor_over((Bytes){(const uint8_t *)notes, size}, false), 4);
+    const BinaryIdentity *kernel = hunt->context;
+    if (!hunt->id.size && kernel->kernel_release) {
+        g_autofree char *banner = g_strdup_printf("Linux version %s ", kernel->kernel_release);
+        if (!memmem(image->bytes.data, image->bytes.size, banner, strlen(banner))) {
+            set_problem(error, BINARY_CHANGED, "%s is not the recorded kernel, %s", image->path,
+                        kernel->kernel_release);
+            return false;
+        }
+    }
+    if (elf_image_symbol_address(image, kernel->reference_name))
+        return true;
+    set_problem(error, BINARY_STRIPPED, "%s lacks the symbol by which the kernel was placed", image->path);
+    return false;
 }
 
-GPtrArray *locate_kallsyms(const BinarySearch *search, const BinaryIdentity *kernel)
+static void hunt_usual_vmlinux(Hunt *hunt, const char *release)
 {
-    BuildId id = kernel->build_id;
-    bool is_running = false;
-    if (!search->symfs) {
-        const BuildId running = running_kernel_id();
-        is_running = id.size ? build_id_equal(&id, &running) : is_running_release(kernel->kernel_release);
-        if (is_running)
-            id = running;
+    static const char *const around_release[][2] = {
+        {"boot/vmlinux-", ""},
+        {DEBUG_FOLDER "/boot/vmlinux-", ""},
+        {DEBUG_FOLDER "/boot/vmlinux-", ".debug"},
+        {"lib/modules/", "/build/vmlinux"},
+        {DEBUG_FOLDER "/lib/modules/", "/vmlinux"},
+    };
+    const char *root = hunt->search->symfs;
+    hunt_in_cache(hunt, &hunt->id, "elf");
+    hunt_in_debug_folder(hunt, root);
+    for (size_t i = 0; release && i < G_N_ELEMENTS(around_release); i++) {
+        g_autofree char *place = g_strconcat(around_release[i][0], release, around_release[i][1], NULL);
+        hunt_at(hunt, root, place, NULL);
     }
+    hunt_at(hunt, root, "boot/vmlinux", NULL);
+    hunt_at(hunt, root ? root : ".", "vmlinux", NULL);
+    hunt_in_folders(hunt, NULL);
+}
 
-    /* The kernel takes several times longer to print its listing than we take to read a copy. */
-    GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
-    add_cached(places, search, &id, "/kallsyms");
-    if (is_running)
-        g_ptr_array_add(places, g_strdup("/proc/kallsyms"));
-    return places;
+ElfImage *locate_vmlinux(const BinarySearch *search, const BinaryIdentity *kernel, bool may_download,
+                         GError **error)
+{
+    Hunt hunt = {search, kernel->build_id, .accepts = is_recorded_kernel, .context = kernel};
+    if (!kernel->reference_address)
+        return NULL;
+    if (search->vmlinux) {
+        hunt_at(&hunt, search->vmlinux, NULL);
+    } else if (!search->kallsyms && (hunt.id.size || search->symfs)) {
+        hunt_usual_vmlinux(&hunt, kernel->kernel_release);
+        g_clear_error(&hunt.problem); /* other kernels are to be expected in those places */
+        if (may_download)
+            hunt_on_servers(&hunt, SERVED_DEBUG);
+    }
+    return hunt_finish(&hunt, "it is not used; give -k the vmlinux of the recorded kernel", error);
+}
+
+char *locate_jit_map(const BinarySearch *search, const BinaryIdentity *identity)
+{
+    g_autofree char *root = search->symfs ? NULL : running_process_root(identity);
+    g_autofree char *own = NULL;
+    if (root && identity->kind == BINARY_JIT_MAP)
+        own = g_strdup_printf("%s/tmp/perf-%u.map", root, running_process_own_id(identity->pid));
+    else if (root)
+        own = g_build_filename(root, identity->path, NULL);
+    if (own && g_file_test(own, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&own);
+    g_autofree char *path = locate_path(search, identity->path);
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&path);
+    g_autofree char *name = g_path_get_basename(identity->path);
+    g_autoptr(GPtrArray) copies = folder_index_find(search->index, &(BuildId){0}, name);
+    return g_strdup(copies->len == 1 ? copies->pdata[0] : path);
 }

@@ -1,18 +1,38 @@
-/* Finding the files of a recorded binary. Each kind of file has a list of places, tried in order, and a file
- * is taken only if it has the build id that was recorded. With a symfs, every place lies inside it. */
+/* Finding the files of a recorded binary. Each kind of file has a list of places, and a file is taken only if
+ * it belongs to the recording: docs/symbols.md has both. With a symfs, the system's places lie inside it.
+ *
+ * Each function returns NULL if there is no file. `error` is then set only if there was one that could not be
+ * used, as in binary/hunt.h. */
 #pragma once
 
 #include "binary/elf_image.h"
 #include "binary/store.h"
 
-/* The file that was mapped, or NULL. `error` is set only if there was a file but it could not be used. */
+#define DEBUG_FOLDER "usr/lib/debug"
+
+/* The file that was mapped: a program, a library or a module. */
 ElfImage *locate_code(const BinarySearch *search, const BinaryIdentity *identity, GError **error);
 
-/* A separate file with the symbols that were stripped from `code`, or NULL. */
-ElfImage *locate_debug(const BinarySearch *search, const ElfImage *code);
+/* `is_this_boot` says that the recorded kernel is known to be the running one. */
+ElfImage *locate_vdso(const BinarySearch *search, const BinaryIdentity *identity, bool is_this_boot,
+                      GError **error);
 
-/* Where listings of this kernel's symbols may be, the quickest to read first. */
-GPtrArray *locate_kallsyms(const BinarySearch *search, const BinaryIdentity *kernel);
+/* Servers are asked only if `may_download`, for the file is huge. */
+ElfImage *locate_vmlinux(const BinarySearch *search, const BinaryIdentity *kernel, bool may_download,
+                         GError **error);
+
+/* A separate file with the symbols or DWARF that were stripped from `code`. */
+ElfImage *locate_debug(const BinarySearch *search, const BinaryIdentity *identity, const ElfImage *code,
+                       GError **error);
+
+/* The file into which dwz moved what `debug` shares with others. */
+ElfImage *locate_debug_alt(const BinarySearch *search, const BinaryIdentity *identity, const ElfImage *debug);
+
+/* Where in a symfs the debug file of `code` would be found. */
+char *debug_place(const BinaryIdentity *identity, const ElfImage *code);
+
+/* Where the process's JIT map or jitdump is, or would be. */
+char *locate_jit_map(const BinarySearch *search, const BinaryIdentity *identity);
 
 /* Where a path of the recorded system is. */
 char *locate_path(const BinarySearch *search, const char *path);

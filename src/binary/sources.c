@@ -37,6 +37,11 @@ typedef struct {
     Worker workers[MAX_JOBS];
 } Lookup;
 
+static uint64_t dwarf_address(const SourceRequest *request)
+{
+    return request->address - binary_debug_shift(request->binary);
+}
+
 static void group_by_binary(Lookup *lookup, size_t count)
 {
     g_autoptr(GHashTable) items_of = g_hash_table_new(NULL, NULL);
@@ -52,7 +57,7 @@ static void group_by_binary(Lookup *lookup, size_t count)
             g_array_append_val(lookup->groups, group);
             g_hash_table_insert(items_of, request->binary, items);
         }
-        g_array_append_vals(items, &(SortItem){request->address, i}, 1);
+        g_array_append_vals(items, &(SortItem){dwarf_address(request), i}, 1);
     }
 }
 
@@ -133,7 +138,7 @@ static void split_by_unit(void *context, size_t index, unsigned worker G_GNUC_UN
     for (size_t end = 0; end < count;) {
         UnitTask task = {group->binary, items[end].key, items + end, 0};
         for (; end < count && items[end].key == task.offset; end++, task.count++)
-            items[end].key = lookup->requests[items[end].value].address;
+            items[end].key = dwarf_address(&lookup->requests[items[end].value]);
         g_array_append_val(group->units, task);
     }
 }

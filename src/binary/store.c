@@ -1,6 +1,8 @@
 #include "binary/store.h"
 
 #include "binary/binary_internal.h"
+#include "binary/folder_index.h"
+#include "binary/servers.h"
 
 #include <pthread.h>
 
@@ -43,7 +45,11 @@ BinaryStore *binary_store_new(const BinarySearch *search)
     elf_version(EV_CURRENT);
     BinaryStore *store = g_new(BinaryStore, 1);
     *store = (BinaryStore){
-        .search = {.symfs = search->symfs && *search->symfs ? g_strdup(search->symfs) : NULL},
+        .search = {.symfs = search->symfs && *search->symfs ? g_strdup(search->symfs) : NULL,
+                   .kallsyms = g_strdup(search->kallsyms),
+                   .vmlinux = g_strdup(search->vmlinux),
+                   .index = folder_index_new(search->folders),
+                   .servers = servers_new()},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .binaries = g_hash_table_new_full(hash_identity, identities_equal, NULL, free_binary),
         .kernels = g_ptr_array_new(),
@@ -58,7 +64,16 @@ void binary_store_free(BinaryStore *store)
     g_hash_table_unref(store->binaries);
     g_ptr_array_unref(store->kernels);
     g_free((char *)store->search.symfs);
+    g_free((char *)store->search.kallsyms);
+    g_free((char *)store->search.vmlinux);
+    folder_index_free(store->search.index);
+    servers_free(store->search.servers);
     g_free(store);
+}
+
+void binary_store_set_progress(BinaryStore *store, Progress progress)
+{
+    servers_set_progress(store->search.servers, progress);
 }
 
 Binary *binary_store_get(BinaryStore *store, const BinaryIdentity *identity)

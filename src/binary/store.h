@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/build_id.h"
+#include "base/progress.h"
 
 #include <glib.h>
 
@@ -35,6 +36,7 @@ typedef struct {
      * A module: no name, and the address at which it was loaded. */
     const char *reference_name;
     uint64_t reference_address;
+    uint64_t mapped_size; /* the kernel only */
 
     /* The kernel and the vdso: what `uname -r` said while recording, or NULL. Where there is no build id,
      * this tells whether the running system's may be used. */
@@ -42,6 +44,7 @@ typedef struct {
 
     /* Without a build id, these tell whether the file at the path is still the one that was mapped. */
     FileNumber file;
+    const char *host;       /* the recording machine's name, or NULL */
     int64_t recording_time; /* when the recording was last written, in nanoseconds since 1970; 0 if unknown */
 
     uint32_t pid;          /* a process that mapped it, whose root may be a container's; not compared */
@@ -50,12 +53,21 @@ typedef struct {
 
 /* Where to look for files. The store copies what it needs. */
 typedef struct {
-    const char *symfs; /* put before every path; NULL for none */
+    const char *symfs;              /* put before every path; NULL for none */
+    GPtrArray *folders;             /* to be searched whole, or NULL */
+    const char *kallsyms, *vmlinux; /* the only ones to use, or NULL */
+
+    /* The store fills these in. */
+    struct FolderIndex *index;
+    struct Servers *servers;
 } BinarySearch;
 
 BinaryStore *binary_store_new(const BinarySearch *search);
 void binary_store_free(BinaryStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BinaryStore, binary_store_free)
+
+/* Where downloads report. To be called while no other thread uses the store. */
+void binary_store_set_progress(BinaryStore *store, Progress progress);
 
 /* Reads no file. Equal identities give the same binary. */
 Binary *binary_store_get(BinaryStore *store, const BinaryIdentity *identity);

@@ -6,11 +6,17 @@
 
 enum { BUFFER_SIZE = 64 << 10 };
 
+/* A lone CR ends a line too. */
 static void hand_over(const uint8_t *start, const uint8_t *end, LineReader *reader, void *context)
 {
-    while (end > start && g_ascii_isspace(end[-1]))
-        end--;
-    reader(context, (Cursor){.at = start, .end = end});
+    while (start < end) {
+        const uint8_t *carriage_return = memchr(start, '\r', end - start);
+        const uint8_t *last = carriage_return ? carriage_return : end;
+        while (last > start && g_ascii_isspace(last[-1]))
+            last--;
+        reader(context, (Cursor){.at = start, .end = last});
+        start = carriage_return ? carriage_return + 1 : end;
+    }
 }
 
 bool symbol_lines_read(const char *path, LineReader *reader, void *context, GError **error)

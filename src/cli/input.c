@@ -19,6 +19,11 @@ const Option input_options[] = {
      "read a recording that belongs to another user"},
     {"symfs", 0, OPTION_TEXT, offsetof(Input, search.symfs), "DIR",
      "look for binaries under DIR, as if it were /"},
+    {"search-path", 0, OPTION_TEXT_LIST, offsetof(Input, search.folders), "DIR",
+     "also look for binaries and debug files anywhere under DIR"},
+    {"kallsyms", 0, OPTION_TEXT, offsetof(Input, search.kallsyms), "FILE",
+     "a copy of the recorded kernel's /proc/kallsyms"},
+    {"vmlinux", 'k', OPTION_TEXT, offsetof(Input, search.vmlinux), "FILE", "the recorded kernel's ELF file"},
     {"demangle", 0, OPTION_SWITCH, offsetof(Input, demangle), NULL,
      "show C++, Rust and D names as written (default)"},
     {"inline", 0, OPTION_SWITCH, offsetof(Input, inlines), NULL,
@@ -29,6 +34,23 @@ const Option input_options[] = {
     {0},
 };
 
+static bool check_path(const char *option, const char *path, GFileTest kind, GError **error)
+{
+    return !path || g_file_test(path, kind) ||
+           fail(error, "%s needs a %s, and %s is none", option,
+                kind == G_FILE_TEST_IS_DIR ? "folder" : "file", path);
+}
+
+static bool check_search(const BinarySearch *search, GError **error)
+{
+    for (size_t i = 0; search->folders && i < search->folders->len; i++)
+        if (!check_path("--search-path", search->folders->pdata[i], G_FILE_TEST_IS_DIR, error))
+            return false;
+    return check_path("--symfs", search->symfs, G_FILE_TEST_IS_DIR, error) &&
+           check_path("--kallsyms", search->kallsyms, G_FILE_TEST_IS_REGULAR, error) &&
+           check_path("--vmlinux", search->vmlinux, G_FILE_TEST_IS_REGULAR, error);
+}
+
 /* As in `perf record -o - | hotlens`. A pipe that closes with nothing in it was not meant for us. */
 static bool recording_is_piped(void)
 {
@@ -36,6 +58,14 @@ static bool recording_is_piped(void)
     struct pollfd pipe = {.fd = STDIN_FILENO, .events = POLLIN};
     return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) && poll(&pipe, 1, -1) == 1 &&
            pipe.revents & POLLIN;
+}
+
+static void load_profile(Input *input, const LoadOptions *options, GError **error)
+{
+    input->binaries = binary_store_new(&input->search);
+    binary_store_set_progress(input->binaries, options->progress);
+    input->profile = profile_load(options, input->binaries, error);
+    binary_store_set_progress(input->binaries, (Progress){0});
 }
 
 /* An archive is a recording and a --symfs folder. Its scratch folder means nothing to the user. */
@@ -47,8 +77,7 @@ static bool load_archive(Input *input, LoadOptions options, GError **error)
                     input->path);
     input->search.symfs = archive->symfs;
     options.path = archive->recording;
-    input->binaries = binary_store_new(&input->search);
-    input->profile = profile_load(&options, input->binaries, error);
+    load_profile(input, &options, error);
     if (!input->profile) {
         unpacked_reword(archive, input->path, &(*error)->message);
         return false;
@@ -65,8 +94,7 @@ static bool load(Input *input, const LoadOptions *options, GError **error)
         return false;
     if (input->archive.folder)
         return load_archive(input, *options, error);
-    input->binaries = binary_store_new(&input->search);
-    input->profile = profile_load(options, input->binaries, error);
+    load_profile(input, options, error);
     return input->profile;
 }
 
@@ -79,8 +107,8 @@ void input_warn(const Input *input)
 
 bool input_load(Input *input, uint64_t columns, bool stacks, GError **error)
 {
-    if (input->search.symfs && !g_file_test(input->search.symfs, G_FILE_TEST_IS_DIR))
-        return fail(error, "--symfs needs a folder, and %s is none", input->search.symfs);
+    if (!check_search(&input->search, error))
+        return false;
     if (!input->path)
         input->path = recording_is_piped() ? "-" : "perf.data";
     input->jobs = MIN(input->jobs ? input->jobs : parallel_processors(), MAX_JOBS);
@@ -123,5 +151,6 @@ void input_clear(Input *input)
 {
     g_clear_pointer(&input->profile, profile_free);
     g_clear_pointer(&input->binaries, binary_store_free);
+    g_clear_pointer(&input->search.folders, g_ptr_array_unref);
     unpacked_clear(&input->archive);
 }

@@ -63,6 +63,8 @@ static SharedObject *object_for(ObjectList *list, const char *name, CpuMode mode
     const char *release = feature_string(&list->recording->header, FEATURE_OS_RELEASE);
     if (identity.kind != BINARY_ELF && *release)
         identity.kernel_release = release;
+    const char *host = feature_string(&list->recording->header, FEATURE_HOST_NAME);
+    identity.host = *host ? host : NULL;
     identity.recording_time = recording_time(list);
     /* A build id says it all. Without one, each file that has been at the path is a binary of its own. */
     if (identity.build_id.size || !has_binary)
@@ -106,6 +108,7 @@ static bool map_kernel(ObjectList *list, const SideBand *record, Mapping *mappin
         identity.path = KERNEL_NAME;
         identity.reference_name = path + strlen(KERNEL_NAME);
         identity.reference_address = record->map.offset;
+        identity.mapped_size = record->map.size;
         mapping->object = object_for(list, KERNEL_NAME, MODE_KERNEL, identity, true);
         /* A recorder that may not see kernel addresses writes zeros. */
         if (!mapping->start && !mapping->end)

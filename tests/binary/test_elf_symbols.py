@@ -200,7 +200,8 @@ def test_an_unusable_file_costs_its_names_and_one_warning(hotlens, program, tmp_
 
 
 def test_the_vdso_comes_from_the_build_id_cache(hotlens, compile_program, tmp_path):
-    vdso = compile_program(CALLER, "-fPIC", "-shared", "-nostdlib")
+    # The kernel maps a vdso whole, as one segment.
+    vdso = compile_program(CALLER, "-fPIC", "-shared", "-nostdlib", "-Wl,-z,noseparate-code")
     recording = sampled(vdso, vdso.symbols["caller"].address, path="[vdso]", build_id=vdso.build_id)
     assert is_unnamed(hotlens.samples(recording, "symbol"))
     shutil.copy(vdso.path, by_build_id(tmp_path / "home/.debug", vdso, "/vdso"))

@@ -114,6 +114,7 @@ class Recording:
         """An MMAP2 record, or with version=1 an MMAP. Also takes `build_id`, `executable` and `mode`."""
         tid, name = pid if tid is None else tid, padded(path if isinstance(path, bytes) else str(path))
         build_id, executable = more.pop("build_id", None), more.pop("executable", True)
+        file = more.pop("file", (0, 0, 0, 0))  # major, minor, inode, generation
         kind = MMAP if more.pop("version", 2) == 1 else MMAP2
         misc = more.pop("mode", mode_of(start)) | MISC_VARIANT * (not executable)
         assert not more, f"unknown arguments {more}"
@@ -122,7 +123,7 @@ class Recording:
             head = pack("iiQQQ", pid, tid, start, size, offset)
             if kind == MMAP:
                 return head + name
-            identity = pack("B3x20s", min(len(build_id), 20), build_id) if build_id else bytes(24)
+            identity = pack("B3x20s", min(len(build_id), 20), build_id) if build_id else pack("IIQQ", *file)
             return head + identity + pack("II", 5 if executable else 3, 2) + name
 
         self.side_band(kind, body, misc | MISC_BUILD_ID * bool(build_id), pid, tid, time)
