@@ -191,9 +191,10 @@ const ListingFile *kernel_symbols_take(KernelSymbols *symbols, SymbolTable *tabl
         objection = objection_to(symbols, source, &status);
         if (objection)
             continue;
-        *table = source->listing->kernel;
-        source->listing->kernel = (SymbolTable){0};
-        relocate(table, source->listing->reference_address, kernel->reference_address);
+        Kallsyms *listing = listing_of(symbols, source);
+        *table = listing->kernel;
+        listing->kernel = (SymbolTable){0};
+        relocate(table, listing->reference_address, kernel->reference_address);
         file = &source->file;
     }
     pthread_mutex_unlock(&symbols->lock);
