@@ -13,7 +13,7 @@ import time
 import pytest
 import zstandard
 
-from support import FORMS, Event, Program, Recording
+from support import FORMS, KERNEL_START, Event, Mode, Program, Recording
 from support.jitdump import JitDump
 from support.scenes import LIBRARY, PID, busy_machine, one_process, with_stacks
 
@@ -82,6 +82,44 @@ def test_a_piped_recording_is_packed_under_the_usual_name(hotlens, program, tmp_
     data = with_stacks(program, {"main;alpha": 2}).write(tmp_path / "data", "pipe").read_bytes()
     hotlens("archive", stdin=data)
     assert contents(tmp_path / "perf.data.tar.zst")[ROOT + "recording/data"] == data
+
+
+@pytest.mark.parametrize("command", [["report"], ["annotate", "spin"], ["export", "--format", "folded"]])
+def test_a_real_recording_reads_the_same_without_its_binary_and_debug_file(
+    hotlens, compile_program, record, command
+):
+    program = compile_program(SPIN, "-O2")
+    split = "objcopy --only-keep-debug prog p.debug && strip prog && objcopy --add-gnu-debuglink=p.debug prog"
+    subprocess.run(split, shell=True, check=True, cwd=program.path.parent)
+    data = record(program, "-F", "499", "--call-graph", "dwarf")
+    before = hotlens(*command, "-i", data).stdout
+    result = hotlens("archive", "-i", data, "-o", "packed")
+    assert "program's memory" in result.stderr
+    assert str(program.path) in result.stdout and "p.debug" in result.stdout and "[vdso]" in result.stdout
+    program.path.unlink()
+    program.path.with_name("p.debug").unlink()
+    assert "spin" in before
+    assert hotlens(*command, "-i", "packed").stdout == before
+
+
+def test_kernel_symbols_and_jit_maps_go_along(hotlens, tmp_path):
+    root, recording = tmp_path / "root", Recording()
+    kallsyms = f"{KERNEL_START:x} T _text\n{KERNEL_START + 64:x} T idle\n"
+    listings = {
+        f".debug/.build-id/ab/{'ab' * 19}/kallsyms": kallsyms,
+        f"tmp/perf-{PID}.map": f"{LIBRARY:x} 100 jitted\n",
+    }
+    for name, text in listings.items():
+        (root / name).parent.mkdir(parents=True)
+        (root / name).write_text(text)
+    recording.kernel()
+    recording.build_id("[kernel.kallsyms]", b"\xab" * 20, Mode.KERNEL)
+    recording.mmap(PID, LIBRARY, 0x1000, "//anon")
+    recording.sample(PID, LIBRARY, count=2)
+    recording.sample(PID, KERNEL_START + 70)
+    archive = pack(hotlens, recording, "--symfs", root)
+    shutil.rmtree(root)
+    assert hotlens.samples(archive, "symbol") == {"jitted": 2, "idle": 1}
 
 
 def test_a_jitdump_goes_along(hotlens, tmp_path):
