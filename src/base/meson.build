@@ -9,4 +9,5 @@ sources += files(
   'sort.c',
   'suggest.c',
   'text.c',
+  'text_pool.c',
 )

@@ -27,7 +27,7 @@ Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryI
     binary->go_once = ONCE_INIT;
     if (identity->kind == BINARY_KERNEL)
         binary->kernel = kernel_symbols_new(search, &binary->identity);
-    binary->debug_info = debug_info_new(binary, search);
+    binary->debug_info = debug_info_new(binary, search, binary_store_texts(store));
     binary->source_cache = source_cache_new();
     return binary;
 }

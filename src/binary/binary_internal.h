@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/parallel.h"
+#include "base/text_pool.h"
 #include "binary/binary.h"
 #include "binary/debug_info.h"
 #include "binary/elf_image.h"
@@ -43,6 +44,9 @@ const BinaryIdentity *binary_identity(const Binary *binary);
 
 /* NULL if there is no file. */
 const ElfImage *binary_image(Binary *binary, ElfRole role);
+
+/* Where the names of source files and inlined functions are kept. */
+TextPool *binary_store_texts(BinaryStore *store);
 
 /* The store's kernels, in the order in which they were first asked for. NULL after the last. */
 Binary *binary_store_kernel(BinaryStore *store, size_t index);

@@ -22,6 +22,7 @@ typedef struct {
 struct DebugInfo {
     Binary *binary;
     const BinarySearch *search;
+    TextPool *texts;
     Once sections_once, ranges_once;
     DebugFile code, debug, shared, package;
     DebugSections *sections; /* those of `code` or of `debug` */
@@ -31,11 +32,12 @@ struct DebugInfo {
     GHashTable *used_files; /* place to path, under the lock */
 };
 
-DebugInfo *debug_info_new(Binary *binary, const BinarySearch *search)
+DebugInfo *debug_info_new(Binary *binary, const BinarySearch *search, TextPool *texts)
 {
     DebugInfo *info = g_new0(DebugInfo, 1);
     info->binary = binary;
     info->search = search;
+    info->texts = texts;
     info->sections_once = info->ranges_once = ONCE_INIT;
     info->code.once = info->debug.once = info->shared.once = info->package.once = ONCE_INIT;
     info->ranges = g_array_new(false, false, sizeof(UnitRange));
@@ -88,6 +90,11 @@ char *debug_info_add_split_place(DebugInfo *info, GPtrArray *places, uint64_t id
     return place;
 }
 
+TextPool *debug_info_texts(const DebugInfo *info)
+{
+    return info->texts;
+}
+
 void debug_info_complain(DebugInfo *info, const char *format, ...)
 {
     va_list arguments;
@@ -96,7 +103,7 @@ void debug_info_complain(DebugInfo *info, const char *format, ...)
     va_end(arguments);
     const char *kept = info->complaint;
     while ((!kept || strcmp(text, kept) < 0) &&
-           !atomic_compare_exchange_weak(&info->complaint, &kept, g_intern_string(text))) {
+           !atomic_compare_exchange_weak(&info->complaint, &kept, text_pool_add(info->texts, text))) {
     }
 }
 

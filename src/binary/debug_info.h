@@ -2,14 +2,17 @@
  * Each part is read on first use, by any thread. */
 #pragma once
 
+#include "base/text_pool.h"
 #include "binary/binary.h"
 #include "binary/debug_sections.h"
 
 typedef struct DebugInfo DebugInfo;
 
 /* Reads no file. */
-DebugInfo *debug_info_new(Binary *binary, const BinarySearch *search);
+DebugInfo *debug_info_new(Binary *binary, const BinarySearch *search, TextPool *texts);
 void debug_info_free(DebugInfo *info);
+
+TextPool *debug_info_texts(const DebugInfo *info);
 
 /* The binary's own, which lives as long as it does. */
 DebugInfo *binary_debug_info(Binary *binary);

@@ -5,6 +5,7 @@
 #include "binary/debug_info.h"
 
 typedef struct {
+    TextPool *texts;
     DebugSections *sections; /* the binary's */
     Dwarf_Die head;          /* in those sections: it has the line table and the folder of the compilation */
     Dwarf_Die root;          /* the parent of the entries; equals `head` unless a split unit was found */

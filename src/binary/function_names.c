@@ -7,6 +7,7 @@ enum { MAX_REFERENCES = 16, MAX_SCOPES = 64 };
 
 /* Both tables have the addresses of entries as their keys. */
 struct FunctionNames {
+    TextPool *texts;
     bool has_scopes;
     GHashTable *names;
     GHashTable *children; /* GArrays of Dwarf_Die, since libdw cannot give an entry's parent */
@@ -18,10 +19,11 @@ static bool is_without_scopes(int language)
            language == DW_LANG_C11 || language == DW_LANG_Go;
 }
 
-FunctionNames *function_names_new(Dwarf_Die *unit)
+FunctionNames *function_names_new(DebugUnit *unit)
 {
     FunctionNames *names = g_new(FunctionNames, 1);
-    names->has_scopes = !is_without_scopes((int)entry_number(unit, DW_AT_language, 0));
+    names->texts = unit->texts;
+    names->has_scopes = !is_without_scopes((int)entry_number(&unit->root, DW_AT_language, 0));
     names->names = g_hash_table_new(NULL, NULL);
     names->children = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     return names;
@@ -114,11 +116,11 @@ static const char *read_name(FunctionNames *names, Dwarf_Die function)
 {
     const char *name, *linkage_name = go_to_declaration(&function, &name);
     if (linkage_name || !name)
-        return g_intern_string(linkage_name ? linkage_name : "[unknown]");
+        return text_pool_add(names->texts, linkage_name ? linkage_name : "[unknown]");
     g_autoptr(GString) text = g_string_new(name);
     if (names->has_scopes)
         prepend_scopes(names, function, text);
-    return g_intern_string(text->str);
+    return text_pool_add(names->texts, text->str);
 }
 
 const char *function_names_get(FunctionNames *names, Dwarf_Die *call)

@@ -5,7 +5,7 @@
 
 typedef struct FunctionNames FunctionNames;
 
-FunctionNames *function_names_new(Dwarf_Die *unit);
+FunctionNames *function_names_new(DebugUnit *unit);
 void function_names_free(FunctionNames *names);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FunctionNames, function_names_free)
 

@@ -101,7 +101,7 @@ static void search_children(Search *search, Dwarf_Die *parent, uint32_t scope, u
 bool inlined_calls_find(DebugUnit *unit, const SortItem *wanted, size_t count, GArray *scopes,
                         uint32_t *innermost)
 {
-    g_autoptr(FunctionNames) names = function_names_new(&unit->root);
+    g_autoptr(FunctionNames) names = function_names_new(unit);
     Search search = {unit, wanted, count, count, scopes, .names = names};
     search.innermost = innermost;
     g_array_append_vals(scopes, &(Scope){0}, 1);

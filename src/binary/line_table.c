@@ -9,6 +9,7 @@ typedef struct {
 } FileEntry;
 
 struct LineTable {
+    TextPool *texts;
     DebugSections *sections;
     const char *compilation_folder;
     GArray *folders, *files; /* of FileEntry */
@@ -130,6 +131,7 @@ static bool read_header(LineTable *table, uint64_t offset)
 LineTable *line_table_open(DebugUnit *unit)
 {
     LineTable *table = g_new0(LineTable, 1);
+    table->texts = unit->texts;
     table->sections = unit->sections;
     table->compilation_folder = entry_string(&unit->head, DW_AT_comp_dir);
     table->folders = g_array_new(false, true, sizeof(FileEntry));
@@ -182,7 +184,7 @@ const char *line_table_file(LineTable *table, uint64_t file)
         if (entry->folder && entry->folder < folders->len)
             follow(path, g_array_index(folders, FileEntry, entry->folder).name);
         follow(path, entry->name);
-        entry->path = g_intern_string(path->str);
+        entry->path = text_pool_add(table->texts, path->str);
     }
     return entry->path;
 }

@@ -71,12 +71,13 @@ static void clear_group(void *pointer)
 static void answer_from_jit_dump(const Group *group, SourceRequest *requests)
 {
     const JitDump *dump = binary_jit_dump(group->binary);
+    TextPool *texts = debug_info_texts(binary_debug_info(group->binary));
     const SortItem *items = (void *)group->items->data;
     SourceFrame *frames = g_new0(SourceFrame, group->items->len);
     for (size_t i = 0; i < group->items->len; i++) {
         const char *file;
         if (jit_dump_line(dump, items[i].key, &file, &frames[i].line)) {
-            frames[i].file = *file ? g_intern_string(file) : NULL;
+            frames[i].file = *file ? text_pool_add(texts, file) : NULL;
             requests[items[i].value].chain = (SourceChain){&frames[i], 1};
         }
     }

@@ -11,6 +11,7 @@ struct BinaryStore {
     pthread_mutex_t lock;
     GHashTable *binaries; /* by their own identities */
     GPtrArray *kernels;
+    TextPool *texts;
 };
 
 static guint hash_identity(const void *key)
@@ -53,6 +54,7 @@ BinaryStore *binary_store_new(const BinarySearch *search)
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .binaries = g_hash_table_new_full(hash_identity, identities_equal, NULL, free_binary),
         .kernels = g_ptr_array_new(),
+        .texts = text_pool_new(),
     };
     return store;
 }
@@ -68,6 +70,7 @@ void binary_store_free(BinaryStore *store)
     g_free((char *)store->search.vmlinux);
     folder_index_free(store->search.index);
     servers_free(store->search.servers);
+    text_pool_free(store->texts);
     g_free(store);
 }
 
@@ -88,6 +91,11 @@ Binary *binary_store_get(BinaryStore *store, const BinaryIdentity *identity)
     }
     pthread_mutex_unlock(&store->lock);
     return binary;
+}
+
+TextPool *binary_store_texts(BinaryStore *store)
+{
+    return store->texts;
 }
 
 Binary *binary_store_kernel(BinaryStore *store, size_t index)

@@ -1,0 +1,10 @@
+/* Holds each distinct text once, so that equal texts are one pointer. It is thread-safe. */
+#pragma once
+
+typedef struct TextPool TextPool;
+
+TextPool *text_pool_new(void);
+void text_pool_free(TextPool *pool);
+
+/* The result lives as long as the pool. */
+const char *text_pool_add(TextPool *pool, const char *text);
