@@ -8,7 +8,7 @@ project('hotlens', 'c',
 cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DHOTLENS_VERSION="@0@"'.format(meson.project_version()),
-  '-Wshadow', '-Wvla', '-Wformat=2', '-Wstrict-prototypes', '-Wmissing-prototypes',
+  '-Wno-unused-parameter', '-Wshadow', '-Wvla', '-Wformat=2', '-Wstrict-prototypes', '-Wmissing-prototypes',
   language: 'c',
 )
 

@@ -1,4 +1,5 @@
 sources += files(
+  'csv.c',
   'error.c',
   'interner.c',
   'json.c',

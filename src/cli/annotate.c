@@ -57,7 +57,7 @@ bool run_annotate(char **arguments, GError **error)
     if (operands->len)
         settings.query.symbol = operands->pdata[0];
     const int format = options_choose("format", settings.format, formats, error);
-    if (format < 0 || !input_load(&input, COLUMN_BIT(COLUMN_EVENT), true, error))
+    if (format < 0 || !input_load(&input, &(LoadNeeds){.stacks = true}, error))
         return false;
 
     settings.query.names = input_name_style(&input);

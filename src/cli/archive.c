@@ -97,7 +97,7 @@ bool run_archive(char **arguments, GError **error)
     const ParseResult parsed = options_parse(&syntax, arguments, NULL, error);
     if (parsed != PARSED)
         return parsed == PARSED_HELP;
-    if (!input_load(&input, COLUMN_BIT(COLUMN_EVENT), true, error))
+    if (!input_load(&input, &(LoadNeeds){.stacks = true}, error))
         return false;
     use_debug_files(&input);
     g_autofree char *path = given_path ? g_strdup(given_path) : default_path(&input);

@@ -61,7 +61,8 @@ bool run_export(char **arguments, GError **error)
         return parsed == PARSED_HELP;
     ExportOptions options = {.names = input_name_style(&input), .by_period = settings.by_period};
     if (options_choose("format", settings.format, (const char *[]){"folded", NULL}, error) < 0 ||
-        !input_load(&input, COLUMN_BIT(COLUMN_COMM), true, error) ||
+        !input_load(&input, &(LoadNeeds){.columns = COLUMN_BIT(COLUMN_COMM), .stacks = true}, error) ||
+        !input_select(&input, (FrameOptions){.inlines = true}, &(Filter){0}, error) ||
         !choose_event(&input, settings.event, &options.event, error))
         return false;
     if (settings.path && recording_has_file(input.profile->recording, settings.path))
@@ -70,7 +71,6 @@ bool run_export(char **arguments, GError **error)
     g_autoptr(Output) output = output_open(settings.path, error);
     if (!output)
         return false;
-    g_autoptr(FrameSet) frames = input_frames(&input, (FrameOptions){.inlines = true});
-    export_folded(output, frames, &options);
+    export_folded(output, input.selection, &options);
     return output_finish(output, error);
 }

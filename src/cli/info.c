@@ -21,7 +21,7 @@ bool run_info(char **arguments, GError **error)
     if (parsed != PARSED)
         return parsed == PARSED_HELP;
     const int is_json = options_choose("format", format, (const char *[]){"text", "json", NULL}, error);
-    if (is_json < 0 || !input_load(&input, COLUMN_BIT(COLUMN_EVENT), true, error))
+    if (is_json < 0 || !input_load(&input, &(LoadNeeds){.stacks = true}, error))
         return false;
 
     g_auto(Trust) trust = trust_assess(input.profile, TRUST_FULL);

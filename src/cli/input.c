@@ -60,42 +60,27 @@ static bool recording_is_piped(void)
            pipe.revents & POLLIN;
 }
 
-static void load_profile(Input *input, const LoadOptions *options, GError **error)
-{
-    input->binaries = binary_store_new(&input->search);
-    binary_store_set_progress(input->binaries, options->progress);
-    input->profile = profile_load(options, input->binaries, error);
-    binary_store_set_progress(input->binaries, (Progress){0});
-}
-
 /* An archive is a recording and a --symfs folder. Its scratch folder means nothing to the user. */
-static bool load_archive(Input *input, LoadOptions options, GError **error)
+static bool open_archive(Input *input, const Progress *progress, GError **error)
 {
     const Unpacked *archive = &input->archive;
     if (input->search.symfs)
         return fail(error, "%s is an archive, which takes the place of --symfs; add files with --search-path",
                     input->path);
     input->search.symfs = archive->symfs;
-    options.path = archive->recording;
-    load_profile(input, &options, error);
-    if (!input->profile) {
-        unpacked_reword(archive, input->path, &(*error)->message);
-        return false;
-    }
-    unpacked_reword(archive, input->path, &input->profile->recording->name);
-    for (size_t i = 0; i < input->profile->warnings->len; i++)
-        unpacked_reword(archive, input->path, (char **)&input->profile->warnings->pdata[i]);
-    return true;
+    input->recording = recording_open(archive->recording, input->force, progress, error);
+    unpacked_reword(archive, input->path, input->recording ? &input->recording->name : &(*error)->message);
+    return input->recording;
 }
 
-static bool load(Input *input, const LoadOptions *options, GError **error)
+static bool open_recording(Input *input, const Progress *progress, GError **error)
 {
-    if (!unpack_if_archive(&input->archive, input->path, input->force, &options->progress, error))
+    if (!unpack_if_archive(&input->archive, input->path, input->force, progress, error))
         return false;
     if (input->archive.folder)
-        return load_archive(input, *options, error);
-    load_profile(input, options, error);
-    return input->profile;
+        return open_archive(input, progress, error);
+    input->recording = recording_open(input->path, input->force, progress, error);
+    return input->recording;
 }
 
 void input_warn(const Input *input)
@@ -105,7 +90,7 @@ void input_warn(const Input *input)
     print_messages(warnings);
 }
 
-bool input_load(Input *input, uint64_t columns, bool stacks, GError **error)
+bool input_open(Input *input, GError **error)
 {
     if (!check_search(&input->search, error))
         return false;
@@ -113,31 +98,43 @@ bool input_load(Input *input, uint64_t columns, bool stacks, GError **error)
         input->path = recording_is_piped() ? "-" : "perf.data";
     input->jobs = MIN(input->jobs ? input->jobs : parallel_processors(), MAX_JOBS);
 
-    ProgressBar bar;
-    const LoadOptions options = {input->path, input->force, columns,
-                                 stacks,      input->jobs,  progress_bar_start(&bar)};
+    input->progress = progress_bar_start(&input->bar);
     g_autoptr(GError) failure = NULL;
-    load(input, &options, &failure);
-    progress_bar_stop(&bar);
+    open_recording(input, &input->progress, &failure);
+    progress_bar_stop(&input->bar);
     if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT))
         return fail(error, "%s; make a recording with `perf record`, or name one with -i", failure->message);
-    if (failure)
-        return fail(error, "%s", failure->message);
+    return !failure || fail(error, "%s", failure->message);
+}
+
+bool input_load(Input *input, const LoadNeeds *needs, GError **error)
+{
+    if (!input->recording && !input_open(input, error))
+        return false;
+    input->binaries = binary_store_new(&input->search);
+    binary_store_set_progress(input->binaries, input->progress);
+    input->profile = profile_load(input->recording, &(LoadOptions){*needs, input->jobs, input->progress},
+                                  input->binaries, error);
+    progress_bar_stop(&input->bar);
+    if (!input->profile)
+        return false;
+    for (size_t i = 0; input->archive.folder && i < input->profile->warnings->len; i++)
+        unpacked_reword(&input->archive, input->path, (char **)&input->profile->warnings->pdata[i]);
     if (!input->omits_warnings)
         input_warn(input);
     return true;
 }
 
-FrameSet *input_frames(const Input *input, FrameOptions wanted)
+bool input_select(Input *input, FrameOptions frames, const Filter *filter, GError **error)
 {
-    ProgressBar bar;
-    wanted.inlines &= input->inlines != SWITCH_OFF;
-    wanted.jobs = input->jobs;
-    wanted.progress = progress_bar_start(&bar);
-    FrameSet *frames = frame_set_new(input->profile, &wanted);
-    progress_bar_stop(&bar);
-    print_messages(frames->warnings);
-    return frames;
+    frames.inlines &= input->inlines != SWITCH_OFF;
+    frames.jobs = input->jobs;
+    frames.progress = input->progress;
+    input->frames = frame_set_new(input->profile, &frames);
+    progress_bar_stop(&input->bar);
+    print_messages(input->frames->warnings);
+    input->selection = selection_new(input->frames, filter, error);
+    return input->selection;
 }
 
 NameStyle input_name_style(const Input *input)
@@ -149,7 +146,10 @@ NameStyle input_name_style(const Input *input)
 
 void input_clear(Input *input)
 {
+    g_clear_pointer(&input->selection, selection_free);
+    g_clear_pointer(&input->frames, frame_set_free);
     g_clear_pointer(&input->profile, profile_free);
+    g_clear_pointer(&input->recording, recording_free);
     g_clear_pointer(&input->binaries, binary_store_free);
     g_clear_pointer(&input->search.folders, g_ptr_array_unref);
     unpacked_clear(&input->archive);

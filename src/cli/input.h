@@ -3,8 +3,9 @@
 
 #include "binary/demangle.h"
 #include "cli/options.h"
-#include "query/frames.h"
+#include "query/selection.h"
 #include "record/unpack.h"
+#include "text/progress_bar.h"
 
 typedef struct {
     const char *path;
@@ -14,22 +15,26 @@ typedef struct {
     bool force, quiet, verbose;
     bool omits_warnings; /* for a command that shows them later, or in its own way */
 
+    ProgressBar bar;
+    Progress progress;
     Unpacked archive;
+    Recording *recording;
     BinaryStore *binaries;
     Profile *profile;
+    FrameSet *frames;
+    Selection *selection;
 } Input;
 
 extern const Option input_options[];
 
-/* Fills in `input->profile`, showing progress and printing its warnings. `columns` is a set of COLUMN_BITs.
- * Without `stacks`, each row has only the frame that was sampled. */
-bool input_load(Input *input, uint64_t columns, bool stacks, GError **error);
+/* The three steps, in order. Each fills in its part of `input`, showing progress and printing its warnings.
+ */
+bool input_open(Input *input, GError **error);
+bool input_load(Input *input, const LoadNeeds *needs, GError **error); /* opens it too, if need be */
+bool input_select(Input *input, FrameOptions frames, const Filter *filter, GError **error);
 
 /* Prints what would mislead. --quiet does not hide that a result is wrong or partial. */
 void input_warn(const Input *input);
-
-/* The frames of the loaded profile, showing progress. --no-inline overrides `wanted.inlines`. */
-FrameSet *input_frames(const Input *input, FrameOptions wanted);
 
 NameStyle input_name_style(const Input *input);
 

@@ -5,5 +5,6 @@ sources += files(
   'info.c',
   'input.c',
   'options.c',
+  'query_options.c',
   'report.c',
 )

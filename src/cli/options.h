@@ -3,10 +3,10 @@
  * A command's options are rows of tables, which also give its help. */
 #pragma once
 
+#include "base/switch.h"
+
 #include <glib.h>
 #include <stdbool.h>
-
-typedef enum { SWITCH_UNSET, SWITCH_OFF, SWITCH_ON } Switch;
 
 typedef enum {
     OPTION_FLAG,          /* bool */

@@ -3,7 +3,7 @@
 
 #include "base/output.h"
 #include "binary/demangle.h"
-#include "query/frames.h"
+#include "query/selection.h"
 
 typedef struct {
     uint32_t event;
@@ -12,4 +12,4 @@ typedef struct {
 } ExportOptions;
 
 /* A line "comm;root;…;leaf N" for each distinct stack, N in samples. It needs COLUMN_COMM. */
-void export_folded(Output *output, const FrameSet *frames, const ExportOptions *options);
+void export_folded(Output *output, const Selection *selection, const ExportOptions *options);

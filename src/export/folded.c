@@ -7,7 +7,7 @@
 enum { COMM, FRAME };
 
 /* A flame graph is read by name. An address would split every caller of it, so it gives way to its binary. */
-static KeyValue name_of(const Frame *frame)
+static KeyValue name_of(const Key *key, const KeyScope *scope, const Frame *frame)
 {
     const Location *location = frame->location;
     if (frame->inlined)
@@ -16,7 +16,7 @@ static KeyValue name_of(const Frame *frame)
                             : (KeyValue){location->object->name, 0, true};
 }
 
-static void format_name(GString *to, KeyValue value, NameStyle names)
+static void format_name(GString *to, const Key *key, KeyValue value, NameStyle names)
 {
     if (!value.detail)
         demangle_append(to, value.text, names);
@@ -89,9 +89,10 @@ static int compare_chains(const void *left, const void *right, void *all_frames)
     return (a->depth > b->depth) - (a->depth < b->depth);
 }
 
-void export_folded(Output *output, const FrameSet *frames, const ExportOptions *options)
+void export_folded(Output *output, const Selection *selection, const ExportOptions *options)
 {
-    g_autoptr(Grouping) grouping = grouping_new(frames, &(KeyList){(const Key *[]){&comm_key, &name_key}, 2});
+    g_autoptr(Grouping) grouping =
+        grouping_new(selection, (KeyList){(const Key *[]){comm_key, &name_key}, 2});
     g_autoptr(Chains) chains = chains_new(grouping, NULL, options->event);
     g_auto(Vocabulary) comms = vocabulary_new(&grouping->values[COMM], options->names);
     g_auto(Vocabulary) names = vocabulary_new(&grouping->values[FRAME], options->names);

@@ -112,6 +112,14 @@ Event *event_by_id(const EventList *list, uint64_t id)
     return g_hash_table_lookup(list->by_id, GSIZE_TO_POINTER(id));
 }
 
+uint64_t event_list_fields(const EventList *list)
+{
+    uint64_t fields = 0;
+    for (uint32_t i = 0; i < list->events->len; i++)
+        fields |= event_at(list, i)->sample_type;
+    return fields;
+}
+
 void event_rename(Event *event, const char *name)
 {
     if (!*name)

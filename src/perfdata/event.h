@@ -4,7 +4,9 @@
 #include "base/cursor.h"
 #include "base/error.h"
 
-enum { MAX_EVENTS = 65536 };
+#include <linux/perf_event.h>
+
+enum { MAX_EVENTS = 65536, STACK_FIELDS = PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER };
 
 /* The flags of perf_event_attr that matter here, by their position in its bit field. */
 enum {
@@ -53,5 +55,8 @@ static inline Event *event_at(const EventList *list, uint32_t index)
 
 /* NULL for an id that no event has. */
 Event *event_by_id(const EventList *list, uint64_t id);
+
+/* The PERF_SAMPLE_ bits that any of the events has. */
+uint64_t event_list_fields(const EventList *list);
 
 void event_rename(Event *event, const char *name);

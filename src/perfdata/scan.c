@@ -15,14 +15,6 @@ typedef struct {
     uint64_t position;
 } Scan;
 
-static bool any_event_has(const EventList *list, uint64_t field)
-{
-    for (uint32_t i = 0; i < list->events->len; i++)
-        if (event_at(list, i)->sample_type & field)
-            return true;
-    return false;
-}
-
 static bool is_timed(const EventList *list)
 {
     for (uint32_t i = 0; i < list->events->len; i++)
@@ -101,7 +93,7 @@ static bool scan_perf_record(Scan *scan, DataFile *file, const Record *record, C
         return false;
     }
     if (record->type == RECORD_ATTRIBUTE)
-        scan->reads_counters = any_event_has(&header->events, PERF_SAMPLE_READ);
+        scan->reads_counters = event_list_fields(&header->events) & PERF_SAMPLE_READ;
     return true;
 }
 
@@ -201,7 +193,7 @@ bool recording_scan(Recording *recording, const Progress *progress, GError **err
     Scan scan = {recording,
                  progress,
                  {.list = events},
-                 any_event_has(events, PERF_SAMPLE_READ),
+                 event_list_fields(events) & PERF_SAMPLE_READ,
                  counters_history_new(),
                  0};
     bool scanned = true;

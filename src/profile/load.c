@@ -25,10 +25,11 @@ static const Arch *recorded_arch(const Profile *profile)
 
 static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
 {
-    FoldPlan plan = {profile->recording, profile->machine, recorded_arch(profile), .stacks = options->stacks};
+    FoldPlan plan = {profile->recording, profile->machine, recorded_arch(profile),
+                     .stacks = options->needs.stacks};
     for (unsigned column = 0; column < COLUMNS; column++) {
-        if (column == COLUMN_EVENT || (column == COLUMN_STACK_END && options->stacks) ||
-            options->columns & COLUMN_BIT(column)) {
+        if (column == COLUMN_EVENT || (column == COLUMN_STACK_END && options->needs.stacks) ||
+            options->needs.columns & COLUMN_BIT(column)) {
             profile->column_slots[column] = plan.column_count;
             plan.columns[plan.column_count++] = column;
         }
@@ -73,7 +74,7 @@ static void describe_events(Profile *profile)
         const uint64_t fields = (leader->sample_type & PERF_SAMPLE_READ ? leader : event)->sample_type;
         profile->events[i].name = event->name;
         profile->events[i].fields = fields;
-        profile->events[i].has_stacks = fields & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+        profile->events[i].has_stacks = fields & STACK_FIELDS;
     }
 }
 
@@ -93,11 +94,8 @@ static void warn_about_recording(Profile *profile)
             g_strdup("hardware trace data was skipped; turn it into samples with `perf inject --itrace`"));
 }
 
-Profile *profile_load(const LoadOptions *options, BinaryStore *binaries, GError **error)
+Profile *profile_load(Recording *recording, const LoadOptions *options, BinaryStore *binaries, GError **error)
 {
-    Recording *recording = recording_open(options->path, options->force, &options->progress, error);
-    if (!recording)
-        return NULL;
     g_autoptr(Profile) profile = g_new0(Profile, 1);
     profile->recording = recording;
     profile->machine = machine_new(recording, binaries);
@@ -114,7 +112,7 @@ Profile *profile_load(const LoadOptions *options, BinaryStore *binaries, GError 
     }
     warn_about_recording(profile);
     name_locations(profile, options);
-    if (options->stacks)
+    if (options->needs.stacks)
         repair_stacks(profile, recorded_arch(profile), options->jobs);
     return g_steal_pointer(&profile);
 }
@@ -130,6 +128,5 @@ void profile_free(Profile *profile)
     g_free(profile->events);
     g_ptr_array_unref(profile->warnings);
     machine_free(profile->machine);
-    recording_free(profile->recording);
     g_free(profile);
 }

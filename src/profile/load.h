@@ -1,17 +1,16 @@
-/* From a recording to a profile: scan, replay, fold, merge, name. */
+/* From a recording to a profile: replay, fold, merge, name. */
 #pragma once
 
 #include "base/progress.h"
+#include "profile/needs.h"
 #include "profile/profile.h"
 
 typedef struct {
-    const char *path;
-    bool force;
-    uint64_t columns; /* COLUMN_BITs */
-    bool stacks;      /* without, a row has only the frame that was sampled */
+    LoadNeeds needs;
     unsigned jobs;
     Progress progress;
 } LoadOptions;
 
-/* `binaries` must outlive the profile. */
-Profile *profile_load(const LoadOptions *options, BinaryStore *binaries, GError **error);
+/* The recording and the binaries must outlive the profile. */
+Profile *profile_load(Recording *recording, const LoadOptions *options, BinaryStore *binaries,
+                      GError **error);

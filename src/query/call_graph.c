@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     const Table *table;
+    const OutlineEntry *entries;
     uint64_t least_period;
     GArray **tails; /* for each graph */
     GArray **graphs;
@@ -33,8 +34,8 @@ enum { PREFETCH_DISTANCE = 16 };
 
 static Tail tail_after(const Table *table, Tail tail, uint32_t steps)
 {
-    return (Tail){table->options.callers_first ? tail.next + steps : tail.next - steps, tail.length - steps,
-                  tail.period};
+    return (Tail){table->report->query->callers_first ? tail.next + steps : tail.next - steps,
+                  tail.length - steps, tail.period};
 }
 
 static int compare_branches(const void *left, const void *right, void *names)
@@ -81,7 +82,7 @@ static void find_branches(Growth *growth, Pending at)
         if (branch.period >= growth->builder->least_period)
             g_array_index(branches, Branch, kept++) = branch;
     }
-    g_array_sort_with_data(g_array_set_size(branches, kept), compare_branches, (void *)table->names);
+    g_array_sort_with_data(g_array_set_size(branches, kept), compare_branches, (void *)table->report->names);
 }
 
 static void expand(Growth *growth, Pending at)
@@ -118,8 +119,10 @@ static void build_graph(void *context, size_t index, unsigned worker)
 {
     Builder *builder = context;
     const Table *table = builder->table;
+    if (!builder->tails[index])
+        return;
     if (!builder->branch_of_name[worker])
-        builder->branch_of_name[worker] = g_new0(uint32_t, table->names->frame_classes.count);
+        builder->branch_of_name[worker] = g_new0(uint32_t, table->report->names->frame_classes.count);
     g_autoptr(GArray) tails = builder->tails[index];
     g_autoptr(GArray) branches = g_array_sized_new(FALSE, FALSE, sizeof(Branch), 1);
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Pending));
@@ -137,7 +140,7 @@ static void build_graph(void *context, size_t index, unsigned worker)
     g_array_append_vals(
         growth.nodes,
         &(GraphNode){.chains = tails->len,
-                     .period = table_cost(table, table_row(table, table->order[index])).period},
+                     .period = table_cost(table, table_row(table, builder->entries[index].row)).period},
         1);
     g_array_append_vals(pending, &(Pending){0, 0, tails->len}, 1);
     while (pending->len) {
@@ -148,16 +151,19 @@ static void build_graph(void *context, size_t index, unsigned worker)
     builder->graphs[index] = growth.nodes;
 }
 
-static GArray **collect_tails(Table *table, uint32_t count)
+static GArray **collect_tails(Table *table, const Builder *builder, uint32_t count)
 {
-    GArray **tails = g_new(GArray *, count);
+    GArray **tails = g_new0(GArray *, count);
     g_autofree GArray **tails_of_row = g_new0(GArray *, table->rows.count);
-    for (uint32_t i = 0; i < count; i++)
-        tails[i] = tails_of_row[table->order[i]] = g_array_new(FALSE, FALSE, sizeof(Tail));
+    for (uint32_t i = 0; i < count; i++) {
+        const TableRow *row = table_row(table, builder->entries[i].row);
+        if (table_is_leaf(table, row) && table_cost(table, row).period >= builder->least_period)
+            tails[i] = tails_of_row[builder->entries[i].row] = g_array_new(FALSE, FALSE, sizeof(Tail));
+    }
     g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(ChainShare));
     for (const Chain *chain = table->chains->chains; chain < table->chains->chains + table->chains->count;
          chain++) {
-        const Tail whole = {chain->first + (table->options.callers_first ? 0 : chain->depth - 1),
+        const Tail whole = {chain->first + (table->report->query->callers_first ? 0 : chain->depth - 1),
                             chain->depth, chain->cost.period};
         table_visit_chain(table, chain, shares);
         for (size_t i = 0; i < shares->len; i++) {
@@ -170,15 +176,16 @@ static GArray **collect_tails(Table *table, uint32_t count)
     return tails;
 }
 
-CallGraphs call_graphs_new(Table *table, double threshold, unsigned jobs)
+CallGraphs call_graphs_new(Table *table, const OutlineEntry *entries, uint32_t count, unsigned jobs)
 {
-    Builder builder = {table, .least_period = (uint64_t)((double)table->total.period * threshold / 100)};
-    uint32_t count = 0;
-    while (count < table->rows.count &&
-           table_cost(table, table_row(table, table->order[count])).period >= builder.least_period)
-        count++;
-    builder.tails = collect_tails(table, count);
-    builder.graphs = g_new(GArray *, count);
+    if (!table->has_graphs)
+        return (CallGraphs){0};
+    const double threshold = table->report->query->options.graphs.threshold;
+    Builder builder = {table, entries,
+                       .least_period =
+                           (uint64_t)((double)table_base(table, table->lead).period * threshold / 100)};
+    builder.tails = collect_tails(table, &builder, count);
+    builder.graphs = g_new0(GArray *, count);
     parallel_for(jobs, count, build_graph, &builder);
     for (size_t i = 0; i < MAX_JOBS; i++)
         g_free(builder.branch_of_name[i]);
@@ -189,6 +196,6 @@ CallGraphs call_graphs_new(Table *table, double threshold, unsigned jobs)
 void call_graphs_clear(CallGraphs *graphs)
 {
     for (uint32_t i = 0; i < graphs->count; i++)
-        g_array_unref(graphs->graphs[i]);
+        g_clear_pointer(&graphs->graphs[i], g_array_unref);
     g_free(graphs->graphs);
 }

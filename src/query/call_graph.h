@@ -4,7 +4,7 @@
  * below it. */
 #pragma once
 
-#include "query/table.h"
+#include "query/outline.h"
 
 typedef struct {
     uint32_t name;                     /* a frame class in the table's `names`; nothing for the root */
@@ -15,13 +15,12 @@ typedef struct {
 } GraphNode;
 
 typedef struct {
-    /* For each of the first `count` rows in the table's order, an array of GraphNode that starts with the
-     * root. */
+    /* For each entry, an array of GraphNode that starts with the root, or NULL. NULL for a table without
+     * graphs. */
     GArray **graphs;
     uint32_t count;
 } CallGraphs;
 
-/* `threshold` is a percentage of the event's total. */
-CallGraphs call_graphs_new(Table *table, double threshold, unsigned jobs);
+CallGraphs call_graphs_new(Table *table, const OutlineEntry *entries, uint32_t count, unsigned jobs);
 void call_graphs_clear(CallGraphs *graphs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CallGraphs, call_graphs_clear)

@@ -13,13 +13,18 @@ typedef struct {
     Cost cost;
 } PathCost;
 
+static uint32_t row_class(const Grouping *rows, uint32_t frame)
+{
+    return selection_has_no_row(rows->selection, frame) ? NO_CLASS : rows->class_of_frame[frame];
+}
+
 static uint32_t *label_frames(Chains *chains, const Grouping *rows, const Grouping *names)
 {
     const FrameSet *frames = rows->frames;
     g_auto(Interner) labels = interner_new(2, 0);
     uint32_t *label_of = g_new(uint32_t, frames->count);
     for (uint32_t i = 0; i < frames->count; i++) {
-        const Label label = {rows->class_of_frame[i], names ? names->class_of_frame[i] : 0,
+        const Label label = {row_class(rows, i), names ? names->class_of_frame[i] : 0,
                              names && frames->frames[i].location->flags & LOCATION_INFERRED};
         label_of[i] =
             intern(&labels, (uint64_t[]){pack_pair(label.frame_class, label.name), label.is_inferred}, 2);
@@ -79,7 +84,8 @@ Chains *chains_new(const Grouping *rows, const Grouping *names, uint32_t event)
         const FrameRange frames = frames_in_stack(rows->frames, node.location);
         path_of[i] = node.caller == NO_STACK ? NO_STACK : path_of[node.caller];
         for (uint32_t frame = frames.first; frame < frames.first + frames.count; frame++)
-            path_of[i] = extend_path(&paths, path_of[i], label_of[frame]);
+            if (!selection_hides(rows->selection, frame))
+                path_of[i] = extend_path(&paths, path_of[i], label_of[frame]);
     }
 
     g_auto(Interner) costs = interner_new(2, sizeof(Cost));
@@ -87,7 +93,7 @@ Chains *chains_new(const Grouping *rows, const Grouping *names, uint32_t event)
         if (profile_column(profile, row->context, COLUMN_EVENT) != event)
             continue;
         const uint64_t key[] = {pack_pair(rows->class_of_context[row->context], path_of[row->stack]),
-                                rows->class_of_frame[profile->nodes[row->stack].location]};
+                                row_class(rows, profile->nodes[row->stack].location)};
         cost_add(&((PathCost *)intern_record(&costs, key, 2))->cost, row->cost);
     }
     spell_out(chains, &paths, &costs);

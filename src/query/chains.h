@@ -8,7 +8,7 @@
 
 /* What a chain keeps of a frame. */
 typedef struct {
-    uint32_t frame_class; /* in the grouping of the rows */
+    uint32_t frame_class; /* in the grouping of the rows; NO_CLASS if it counts for none */
     uint32_t name;        /* a frame class in the grouping of the names; 0 without one */
     bool is_inferred;
 } Label;

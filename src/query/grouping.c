@@ -1,6 +1,6 @@
 #include "query/grouping.h"
 
-static void classify_contexts(Grouping *grouping, uint64_t *ids)
+static void classify_contexts(Grouping *grouping, const KeyScope *scope, uint64_t *ids)
 {
     const Profile *profile = grouping->profile;
     grouping->class_of_context = g_new(uint32_t, profile->context_count);
@@ -8,12 +8,12 @@ static void classify_contexts(Grouping *grouping, uint64_t *ids)
         size_t count = 0;
         for (ValueSet *set = grouping->values; set < grouping->values + grouping->key_count; set++)
             if (set->key->of_context)
-                ids[count++] = value_set_add(set, set->key->of_context(set->key, profile, context));
+                ids[count++] = value_set_add(set, set->key->of_context(set->key, scope, context));
         grouping->class_of_context[context] = intern(&grouping->context_classes, ids, count);
     }
 }
 
-static void classify_frames(Grouping *grouping, uint64_t *ids)
+static void classify_frames(Grouping *grouping, const KeyScope *scope, uint64_t *ids)
 {
     const FrameSet *frames = grouping->frames;
     grouping->class_of_frame = g_new(uint32_t, frames->count);
@@ -21,29 +21,33 @@ static void classify_frames(Grouping *grouping, uint64_t *ids)
         size_t count = 0;
         for (ValueSet *set = grouping->values; set < grouping->values + grouping->key_count; set++)
             if (set->key->of_frame)
-                ids[count++] = value_set_add(set, set->key->of_frame(&frames->frames[frame]));
+                ids[count++] =
+                    value_set_add(set, set->key->of_frame(set->key, scope, &frames->frames[frame]));
         grouping->class_of_frame[frame] = intern(&grouping->frame_classes, ids, count);
     }
 }
 
-Grouping *grouping_new(const FrameSet *frames, const KeyList *keys)
+Grouping *grouping_new(const Selection *selection, KeyList keys)
 {
     Grouping *grouping = g_new0(Grouping, 1);
-    grouping->profile = frames->profile;
-    grouping->frames = frames;
-    grouping->key_count = keys->count;
-    grouping->values = g_new(ValueSet, keys->count);
-    grouping->slots = g_new(uint32_t, keys->count);
+    grouping->selection = selection;
+    grouping->profile = &selection->profile;
+    grouping->frames = selection->frames;
+    grouping->texts = g_string_chunk_new(4096);
+    const KeyScope scope = {grouping->profile, grouping->frames, grouping->texts};
+    grouping->key_count = keys.count;
+    grouping->values = g_new(ValueSet, keys.count);
+    grouping->slots = g_new(uint32_t, keys.count);
     uint32_t context_keys = 0, frame_keys = 0;
-    for (size_t i = 0; i < keys->count; i++) {
-        grouping->values[i] = value_set_new(keys->keys[i]);
-        grouping->slots[i] = keys->keys[i]->of_frame ? frame_keys++ : context_keys++;
+    for (size_t i = 0; i < keys.count; i++) {
+        grouping->values[i] = value_set_new(keys.keys[i]);
+        grouping->slots[i] = keys.keys[i]->of_frame ? frame_keys++ : context_keys++;
     }
     grouping->context_classes = interner_new(context_keys, 0);
     grouping->frame_classes = interner_new(frame_keys, 0);
-    g_autofree uint64_t *ids = g_new0(uint64_t, keys->count);
-    classify_contexts(grouping, ids);
-    classify_frames(grouping, ids);
+    g_autofree uint64_t *ids = g_new0(uint64_t, keys.count + 1);
+    classify_contexts(grouping, &scope, ids);
+    classify_frames(grouping, &scope, ids);
     return grouping;
 }
 
@@ -55,6 +59,7 @@ void grouping_free(Grouping *grouping)
         interner_clear(&grouping->values[i].values);
     interner_clear(&grouping->context_classes);
     interner_clear(&grouping->frame_classes);
+    g_string_chunk_free(grouping->texts);
     g_free(grouping->values);
     g_free(grouping->slots);
     g_free(grouping->class_of_context);

@@ -4,11 +4,16 @@
  * never per sample. */
 #pragma once
 
+#include "query/selection.h"
 #include "query/values.h"
 
+#define NO_CLASS UINT32_MAX
+
 typedef struct {
-    const Profile *profile;
+    const Selection *selection;
+    const Profile *profile; /* the selection's */
     const FrameSet *frames;
+    GStringChunk *texts;
     size_t key_count;
     ValueSet *values; /* one for each key */
     uint32_t *slots;  /* each key's place among those of its kind */
@@ -18,7 +23,7 @@ typedef struct {
     uint32_t *class_of_context, *class_of_frame;
 } Grouping;
 
-Grouping *grouping_new(const FrameSet *frames, const KeyList *keys);
+Grouping *grouping_new(const Selection *selection, KeyList keys);
 void grouping_free(Grouping *grouping);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grouping, grouping_free)
 

@@ -1,7 +1,10 @@
-/* Sort keys: the things that costs can be grouped by. Each is one descriptor, and works in every view. */
+/* Sort keys: the things that costs can be grouped by. Each is one descriptor, and works in every view.
+ *
+ * Keys come in families, one to a file; query/catalog.h finds them by name. */
 #pragma once
 
 #include "binary/demangle.h"
+#include "profile/needs.h"
 #include "query/frames.h"
 
 /* Samples fall into one row if their values are equal bit for bit, so equal texts must be one pointer unless
@@ -11,23 +14,49 @@ typedef struct {
     uint64_t number, detail;
 } KeyValue;
 
+/* The options that change what keys mean. */
+typedef struct {
+    const char *time_quantum;
+    bool nanoseconds, raw_trace;
+} KeyOptions;
+
+/* What a key may read and keep while a query runs. */
+typedef struct {
+    const Profile *profile;
+    const FrameSet *frames;
+    GStringChunk *texts; /* for texts that the key makes itself */
+} KeyScope;
+
+/* What a recording must have for a key or a field to mean anything. */
+typedef struct {
+    uint64_t fields; /* any of these PERF_SAMPLE_ bits; 0 if every recording will do */
+    const char *record_option;
+} Requirement;
+
 typedef struct Key Key;
 
 struct Key {
     const char *name, *title;
 
     /* A key has one of these two. */
-    KeyValue (*of_context)(const Key *key, const Profile *profile, uint32_t context);
-    KeyValue (*of_frame)(const Frame *frame);
+    KeyValue (*of_context)(const Key *key, const KeyScope *scope, uint32_t context);
+    KeyValue (*of_frame)(const Key *key, const KeyScope *scope, const Frame *frame);
 
     /* Appends the value, not yet made safe for a terminal. */
-    void (*format)(GString *to, KeyValue value, NameStyle names);
-    bool sorts_by_number, right_aligned;
-    bool needs_lines;
+    void (*format)(GString *to, const Key *key, KeyValue value, NameStyle names);
+    bool sorts_by_number, descending, right_aligned;
+    bool is_number; /* JSON has it as one */
+    bool has_mark;  /* its text may start with a mark such as "[k] ", which JSON and CSV leave out */
 
-    uint64_t columns;          /* the COLUMN_BITs that it reads */
-    uint64_t field;            /* the PERF_SAMPLE_ bit that it needs, if any */
-    const char *record_option; /* what makes perf record that */
+    uint64_t columns; /* the COLUMN_BITs that it reads */
+    bool needs_lines, needs_stacks;
+    Requirement requirement;
+
+    /* For keys that are made for one recording; both may be NULL. Events that a key does not apply to have
+     * no column for it. */
+    bool (*applies_to)(const Key *key, uint32_t event);
+    void (*add_needs)(const Key *key, LoadNeeds *needs);
+    const void *data;
 };
 
 typedef struct {
@@ -35,20 +64,13 @@ typedef struct {
     size_t count;
 } KeyList;
 
-#define DEFAULT_KEYS "comm,dso,symbol"
+/* Families end with a key that has no name. */
+extern const Key code_keys[], sample_keys[];
 
-/* Reads names such as "comm,dso,sym". A name may be cut short. */
-bool key_list_parse(KeyList *list, const char *text, GError **error);
-void key_list_clear(KeyList *list);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KeyList, key_list_clear)
-
-uint64_t key_list_columns(const KeyList *list);
-bool key_list_needs_lines(const KeyList *list);
-
-/* Fails if the recording has no data for one of the keys. */
-bool key_list_check(const KeyList *list, const Profile *profile, GError **error);
-
-extern const Key comm_key, symbol_key;
+extern const Key *const comm_key, *const object_key, *const symbol_key, *const line_key;
 
 /* What a call graph shows for a frame: the function's bare name. It is no sort key. */
 extern const Key function_key;
+
+/* The value's text, or "unknown". */
+void key_format_text(GString *to, const Key *key, KeyValue value, NameStyle names);

@@ -1,100 +1,182 @@
 #include "query/table.h"
 
-#include "base/sort.h"
+#include "base/text.h"
 
-static uint32_t row_of(Table *table, uint32_t context_class, uint32_t frame_class)
+static uint32_t leaf_row(Table *table, uint32_t context_class, uint32_t frame_class)
 {
-    return intern(&table->rows, &(uint64_t){pack_pair(context_class, frame_class)}, 1);
+    const uint32_t known = table->rows.count,
+                   id = intern(&table->rows, &(uint64_t){pack_pair(context_class, frame_class)}, 1);
+    if (id == known) {
+        TableRow *row = table_row(table, id);
+        row->context_class = context_class;
+        row->frame_class = frame_class;
+        row->level = table->levels - 1;
+        row->parent = NO_ROW;
+    }
+    return id;
+}
+
+static uint64_t *member_sums(const Table *table, uint32_t id, uint32_t member)
+{
+    return table_row(table, id)->sums + member * table->sums_per_member;
+}
+
+static void add_self_costs(Table *table)
+{
+    const Grouping *grouping = table->report->rows;
+    const Profile *profile = grouping->profile;
+    const GPtrArray *measured = table->report->query->layout.measured;
+    for (const ProfileRow *from = profile->rows; from < profile->rows + profile->row_count; from++) {
+        const uint32_t member =
+            profile_column(profile, from->context, COLUMN_EVENT) - table->group->events[0];
+        const uint32_t location = profile->nodes[from->stack].location;
+        if (member >= table->group->count || selection_has_no_row(grouping->selection, location))
+            continue;
+        const uint32_t id =
+            leaf_row(table, grouping->class_of_context[from->context], grouping->class_of_frame[location]);
+        uint64_t *sums = member_sums(table, id, member);
+        sums[SUM_SAMPLES] += from->cost.samples;
+        sums[SUM_PERIOD] += from->cost.period;
+        for (size_t i = 0; i < measured->len; i++)
+            sums[COMMON_SUMS + i] += ((const Field *)g_ptr_array_index(measured, i))->measure(profile, from);
+    }
+}
+
+static inline ChainShare *visit_row(Table *table, const Chain *chain, uint32_t frame_class, uint32_t length,
+                                    ChainShare *next)
+{
+    if (frame_class == NO_CLASS)
+        return next;
+    const uint32_t id = leaf_row(table, chain->context_class, frame_class);
+    if (table_row(table, id)->last_visit != table->visits)
+        *next++ = (ChainShare){id, length};
+    table_row(table, id)->last_visit = table->visits;
+    return next;
 }
 
 void table_visit_chain(Table *table, const Chain *chain, GArray *shares)
 {
-    if (shares->len <= chain->depth)
-        g_array_set_size(shares, chain->depth + 1);
-    ChainShare *next = &g_array_index(shares, ChainShare, 0);
-    const uint32_t visit = ++table->visits, last = chain->depth - 1;
-    const uint32_t sampled = row_of(table, chain->context_class, chain->sampled_class);
-    table_row(table, sampled)->last_visit = visit;
-    *next++ = (ChainShare){sampled, chain->depth};
-    for (uint32_t step = 0; table->options.children && step < chain->depth; step++) {
+    const Query *query = table->report->query;
+    g_array_set_size(shares, chain->depth + 1);
+    ChainShare *first = &g_array_index(shares, ChainShare, 0);
+    table->visits++;
+    ChainShare *next = visit_row(table, chain, chain->sampled_class, chain->depth, first);
+    for (uint32_t step = 0; query->layout.has_children && step < chain->depth; step++) {
         const Label label =
-            chain_label(table->chains, chain, table->options.callers_first ? step : last - step);
-        const uint32_t id = row_of(table, chain->context_class, label.frame_class);
-        if (table_row(table, id)->last_visit != visit)
-            *next++ = (ChainShare){id, chain->depth - step};
-        table_row(table, id)->last_visit = visit;
+            chain_label(table->chains, chain, query->callers_first ? step : chain->depth - 1 - step);
+        next = visit_row(table, chain, label.frame_class, chain->depth - step, next);
     }
-    g_array_set_size(shares, next - &g_array_index(shares, ChainShare, 0));
+    g_array_set_size(shares, next - first);
 }
 
-static void add_chains(Table *table)
+static void add_children(Table *table, uint32_t member)
 {
     g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(ChainShare));
     for (const Chain *chain = table->chains->chains; chain < table->chains->chains + table->chains->count;
          chain++) {
         table_visit_chain(table, chain, shares);
-        cost_add(&table_row(table, g_array_index(shares, ChainShare, 0).row)->self, chain->cost);
-        for (size_t i = 0; table->options.children && i < shares->len; i++) {
+        for (size_t i = 0; i < shares->len; i++) {
             const ChainShare share = g_array_index(shares, ChainShare, i);
             TableRow *row = table_row(table, share.row);
-            cost_add(&row->children, chain->cost);
-            row->depth = table->names ? MAX(row->depth, share.length) : 0;
+            member_sums(table, share.row, member)[SUM_CHILDREN_SAMPLES] += chain->cost.samples;
+            member_sums(table, share.row, member)[SUM_CHILDREN_PERIOD] += chain->cost.period;
+            if (table->has_graphs && member == table->lead)
+                row->depth = MAX(row->depth, share.length);
         }
     }
 }
 
-static void add_sampled_frames(Table *table)
+/* The lead comes last, so that its chains stay. */
+static void add_stacks(Table *table)
 {
-    const Grouping *grouping = table->grouping;
-    const Profile *profile = grouping->profile;
-    for (const ProfileRow *from = profile->rows; from < profile->rows + profile->row_count; from++) {
-        if (profile_column(profile, from->context, COLUMN_EVENT) != table->options.event)
+    const bool has_children = table->report->query->layout.has_children;
+    for (uint32_t step = 1; step <= table->group->count; step++) {
+        const uint32_t member = (table->lead + step) % table->group->count;
+        const bool for_graphs = table->has_graphs && member == table->lead;
+        if (!has_children && !for_graphs)
             continue;
-        const uint32_t frame_class = grouping->class_of_frame[profile->nodes[from->stack].location];
-        cost_add(
-            &table_row(table, row_of(table, grouping->class_of_context[from->context], frame_class))->self,
-            from->cost);
+        chains_free(table->chains);
+        table->chains = chains_new(table->report->rows, for_graphs ? table->report->names : NULL,
+                                   table->group->events[member]);
+        if (has_children)
+            add_children(table, member);
     }
 }
 
-/* Each sort is stable, so the last one decides first. */
-static void sort_rows(Table *table)
+/* Gives the rows from `first` on, which are the level below, their parents. Returns the first of those. */
+static uint32_t add_level(Table *table, uint32_t level, uint32_t first)
 {
-    const uint32_t count = table->rows.count;
-    g_autofree SortItem *items = g_new(SortItem, count);
-    for (uint32_t i = 0; i < count; i++)
-        items[i].value = i;
-    for (size_t key = table->grouping->key_count; key-- > 0;) {
-        g_autofree uint32_t *ranks = value_set_ranks(&table->grouping->values[key]);
-        for (uint32_t i = 0; i < count; i++)
-            items[i].key = ranks[table_value(table, table_row(table, items[i].value), key)];
-        sort_by_key(items, count);
+    g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (size_t i = 0; i < table->columns->len; i++) {
+        const ReportColumn *column = &g_array_index(table->columns, ReportColumn, i);
+        if (column->key && column->level <= level)
+            g_array_append_val(keys, column->index);
     }
-    for (int pass = 0; pass < (table->options.children ? 3 : 1); pass++) {
-        for (uint32_t i = 0; i < count; i++) {
-            const TableRow *row = table_row(table, items[i].value);
-            const uint64_t depth = table->options.callers_first ? ~row->depth : row->depth;
-            items[i].key = (uint64_t[]){~row->self.period, depth, ~row->children.period}[pass];
+    g_auto(Interner) prefixes = interner_new(keys->len, 0);
+    g_autofree uint64_t *values = g_new(uint64_t, keys->len);
+    const uint32_t end = table->rows.count;
+    for (uint32_t id = first; id < end; id++) {
+        for (size_t i = 0; i < keys->len; i++)
+            values[i] = table_value(table, table_row(table, id), g_array_index(keys, uint32_t, i));
+        /* No context class is this high, so the identity is no leaf's. */
+        const uint64_t identity = pack_pair(UINT32_MAX - level, intern(&prefixes, values, keys->len));
+        const uint32_t parent_id = intern(&table->rows, &identity, 1);
+        TableRow *row = table_row(table, id), *parent = table_row(table, parent_id);
+        row->parent = parent_id;
+        parent->context_class = row->context_class;
+        parent->frame_class = row->frame_class;
+        parent->level = level;
+        parent->parent = NO_ROW;
+        for (size_t i = 0; i < (size_t)table->group->count * table->sums_per_member; i++)
+            parent->sums[i] += row->sums[i];
+    }
+    return end;
+}
+
+static bool applies(const Key *key, const EventGroup *group)
+{
+    for (uint32_t i = 0; key && key->applies_to && i < group->count; i++)
+        if (key->applies_to(key, group->events[i]))
+            return true;
+    return !key || !key->applies_to;
+}
+
+static void choose_columns(Table *table)
+{
+    const Query *query = table->report->query;
+    uint32_t last_level = NO_ROW;
+    for (size_t i = 0; i < query->layout.shown->len; i++) {
+        ReportColumn column = g_array_index(query->layout.shown, ReportColumn, i);
+        if (!applies(column.key, table->group))
+            continue;
+        if (column.key && query->options.hierarchy && column.level != last_level) {
+            table->levels += last_level != NO_ROW;
+            last_level = column.level;
         }
-        sort_by_key(items, count);
+        column.level = table->levels - 1;
+        g_array_append_val(table->columns, column);
     }
-    table->order = g_new(uint32_t, count);
-    for (uint32_t i = 0; i < count; i++)
-        table->order[i] = items[i].value;
 }
 
-Table *table_new(const Grouping *grouping, const Grouping *names, const TableOptions *options)
+Table *table_new(const Report *report, const EventGroup *group)
 {
+    const Query *query = report->query;
     Table *table = g_new(Table, 1);
-    *table = (Table){grouping, names, *options, grouping->profile->events[options->event].total,
-                     .rows = interner_new(1, sizeof(TableRow) - sizeof(uint64_t))};
-    if (options->children || names) {
-        table->chains = chains_new(grouping, names, options->event);
-        add_chains(table);
-    } else {
-        add_sampled_frames(table);
-    }
-    sort_rows(table);
+    *table = (Table){report,
+                     group,
+                     query->options.group_sort_index < group->count ? query->options.group_sort_index : 0,
+                     g_array_new(FALSE, FALSE, sizeof(ReportColumn)),
+                     1,
+                     .sums_per_member = COMMON_SUMS + query->layout.measured->len};
+    table->rows = interner_new(1, sizeof(TableRow) - sizeof(uint64_t) +
+                                      sizeof(uint64_t) * group->count * table->sums_per_member);
+    table->has_graphs =
+        report->names && report->selection->profile.events[group->events[table->lead]].has_stacks;
+    choose_columns(table);
+    add_self_costs(table);
+    add_stacks(table);
+    for (uint32_t level = table->levels - 1, first = 0; level-- > 0;)
+        first = add_level(table, level, first);
     return table;
 }
 
@@ -104,6 +186,31 @@ void table_free(Table *table)
         return;
     chains_free(table->chains);
     interner_clear(&table->rows);
-    g_free(table->order);
+    g_array_unref(table->columns);
     g_free(table);
+}
+
+double table_number(const Table *table, const TableRow *row, const ReportColumn *column, uint32_t member)
+{
+    const double sum = (double)table_sum(table, row, member, column->index);
+    if (column->field->form == FIELD_TOTAL)
+        return sum;
+    const bool is_share = column->field->form == FIELD_SHARE;
+    const uint64_t whole =
+        is_share ? table_base(table, member).period : table_sum(table, row, member, SUM_SAMPLES);
+    return whole ? (is_share ? 100 * sum : sum) / (double)whole : 0;
+}
+
+void table_append_number(GString *to, const Table *table, const TableRow *row, const ReportColumn *column,
+                         uint32_t member)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    const uint64_t sum = table_sum(table, row, member, column->index);
+    if (column->field->form == FIELD_TOTAL)
+        text_append_decimal(to, sum);
+    else if (column->field->form == FIELD_SHARE)
+        text_append_percent(to, sum, table_base(table, member).period);
+    else
+        g_string_append(to,
+                        g_ascii_formatd(text, sizeof text, "%.1f", table_number(table, row, column, member)));
 }

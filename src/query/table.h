@@ -1,33 +1,37 @@
-/* One event's costs, grouped by some keys and in the order of a report. */
+/* The costs of one group of events, by a report's keys.
+ *
+ * In a hierarchy, each level has rows of its own, which add up those below them. A flat table is a hierarchy
+ * of one level. */
 #pragma once
 
-#include "query/chains.h"
+#include "query/report.h"
+
+#define NO_ROW UINT32_MAX
 
 typedef struct {
-    uint32_t event;
-    bool children;      /* also count each sample for every row in its stack, once */
-    bool callers_first; /* call graphs start at the outermost frame */
-} TableOptions;
-
-typedef struct {
-    uint64_t classes; /* pack_pair(context class, frame class) */
-    Cost self, children;
+    uint64_t identity;
+    uint32_t context_class, frame_class; /* above the last level, those of any row below it */
+    uint32_t level, parent;
     uint32_t depth;      /* of the longest stack in its call graph; 0 without call graphs */
     uint32_t last_visit; /* for `table_visit_chain` */
+    uint64_t sums[];     /* see `table_sum` */
 } TableRow;
 
 typedef struct {
-    const Grouping *grouping, *names;
-    TableOptions options;
-    Cost total;
-    Interner rows;   /* of TableRow */
-    uint32_t *order; /* the ids of the rows, from the first to be shown */
-    Chains *chains;  /* NULL where neither Children nor call graphs need them */
+    const Report *report;
+    const EventGroup *group;
+    uint32_t lead; /* the member of the group that rows are sorted by, and that call graphs show */
+
+    GArray *columns; /* of ReportColumn: the shown ones that apply to these events, with levels from 0 up */
+    uint32_t levels, sums_per_member;
+    Interner rows; /* of TableRow */
+
+    Chains *chains; /* the lead's; NULL where neither Children nor call graphs need them */
+    bool has_graphs;
     uint32_t visits;
 } Table;
 
-/* `names` groups the frames of call graphs; it is NULL if none will be asked for. */
-Table *table_new(const Grouping *grouping, const Grouping *names, const TableOptions *options);
+Table *table_new(const Report *report, const EventGroup *group);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
@@ -36,16 +40,42 @@ static inline TableRow *table_row(const Table *table, uint32_t id)
     return interner_record(&table->rows, id);
 }
 
-/* The cost that the row is sorted by. */
-static inline Cost table_cost(const Table *table, const TableRow *row)
+static inline bool table_is_leaf(const Table *table, const TableRow *row)
 {
-    return table->options.children ? row->children : row->self;
+    return row->level + 1 == table->levels;
 }
 
+/* `sum` is a SUM_ constant, or a field's ReportColumn index. */
+static inline uint64_t table_sum(const Table *table, const TableRow *row, uint32_t member, uint32_t sum)
+{
+    return row->sums[member * table->sums_per_member + sum];
+}
+
+/* The lead's Children where the table has them, and else its Self. Limits and call graphs go by this. */
+static inline Cost table_cost(const Table *table, const TableRow *row)
+{
+    const uint32_t first = table->report->query->layout.has_children ? SUM_CHILDREN_SAMPLES : SUM_SAMPLES;
+    return (Cost){table_sum(table, row, table->lead, first), table_sum(table, row, table->lead, first + 1)};
+}
+
+/* What the member's percentages are of. */
+static inline Cost table_base(const Table *table, uint32_t member)
+{
+    return table->report->selection->bases[table->group->events[member]];
+}
+
+/* The id of the row's value for a key, within `report->rows->values[key]`. */
 static inline uint32_t table_value(const Table *table, const TableRow *row, size_t key)
 {
-    return grouping_value(table->grouping, key, row->classes >> 32, (uint32_t)row->classes);
+    return grouping_value(table->report->rows, key, row->context_class, row->frame_class);
 }
+
+/* A field's value: a percentage, a total or a mean. */
+double table_number(const Table *table, const TableRow *row, const ReportColumn *column, uint32_t member);
+
+/* The same as text, without a percent sign. */
+void table_append_number(GString *to, const Table *table, const TableRow *row, const ReportColumn *column,
+                         uint32_t member);
 
 /* A row that a chain counts for. Its call graph gets `length` of the chain's frames: the last ones, in the
  * order in which graphs are read. */
@@ -53,5 +83,5 @@ typedef struct {
     uint32_t row, length;
 } ChainShare;
 
-/* Fills `shares`, an array of ChainShare, with the chain's rows: each once, and the sampled one first. */
+/* Fills `shares`, an array of ChainShare, with the rows of one of `table->chains`: each once. */
 void table_visit_chain(Table *table, const Chain *chain, GArray *shares);

@@ -19,7 +19,7 @@ static TextPlace make_text(ValueTexts *texts, uint32_t id)
 {
     GString *pool = texts->pool;
     const size_t start = pool->len;
-    texts->values->key->format(pool, value_set_get(texts->values, id), texts->names);
+    texts->values->key->format(pool, texts->values->key, value_set_get(texts->values, id), texts->names);
     text_make_printable(pool, start);
     for (char *at = pool->str + start; texts->separator && (at = strstr(at, texts->separator));
          at += strlen(texts->separator))
@@ -33,4 +33,13 @@ ValueText value_texts_get(ValueTexts *texts, uint32_t id)
     if (!place->is_made)
         *place = make_text(texts, id);
     return (ValueText){texts->pool->str + place->start, place->length, place->width};
+}
+
+ValueText value_text_trimmed(ValueText text)
+{
+    for (; text.length && text.text[0] == ' '; text.length--, text.width--)
+        text.text++;
+    while (text.length && text.text[text.length - 1] == ' ')
+        text.length--, text.width--;
+    return text;
 }

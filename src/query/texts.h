@@ -28,3 +28,6 @@ void value_texts_clear(ValueTexts *texts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ValueTexts, value_texts_clear)
 
 ValueText value_texts_get(ValueTexts *texts, uint32_t id);
+
+/* Without the blanks at its ends. */
+ValueText value_text_trimmed(ValueText text);

@@ -49,3 +49,11 @@ uint32_t *value_set_ranks(const ValueSet *set)
     }
     return ranks;
 }
+
+const char *value_as_data(GString *scratch, const ValueSet *set, uint32_t id, NameStyle names)
+{
+    const size_t mark = strlen("[k] ");
+    set->key->format(g_string_truncate(scratch, 0), set->key, value_set_get(set, id), names);
+    const bool is_marked = set->key->has_mark && scratch->len > mark && scratch->str[0] == '[';
+    return g_strstrip(scratch->str + (is_marked ? mark : 0));
+}

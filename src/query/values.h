@@ -33,3 +33,7 @@ int value_compare(KeyValue a, KeyValue b);
 
 /* Returns each value's place in the key's order, by id. Values that sort alike share a place. */
 uint32_t *value_set_ranks(const ValueSet *set);
+
+/* The value for JSON or CSV: without padding or marks, and not made safe for a terminal. It is in `scratch`.
+ */
+const char *value_as_data(GString *scratch, const ValueSet *set, uint32_t id, NameStyle names);

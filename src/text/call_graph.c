@@ -5,6 +5,8 @@
 #define OPEN_LEVEL "|          "
 #define CLOSED_LEVEL "           "
 
+enum { MARGIN = 12 };
+
 /* A node whose children are being drawn. */
 typedef struct {
     const GraphNode *node;
@@ -15,7 +17,7 @@ typedef struct {
 static void append_name(GString *to, const GraphNode *node, GraphStyle *style)
 {
     const ValueText name =
-        value_texts_get(&style->names, grouping_value(style->table->names, 0, 0, node->name));
+        value_texts_get(&style->names, grouping_value(style->table->report->names, 0, 0, node->name));
     g_string_append_len(to, name.text, name.length);
     g_string_append(to, node->is_inferred ? " (inferred)\n" : "\n");
 }
@@ -53,7 +55,7 @@ static void append_branches(GString *to, const GraphNode *nodes, const GraphNode
         const bool is_last = level->drawn == level->node->child_count;
         g_string_truncate(indent, level->indent);
         g_string_append_printf(to, "%s" OPEN_LEVEL "\n%s%s--", indent->str, indent->str, is_last ? " " : "|");
-        text_append_percent(to, child->period, style->table->total.period);
+        text_append_percent(to, child->period, table_base(style->table, style->table->lead).period);
         g_string_append(to, "%--");
         append_name(to, child, style);
         g_string_append(indent, is_last ? CLOSED_LEVEL : OPEN_LEVEL);
@@ -61,17 +63,37 @@ static void append_branches(GString *to, const GraphNode *nodes, const GraphNode
     }
 }
 
-void call_graph_append(GString *to, const GArray *graph, GraphStyle *style)
+GraphStyle graph_style_new(const Table *table, NameStyle names, bool colour)
+{
+    GraphStyle style = {table, .colour = colour};
+    if (table->has_graphs)
+        style.names = value_texts_new(table->report->names->values, names, NULL, 0);
+    return style;
+}
+
+void graph_style_clear(GraphStyle *style)
+{
+    value_texts_clear(&style->names);
+}
+
+/* Under a row that starts with a function's name, a graph does not start with it again. */
+static bool repeats_row(const Table *table, const TableRow *row, const GraphNode *node)
+{
+    const Grouping *rows = table->report->rows, *names = table->report->names;
+    return rows->key_count && rows->values[0].key == symbol_key &&
+           value_compare(value_set_get(rows->values, table_value(table, row, 0)),
+                         value_set_get(names->values, grouping_value(names, 0, 0, node->name))) == 0;
+}
+
+void call_graph_append(GString *to, const GArray *graph, const TableRow *row, GraphStyle *style)
 {
     const GraphNode *nodes = &g_array_index(graph, GraphNode, 0), *top = nodes;
     const size_t start = to->len;
     g_autoptr(GString) indent = g_string_new(NULL);
-    text_append_repeated(indent, ' ', style->margin);
+    text_append_repeated(indent, ' ', MARGIN);
 
     const GraphNode *first = only_child(nodes, top);
-    const Grouping *names = style->table->names;
-    if (first && value_compare(style->own_name,
-                               value_set_get(names->values, grouping_value(names, 0, 0, first->name))) == 0) {
+    if (first && repeats_row(style->table, row, first)) {
         top = first;
         first = only_child(nodes, top);
     }

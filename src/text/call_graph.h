@@ -7,8 +7,11 @@
 typedef struct {
     const Table *table;
     ValueTexts names;
-    unsigned margin;
-    KeyValue own_name; /* of the row, if a graph that starts with it should not repeat it */
+    bool colour;
 } GraphStyle;
 
-void call_graph_append(GString *to, const GArray *graph, GraphStyle *style);
+GraphStyle graph_style_new(const Table *table, NameStyle names, bool colour);
+void graph_style_clear(GraphStyle *style);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GraphStyle, graph_style_clear)
+
+void call_graph_append(GString *to, const GArray *graph, const TableRow *row, GraphStyle *style);

@@ -36,4 +36,5 @@ void progress_bar_stop(ProgressBar *bar)
 {
     if (bar->is_drawn)
         (void)fputs(CLEAR_LINE, stderr);
+    bar->is_drawn = false;
 }

@@ -17,5 +17,5 @@ typedef struct {
 /* Returns the Progress that drives `bar`. */
 Progress progress_bar_start(ProgressBar *bar);
 
-/* Leaves the line empty. */
+/* Leaves the line empty, until the next update. */
 void progress_bar_stop(ProgressBar *bar);

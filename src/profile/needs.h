@@ -1,0 +1,10 @@
+/* What a command needs a profile to hold. The less, the more samples merge into one row. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t columns; /* COLUMN_BITs */
+    bool stacks;      /* without, a row has only the frame that was sampled */
+} LoadNeeds;

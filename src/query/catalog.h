@@ -1,0 +1,21 @@
+/* The keys and fields that one recording can be reported by, and how names are matched to them. */
+#pragma once
+
+#include "perfdata/recording.h"
+#include "query/fields.h"
+
+typedef struct Catalog Catalog;
+
+/* One of the two is set. */
+typedef struct {
+    const Key *key;
+    const Field *field;
+} CatalogEntry;
+
+/* The catalog owns the keys that it makes, so it must outlive the queries that use them. */
+Catalog *catalog_new(const Recording *recording, const KeyOptions *options, GError **error);
+void catalog_free(Catalog *catalog);
+
+/* Appends to `entries` what `name` stands for, which may be several keys. A name may be cut short. Fails for
+ * an unknown name, and for one that the recording has no data for. */
+bool catalog_find(Catalog *catalog, const char *name, GArray *entries, GError **error);

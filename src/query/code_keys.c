@@ -1,0 +1,101 @@
+/* The keys that tell places in the code apart. */
+#include "query/keys.h"
+
+#include "base/text.h"
+
+/* The detail of a function is its CpuMode, and perhaps this. */
+enum { INLINED = 1 << 8 };
+
+/* What the text of a source line is. */
+enum { LINE_OF_FILE, OFFSET_IN_SYMBOL, ADDRESS_IN_OBJECT };
+
+static KeyValue object_of(const Key *key, const KeyScope *scope, const Frame *frame)
+{
+    return (KeyValue){.text = frame->location->object->name};
+}
+
+static KeyValue symbol_of(const Key *key, const KeyScope *scope, const Frame *frame)
+{
+    const Location *location = frame->location;
+    if (frame->inlined)
+        return (KeyValue){frame->inlined, 0, location->object->mode | INLINED};
+    const Symbol *symbol = location->symbol;
+    return (KeyValue){symbol ? symbol->name : NULL, symbol ? symbol->start : location->offset,
+                      location->object->mode};
+}
+
+static KeyValue line_of(const Key *key, const KeyScope *scope, const Frame *frame)
+{
+    const Location *location = frame->location;
+    if (frame->file)
+        return (KeyValue){frame->file, frame->line, LINE_OF_FILE};
+    if (location->symbol)
+        return (KeyValue){location->symbol->name, location->address - location->symbol->start,
+                          OFFSET_IN_SYMBOL};
+    return (KeyValue){location->object->name, location->address, ADDRESS_IN_OBJECT};
+}
+
+static KeyValue file_of(const Key *key, const KeyScope *scope, const Frame *frame)
+{
+    return (KeyValue){.text = frame->file};
+}
+
+void key_format_text(GString *to, const Key *key, KeyValue value, NameStyle names)
+{
+    g_string_append(to, value.text ? value.text : "unknown");
+}
+
+static void format_line(GString *to, const Key *key, KeyValue value, NameStyle names)
+{
+    if (value.detail == OFFSET_IN_SYMBOL)
+        demangle_append(to, value.text, names);
+    else
+        g_string_append(to, value.text);
+    g_string_append_c(to, ":+["[value.detail]);
+    if (value.detail == ADDRESS_IN_OBJECT) {
+        text_append_hex(to, value.number, 1);
+        g_string_append_c(to, ']');
+    } else {
+        text_append_decimal(to, value.number);
+    }
+}
+
+static void append_function(GString *to, KeyValue value, NameStyle names, unsigned digits)
+{
+    if (value.text) {
+        demangle_append(to, value.text, names);
+        g_string_append(to, value.detail & INLINED ? " (inlined)" : "");
+    } else {
+        g_string_append(to, value.number ? "0x" : "");
+        text_append_hex(to, value.number, digits);
+    }
+}
+
+static void format_symbol(GString *to, const Key *key, KeyValue value, NameStyle names)
+{
+    static const char marks[CPU_MODES][5] = {
+        [MODE_UNKNOWN] = "[H] ",    [MODE_KERNEL] = "[k] ",       [MODE_USER] = "[.] ",
+        [MODE_HYPERVISOR] = "[H] ", [MODE_GUEST_KERNEL] = "[g] ", [MODE_GUEST_USER] = "[u] ",
+    };
+    g_string_append(to, marks[value.detail & ~INLINED]);
+    append_function(to, value, names, 16);
+}
+
+static void format_function(GString *to, const Key *key, KeyValue value, NameStyle names)
+{
+    append_function(to, value, names, 1);
+}
+
+enum { OBJECT, SYMBOL, LINE };
+
+const Key code_keys[] = {
+    [OBJECT] = {"dso", "Shared Object", .of_frame = object_of, .format = key_format_text},
+    [SYMBOL] = {"symbol", "Symbol", .of_frame = symbol_of, .format = format_symbol, .has_mark = true},
+    [LINE] = {"srcline", "Source:Line", .of_frame = line_of, .format = format_line, .needs_lines = true},
+    {"srcfile", "Source File", .of_frame = file_of, .format = key_format_text, .needs_lines = true},
+    {0},
+};
+
+const Key *const object_key = &code_keys[OBJECT], *const symbol_key = &code_keys[SYMBOL],
+                 *const line_key = &code_keys[LINE];
+const Key function_key = {"function", "Function", .of_frame = symbol_of, .format = format_function};

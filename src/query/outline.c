@@ -1,0 +1,106 @@
+#include "query/outline.h"
+
+#include "base/sort.h"
+
+/* Every sort here is stable, so the one that is made last decides first. */
+typedef struct {
+    const Table *table;
+    SortItem *items;
+    uint32_t count;
+} Sorting;
+
+static const TableRow *row_at(const Sorting *sorting, uint32_t index)
+{
+    return table_row(sorting->table, sorting->items[index].value);
+}
+
+static void sort_by_value(Sorting *sorting, const ReportColumn *column)
+{
+    const Table *table = sorting->table;
+    const ReportColumn *shown = columns_find(table->columns, column->key, NULL);
+    if (!shown)
+        return;
+    g_autofree uint32_t *ranks = value_set_ranks(&table->report->rows->values[column->index]);
+    for (uint32_t i = 0; i < sorting->count; i++) {
+        const TableRow *row = row_at(sorting, i);
+        const uint32_t rank = row->level == shown->level ? ranks[table_value(table, row, column->index)] : 0;
+        sorting->items[i].key = column->key->descending ? ~rank : rank;
+    }
+    sort_by_key(sorting->items, sorting->count);
+}
+
+static void sort_by_member(Sorting *sorting, const ReportColumn *column, uint32_t member)
+{
+    for (uint32_t i = 0; i < sorting->count; i++) {
+        uint64_t key = table_sum(sorting->table, row_at(sorting, i), member, column->index);
+        /* Numbers that are not negative sort as their bits do. */
+        if (column->field->form == FIELD_MEAN)
+            memcpy(&key, &(double){table_number(sorting->table, row_at(sorting, i), column, member)},
+                   sizeof key);
+        sorting->items[i].key = ~key;
+    }
+    sort_by_key(sorting->items, sorting->count);
+}
+
+static void sort_by_field(Sorting *sorting, const ReportColumn *column)
+{
+    const Table *table = sorting->table;
+    if (column->field == children_field && table->has_graphs) {
+        for (uint32_t i = 0; i < sorting->count; i++)
+            sorting->items[i].key =
+                table->report->query->callers_first ? ~row_at(sorting, i)->depth : row_at(sorting, i)->depth;
+        sort_by_key(sorting->items, sorting->count);
+    }
+    for (uint32_t member = table->group->count; member-- > 0;)
+        if (member != table->lead)
+            sort_by_member(sorting, column, member);
+    sort_by_member(sorting, column, table->lead);
+}
+
+/* Puts each row after its parent, keeping siblings in their order. */
+static Outline nest(const Sorting *sorting)
+{
+    const Table *table = sorting->table;
+    const uint32_t top = table->rows.count;
+    g_autofree uint32_t *first_child = g_new(uint32_t, top + 1), *next_sibling = g_new(uint32_t, top + 1);
+    memset(first_child, 0xff, (top + 1) * sizeof *first_child);
+    for (uint32_t i = sorting->count; i-- > 0;) {
+        const uint32_t id = sorting->items[i].value, parent = MIN(table_row(table, id)->parent, top);
+        next_sibling[id] = first_child[parent];
+        first_child[parent] = id;
+    }
+
+    Outline outline = {g_new(OutlineEntry, sorting->count), 0};
+    for (uint32_t id = first_child[top]; id != NO_ROW;) {
+        const bool has_children = first_child[id] != NO_ROW;
+        outline.entries[outline.count++] =
+            (OutlineEntry){id, !has_children && !table_is_leaf(table, table_row(table, id))};
+        while (!has_children && next_sibling[id] == NO_ROW && table_row(table, id)->parent != NO_ROW)
+            id = table_row(table, id)->parent;
+        id = has_children ? first_child[id] : next_sibling[id];
+    }
+    return outline;
+}
+
+Outline outline_new(const Table *table, const GArray *order, double limit)
+{
+    g_autofree SortItem *items = g_new(SortItem, table->rows.count + 1);
+    Sorting sorting = {table, items, 0};
+    const double base = (double)table_base(table, table->lead).period;
+    for (uint32_t id = 0; id < table->rows.count; id++)
+        if (100 * (double)table_cost(table, table_row(table, id)).period >= limit * base)
+            items[sorting.count++] = (SortItem){0, id};
+    for (size_t i = order->len; i-- > 0;) {
+        const ReportColumn *column = &g_array_index(order, ReportColumn, i);
+        if (column->key)
+            sort_by_value(&sorting, column);
+        else
+            sort_by_field(&sorting, column);
+    }
+    return nest(&sorting);
+}
+
+void outline_clear(Outline *outline)
+{
+    g_clear_pointer(&outline->entries, g_free);
+}

@@ -1,0 +1,54 @@
+#include "query/query.h"
+
+static void gather_needs(Query *query)
+{
+    const Layout *layout = &query->layout;
+    query->needs.stacks = layout->has_children || query->has_graphs;
+    for (size_t i = 0; i < layout->shown->len; i++) {
+        const ReportColumn *column = &g_array_index(layout->shown, ReportColumn, i);
+        const Key *key = column->key;
+        query->needs.columns |= key ? key->columns : column->field->columns;
+        query->needs.stacks |= key && key->needs_stacks;
+        query->frames.lines |= key && key->needs_lines;
+        if (key && key->add_needs)
+            key->add_needs(key, &query->needs);
+    }
+    query->frames.inlines = query->needs.stacks && query->options.inlines != SWITCH_OFF;
+    query->frames.full_paths = query->options.full_paths;
+}
+
+Query *query_new(const Recording *recording, const QueryOptions *options, GError **error)
+{
+    g_autoptr(Query) query = g_new0(Query, 1);
+    query->options = *options;
+    query->catalog = catalog_new(recording, &options->keys, error);
+    if (!query->catalog)
+        return NULL;
+
+    const bool has_stacks = event_list_fields(&recording->header.events) & STACK_FIELDS;
+    const bool children = has_stacks && options->children != SWITCH_OFF && !options->hierarchy;
+    g_autofree char *fields =
+        g_strconcat(children ? "overhead_children," : "", "overhead",
+                    options->cpu_utilization ? ",overhead_sys,overhead_us" : "",
+                    options->sample_counts ? ",sample" : "", options->total_period ? ",period" : "", NULL);
+    const LayoutRequest request = {options->sort, options->fields, DEFAULT_KEYS, fields, options->hierarchy};
+    if (!layout_parse(&query->layout, query->catalog, &request, error))
+        return NULL;
+    if (options->hierarchy && query->layout.has_children) {
+        fail_usage(error, "a hierarchy cannot show Children; leave out --hierarchy or overhead_children");
+        return NULL;
+    }
+    query->has_graphs = has_stacks && options->graphs.mode != GRAPH_NONE;
+    query->callers_first = switch_or(options->graphs.callers_first, query->layout.has_children);
+    gather_needs(query);
+    return g_steal_pointer(&query);
+}
+
+void query_free(Query *query)
+{
+    if (!query)
+        return;
+    layout_clear(&query->layout);
+    catalog_free(query->catalog);
+    g_free(query);
+}

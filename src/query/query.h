@@ -1,0 +1,34 @@
+/* A query is a value: what a person asked for, checked against one recording and with its defaults settled.
+ *
+ * It is made before the samples are loaded, since it says what they must hold. */
+#pragma once
+
+#include "query/filter.h"
+#include "query/graph_options.h"
+#include "query/layout.h"
+
+#define DEFAULT_KEYS "comm,dso,symbol"
+
+typedef struct {
+    const char *sort, *fields;
+    Switch children, group, inlines;
+    bool hierarchy, sample_counts, total_period, cpu_utilization, full_paths;
+    unsigned group_sort_index;
+    double percent_limit;
+    KeyOptions keys;
+    GraphOptions graphs;
+    Filter filter;
+} QueryOptions;
+
+typedef struct {
+    QueryOptions options;
+    Catalog *catalog;
+    Layout layout;
+    bool has_graphs, callers_first;
+    LoadNeeds needs;
+    FrameOptions frames; /* without jobs and progress */
+} Query;
+
+Query *query_new(const Recording *recording, const QueryOptions *options, GError **error);
+void query_free(Query *query);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)

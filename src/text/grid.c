@@ -1,0 +1,242 @@
+#include "text/grid.h"
+
+#include "base/text.h"
+#include "text/colour.h"
+
+#define GAP "  "
+
+enum { SHARE_WIDTH = 8, TOTAL_WIDTH = 12, MEAN_WIDTH = 10, GAP_WIDTH = sizeof GAP - 1 };
+
+static ValueText plain_text(const char *text)
+{
+    return (ValueText){text, strlen(text), text_width(text, strlen(text))};
+}
+
+static const char *title_of(const Grid *grid, const GridColumn *column)
+{
+    return column_title(&grid->table->report->query->layout, column->column);
+}
+
+static const char *member_name(const Grid *grid, uint32_t member)
+{
+    GString *name = g_string_truncate(grid->scratch, 0);
+    text_append_printable(
+        name, grid->table->report->selection->profile.events[grid->table->group->events[member]].name);
+    return name->str;
+}
+
+static ValueText key_text(const Grid *grid, GridColumn *column, const TableRow *row)
+{
+    const ValueText text =
+        value_texts_get(&column->texts, table_value(grid->table, row, column->column->index));
+    return grid->is_hierarchy ? value_text_trimmed(text) : text;
+}
+
+static size_t needed_width(const Grid *grid, GridColumn *column, const Outline *outline)
+{
+    const Table *table = grid->table;
+    size_t width = grid->is_hierarchy && column->column->key ? 0 : plain_text(title_of(grid, column)).width;
+    if (column->column->field) {
+        const size_t least =
+            (size_t[]){[FIELD_SHARE] = SHARE_WIDTH, [FIELD_TOTAL] = TOTAL_WIDTH, [FIELD_MEAN] = MEAN_WIDTH}
+                [column->column->field->form];
+        width = MAX(width, least);
+        for (uint32_t member = 0; table->group->count > 1 && member < table->group->count; member++) {
+            const size_t name_width = plain_text(member_name(grid, member)).width;
+            width = MAX(width, name_width);
+        }
+        return width;
+    }
+    for (uint32_t i = 0; i < outline->count; i++) {
+        const TableRow *row = table_row(table, outline->entries[i].row);
+        const size_t needed = row->level == column->column->level ? key_text(grid, column, row).width : 0;
+        width = MAX(width, needed);
+    }
+    return width;
+}
+
+Grid grid_new(const Table *table, const Outline *outline, const ReportStyle *style)
+{
+    Grid grid = {table,
+                 style,
+                 table->report->query->options.hierarchy,
+                 g_new0(GridColumn, table->columns->len),
+                 table->columns->len,
+                 g_string_new(NULL)};
+    for (size_t i = 0; i < grid.count; i++) {
+        GridColumn *column = &grid.columns[i];
+        column->column = &g_array_index(table->columns, ReportColumn, i);
+        if (column->column->key)
+            column->texts = value_texts_new(&table->report->rows->values[column->column->index], style->names,
+                                            style->separator, '.');
+        column->width =
+            style->widths && i < style->widths->len ? g_array_index(style->widths, unsigned, i) : 0;
+        column->is_fixed = column->width && !style->separator;
+        if (!column->is_fixed)
+            column->width = style->separator ? 0 : needed_width(&grid, column, outline);
+    }
+    return grid;
+}
+
+void grid_clear(Grid *grid)
+{
+    for (size_t i = 0; i < grid->count; i++)
+        value_texts_clear(&grid->columns[i].texts);
+    g_free(grid->columns);
+    g_string_free(grid->scratch, TRUE);
+}
+
+/* A line is written cell by cell. Padding is owed until something follows it, so no line ends in blanks. */
+typedef struct {
+    GString *text;
+    const char *separator;
+    size_t owed, cells;
+} Line;
+
+static Line line_begin(GString *to, const Grid *grid, const char *lead, size_t indent)
+{
+    g_string_append(to, lead);
+    return (Line){to, grid->style->separator, indent, 0};
+}
+
+static void line_next_column(Line *line)
+{
+    if (line->cells++ && line->separator)
+        g_string_append(line->text, line->separator);
+    else if (line->cells > 1)
+        line->owed += GAP_WIDTH;
+}
+
+static void line_put(Line *line, ValueText cell, size_t width, bool right_aligned, const char *colour)
+{
+    const size_t padding = width - MIN(width, cell.width);
+    text_append_repeated(line->text, ' ', line->owed + (right_aligned ? padding : 0));
+    if (colour)
+        g_string_append(line->text, colour);
+    g_string_append_len(line->text, cell.text, cell.length);
+    if (colour)
+        g_string_append(line->text, COLOUR_END);
+    line->owed = right_aligned ? 0 : padding;
+}
+
+/* Cuts a text to a column that --column-widths has fixed. Numbers are never cut. */
+static ValueText fitted(const GridColumn *column, ValueText text)
+{
+    while (column->is_fixed && text.width > column->width) {
+        const char *last = g_utf8_prev_char(text.text + text.length);
+        text.width -= text_width(last, text.text + text.length - last);
+        text.length = last - text.text;
+    }
+    return text;
+}
+
+static size_t span_of(const Grid *grid, const GridColumn *column)
+{
+    const size_t members = column->column->field && !grid->style->separator ? grid->table->group->count : 1;
+    return members * (column->width + GAP_WIDTH) - GAP_WIDTH;
+}
+
+/* In a hierarchy the keys share one title, such as "a+b / c". */
+static char *hierarchy_title(const Grid *grid)
+{
+    GString *title = g_string_new(NULL);
+    for (size_t i = 0; i < grid->count; i++) {
+        const ReportColumn *column = grid->columns[i].column;
+        if (column->key && title->len)
+            g_string_append(title, column->level == grid->columns[i - 1].column->level ? "+" : " / ");
+        if (column->key)
+            g_string_append(title, column->key->title + strspn(column->key->title, " "));
+    }
+    return g_string_free(title, FALSE);
+}
+
+typedef enum { TITLES, MEMBER_NAMES, DOTS } TitleLine;
+
+static void put_title(Line *line, const Grid *grid, TitleLine kind, ValueText title, size_t width,
+                      bool right_aligned)
+{
+    line_next_column(line);
+    if (kind == TITLES) {
+        line_put(line, title, width, right_aligned, NULL);
+    } else if (kind == DOTS) {
+        text_append_repeated(g_string_truncate(grid->scratch, 0), '.', width);
+        line_put(line, plain_text(grid->scratch->str), width, false, NULL);
+    } else {
+        line->owed += width;
+    }
+}
+
+static void append_title_line(GString *to, const Grid *grid, TitleLine kind)
+{
+    const size_t indent = grid->style->separator ? 0 : (grid->table->levels - 1) * LEVEL_INDENT;
+    Line line = line_begin(to, grid, "#", 1 + (kind == DOTS ? 0 : indent));
+    for (const GridColumn *column = grid->columns; column < grid->columns + grid->count; column++) {
+        const Key *key = column->column->key;
+        if (key && grid->is_hierarchy) {
+            g_autofree char *title = hierarchy_title(grid);
+            put_title(&line, grid, kind, plain_text(title), plain_text(title).width, false);
+            break;
+        }
+        for (uint32_t member = 0; !key && kind == MEMBER_NAMES && member < grid->table->group->count;
+             member++) {
+            line_next_column(&line);
+            line_put(&line, fitted(column, plain_text(member_name(grid, member))), column->width, true, NULL);
+        }
+        const size_t width = span_of(grid, column) + (kind == DOTS && column == grid->columns ? indent : 0);
+        if (key || kind != MEMBER_NAMES)
+            put_title(&line, grid, kind, fitted(column, plain_text(title_of(grid, column))), width,
+                      !key || key->right_aligned);
+    }
+    g_string_append_c(to, '\n');
+}
+
+void grid_append_titles(GString *to, const Grid *grid)
+{
+    append_title_line(to, grid, TITLES);
+    if (grid->style->separator)
+        return;
+    if (grid->table->group->count > 1)
+        append_title_line(to, grid, MEMBER_NAMES);
+    append_title_line(to, grid, DOTS);
+    g_string_append(to, "#\n");
+}
+
+static void put_numbers(Line *line, const Grid *grid, const GridColumn *column, const TableRow *row)
+{
+    const bool is_share = column->column->field->form == FIELD_SHARE;
+    for (uint32_t member = 0; member < grid->table->group->count; member++) {
+        GString *text = g_string_truncate(grid->scratch, 0);
+        table_append_number(text, grid->table, row, column->column, member);
+        if (is_share)
+            g_string_append_c(text, '%');
+        if (member)
+            line->owed += line->separator ? 1 : GAP_WIDTH;
+        const char *colour = is_share && grid->style->colour
+                                 ? colour_of_percent(table_number(grid->table, row, column->column, member))
+                                 : NULL;
+        line_put(line, (ValueText){text->str, text->len, text->len}, column->width, true, colour);
+    }
+}
+
+void grid_append_row(GString *to, Grid *grid, const TableRow *row)
+{
+    Line line =
+        line_begin(to, grid, "", (grid->style->separator ? 0 : GAP_WIDTH) + row->level * LEVEL_INDENT);
+    /* The names of a hierarchy start below their title, and are indented like the numbers. */
+    size_t before_keys = grid->style->separator ? 0 : (grid->table->levels - 1) * LEVEL_INDENT;
+    for (GridColumn *column = grid->columns; column < grid->columns + grid->count; column++) {
+        const Key *key = column->column->key;
+        if (key && column->column->level != row->level)
+            continue;
+        line_next_column(&line);
+        if (key) {
+            line.owed += before_keys;
+            before_keys = 0;
+            line_put(&line, fitted(column, key_text(grid, column, row)), column->width,
+                     key->right_aligned && !grid->is_hierarchy, NULL);
+        } else {
+            put_numbers(&line, grid, column, row);
+        }
+    }
+    g_string_append_c(to, '\n');
+}

@@ -1,0 +1,132 @@
+#include "text/report.h"
+
+#include "base/json.h"
+
+typedef struct {
+    Json json;
+    const Table *table;
+    NameStyle names;
+    GString *scratch;
+} Writer;
+
+static void write_events(Writer *writer)
+{
+    const Table *table = writer->table;
+    json_begin_array(&writer->json, "events");
+    for (uint32_t member = 0; member < table->group->count; member++) {
+        json_begin_object(&writer->json, NULL);
+        json_string(&writer->json, "name",
+                    table->report->selection->profile.events[table->group->events[member]].name);
+        json_unsigned(&writer->json, "samples", table_base(table, member).samples);
+        json_unsigned(&writer->json, "period", table_base(table, member).period);
+        json_end_object(&writer->json);
+    }
+    json_end_array(&writer->json);
+}
+
+static void write_cell(Writer *writer, const TableRow *row, const ReportColumn *column)
+{
+    const Table *table = writer->table;
+    if (column->key) {
+        const ValueSet *values = &table->report->rows->values[column->index];
+        const char *text =
+            value_as_data(writer->scratch, values, table_value(table, row, column->index), writer->names);
+        guint64 number;
+        if (column->key->is_number && g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT64, &number, NULL))
+            json_unsigned(&writer->json, column->key->name, number);
+        else
+            json_string(&writer->json, column->key->name,
+                        column->key->is_number && g_str_equal(text, "unknown") ? NULL : text);
+        return;
+    }
+    json_begin_array(&writer->json, column->field->name);
+    for (uint32_t member = 0; member < table->group->count; member++) {
+        if (column->field->form == FIELD_TOTAL)
+            json_unsigned(&writer->json, NULL, table_sum(table, row, member, column->index));
+        else
+            json_double(&writer->json, NULL, table_number(table, row, column, member));
+    }
+    json_end_array(&writer->json);
+}
+
+/* A flat list in which each node names its parent, since graphs nest deeper than JSON readers allow. */
+static void write_graph(Writer *writer, const GArray *graph)
+{
+    const Grouping *names = writer->table->report->names;
+    const GraphNode *nodes = &g_array_index(graph, GraphNode, 0);
+    g_autofree uint32_t *parents = g_new0(uint32_t, graph->len);
+    json_begin_array(&writer->json, "call_graph");
+    for (uint32_t i = 0; i < graph->len; i++) {
+        for (uint32_t child = 0; child < nodes[i].child_count; child++)
+            parents[nodes[i].first_child + child] = i;
+        if (!i)
+            continue;
+        json_begin_object(&writer->json, NULL);
+        json_signed(&writer->json, "parent", (int64_t)parents[i] - 1);
+        json_string(&writer->json, "name",
+                    value_as_data(writer->scratch, names->values, grouping_value(names, 0, 0, nodes[i].name),
+                                  writer->names));
+        json_unsigned(&writer->json, "period", nodes[i].period);
+        if (nodes[i].is_inferred)
+            json_bool(&writer->json, "inferred", true);
+        json_end_object(&writer->json);
+    }
+    json_end_array(&writer->json);
+}
+
+static void close_levels(Writer *writer, uint32_t from, uint32_t to)
+{
+    for (; from > to; from--) {
+        json_end_array(&writer->json);
+        json_end_object(&writer->json);
+    }
+}
+
+static void write_rows(Writer *writer, Output *output, Table *table, unsigned jobs)
+{
+    const Query *query = table->report->query;
+    g_auto(Outline) outline = outline_new(table, query->layout.order, query->options.percent_limit);
+    g_auto(CallGraphs) graphs = call_graphs_new(table, outline.entries, outline.count, jobs);
+    uint32_t open_levels = 0;
+    json_begin_array(&writer->json, "rows");
+    for (uint32_t i = 0; i < outline.count; i++) {
+        const TableRow *row = table_row(table, outline.entries[i].row);
+        close_levels(writer, open_levels, row->level);
+        json_begin_object(&writer->json, NULL);
+        for (size_t j = 0; j < table->columns->len; j++) {
+            const ReportColumn *column = &g_array_index(table->columns, ReportColumn, j);
+            if (column->field || column->level == row->level)
+                write_cell(writer, row, column);
+        }
+        if (graphs.graphs && graphs.graphs[i])
+            write_graph(writer, graphs.graphs[i]);
+        open_levels = row->level + !table_is_leaf(table, row);
+        if (table_is_leaf(table, row))
+            json_end_object(&writer->json);
+        else
+            json_begin_array(&writer->json, "rows");
+        output_drain(output);
+    }
+    close_levels(writer, open_levels, 0);
+    json_end_array(&writer->json);
+}
+
+void report_write_json(Output *output, const Report *report, const ReportStyle *style)
+{
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    Writer writer = {{output->text, false}, NULL, style->names, scratch};
+    json_begin_object(&writer.json, NULL);
+    json_unsigned(&writer.json, "lost_samples", report->selection->profile.lost_samples);
+    json_begin_array(&writer.json, "tables");
+    for (size_t i = 0; i < report->groups->len; i++) {
+        g_autoptr(Table) table = table_new(report, &g_array_index(report->groups, EventGroup, i));
+        writer.table = table;
+        json_begin_object(&writer.json, NULL);
+        write_events(&writer);
+        write_rows(&writer, output, table, style->jobs);
+        json_end_object(&writer.json);
+    }
+    json_end_array(&writer.json);
+    json_end_object(&writer.json);
+    g_string_append_c(output->text, '\n');
+}
