@@ -41,6 +41,12 @@ typedef struct {
     bool is_in_binary; /* the binary was found, and `address` is its own */
 } Location;
 
+/* A frame is known to be missing here, but not which. */
+static inline bool location_is_unknown_caller(const Location *location)
+{
+    return location->flags & LOCATION_UNPLACED && !location->object->is_mapped;
+}
+
 #define NO_STACK UINT32_MAX
 
 /* A frame and all its callers. A node's caller has a lower index. */

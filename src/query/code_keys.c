@@ -7,7 +7,9 @@
 enum { INLINED = 1 << 8 };
 
 /* What the text of a source line is. */
-enum { LINE_OF_FILE, OFFSET_IN_SYMBOL, ADDRESS_IN_OBJECT };
+enum { LINE_OF_FILE, OFFSET_IN_SYMBOL, ADDRESS_IN_OBJECT, SOMEWHERE_IN_SYMBOL };
+
+#define UNKNOWN_CALLER "[unknown caller]"
 
 static KeyValue object_of(const Key *key, const KeyScope *scope, const Frame *frame)
 {
@@ -19,6 +21,8 @@ static KeyValue symbol_of(const Key *key, const KeyScope *scope, const Frame *fr
     const Location *location = frame->location;
     if (frame->inlined)
         return (KeyValue){frame->inlined, 0, location->object->mode | INLINED};
+    if (location_is_unknown_caller(location))
+        return (KeyValue){UNKNOWN_CALLER, 0, location->object->mode};
     const Symbol *symbol = location->symbol;
     return (KeyValue){symbol ? symbol->name : NULL, symbol ? symbol->start : location->offset,
                       location->object->mode};
@@ -29,6 +33,8 @@ static KeyValue line_of(const Key *key, const KeyScope *scope, const Frame *fram
     const Location *location = frame->location;
     if (frame->file)
         return (KeyValue){frame->file, frame->line, LINE_OF_FILE};
+    if (location->flags & LOCATION_UNPLACED)
+        return (KeyValue){location->symbol ? location->symbol->name : UNKNOWN_CALLER, 0, SOMEWHERE_IN_SYMBOL};
     if (location->symbol)
         return (KeyValue){location->symbol->name, location->address - location->symbol->start,
                           OFFSET_IN_SYMBOL};
@@ -47,14 +53,16 @@ void key_format_text(GString *to, const Key *key, KeyValue value, NameStyle name
 
 static void format_line(GString *to, const Key *key, KeyValue value, NameStyle names)
 {
-    if (value.detail == OFFSET_IN_SYMBOL)
+    if (value.detail == OFFSET_IN_SYMBOL || value.detail == SOMEWHERE_IN_SYMBOL)
         demangle_append(to, value.text, names);
     else
         g_string_append(to, value.text);
-    g_string_append_c(to, ":+["[value.detail]);
+    g_string_append_c(to, ":+[+"[value.detail]);
     if (value.detail == ADDRESS_IN_OBJECT) {
         text_append_hex(to, value.number, 1);
         g_string_append_c(to, ']');
+    } else if (value.detail == SOMEWHERE_IN_SYMBOL) {
+        g_string_append_c(to, '?');
     } else {
         text_append_decimal(to, value.number);
     }
