@@ -5,6 +5,7 @@ sources += files(
   'code_keys.c',
   'fields.c',
   'frames.c',
+  'graph_options.c',
   'grouping.c',
   'layout.c',
   'outline.c',
