@@ -10,4 +10,5 @@ sources += files(
   'sample.c',
   'scan.c',
   'side_band.c',
+  'topology.c',
 )

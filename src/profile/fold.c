@@ -51,6 +51,8 @@ static uint64_t column_value(const Folder *folder, const Sample *sample, Column 
         return (uintptr_t)folder->thread.last_name;
     case COLUMN_CPU:
         return sample->cpu;
+    case COLUMN_TIME:
+        return sample->time;
     case COLUMN_STACK_END:
         return folder->frames.end;
     case COLUMNS:

@@ -62,7 +62,8 @@ typedef enum {
     COLUMN_PID,
     COLUMN_TID,
     COLUMN_LAST_COMM, /* the thread's final name */
-    COLUMN_CPU,
+    COLUMN_CPU,       /* see perfdata/topology.h for its socket */
+    COLUMN_TIME,      /* in nanoseconds, so hardly any samples merge */
     COLUMN_STACK_END, /* a StackEnd; loaded whenever stacks are */
     COLUMNS
 } Column;
