@@ -9,18 +9,23 @@ typedef struct {
     ReportStyle style;
     const char *call_graph, *format, *widths;
     Switch branch_stack;
-    bool stdio;
+    bool inverted, stdio;
 } Settings;
 
-enum { WIDEST_COLUMN = 4096 };
+enum { WIDEST_COLUMN = 4096, NO_LIMIT = -1 };
 
 static const char *const formats[] = {"text", "json", "csv", NULL};
 static void (*const writers[])(Output *, const Report *, const ReportStyle *) = {
     report_write_text, report_write_json, report_write_csv};
 
 static const Option report_options[] = {
-    {"call-graph", 'g', OPTION_OPTIONAL_TEXT, offsetof(Settings, call_graph), "MODE",
-     "graph (default with stacks) or none"},
+    {"call-graph", 'g', OPTION_OPTIONAL_TEXT, offsetof(Settings, call_graph), "WORDS",
+     "any of graph|fractal|flat|folded|none, THRESHOLD[,LIMIT], caller|callee, function|address|srcline, "
+     "branch, percent|period|count"},
+    {"inverted", 'G', OPTION_FLAG, offsetof(Settings, inverted), NULL,
+     "call graphs start with the outermost caller"},
+    {"branch-history", 0, OPTION_FLAG, offsetof(Settings, query.graphs.branch_notes), NULL,
+     "call graphs start with the branches that led to each sample"},
     {"branch-stack", 'b', OPTION_SWITCH, offsetof(Settings, branch_stack), NULL, "report branch records"},
     {"format", 0, OPTION_TEXT, offsetof(Settings, format), "FORMAT", "text (the default), json or csv"},
     {"field-separator", 't', OPTION_TEXT, offsetof(Settings, style.separator), "SEP",
@@ -44,6 +49,25 @@ static bool parse_widths(const char *text, GArray *widths, GError **error)
     return true;
 }
 
+/* The words of -g come last, so they win over the options that imply some. */
+static bool settle_graphs(Settings *settings, GError **error)
+{
+    GraphOptions *graphs = &settings->query.graphs;
+    if (settings->query.percent_limit == NO_LIMIT)
+        settings->query.percent_limit = 0;
+    else
+        graphs->threshold = settings->query.percent_limit;
+    if (settings->inverted)
+        graphs->callers_first = SWITCH_ON;
+    if (graphs->branch_notes) {
+        graphs->branches = true;
+        graphs->key = GRAPH_BY_ADDRESS;
+    }
+    if (graphs->mode == GRAPH_NONE && (settings->call_graph || graphs->branch_notes))
+        graphs->mode = GRAPH_ABSOLUTE;
+    return !settings->call_graph || graph_options_parse(graphs, settings->call_graph, error);
+}
+
 static bool write_report(Input *input, const Settings *settings, int format, GError **error)
 {
     if (!input_open(input, error))
@@ -65,7 +89,10 @@ static bool write_report(Input *input, const Settings *settings, int format, GEr
 bool run_report(char **arguments, GError **error)
 {
     g_autoptr(GArray) widths = g_array_new(FALSE, FALSE, sizeof(unsigned));
-    Settings settings = {.query.graphs = DEFAULT_GRAPH_OPTIONS, .style.widths = widths, .format = formats[0]};
+    Settings settings = {.query.graphs = DEFAULT_GRAPH_OPTIONS,
+                         .query.percent_limit = NO_LIMIT,
+                         .style.widths = widths,
+                         .format = formats[0]};
     g_auto(Input) input = {0};
     const CommandSyntax syntax = {
         .usage = "report [OPTIONS]",
@@ -82,11 +109,8 @@ bool run_report(char **arguments, GError **error)
     if (settings.style.separator &&
         (!*settings.style.separator || g_str_equal(settings.style.separator, ".")))
         return fail_usage(error, "--field-separator can be neither empty nor '.'");
-    const char *mode = settings.call_graph && *settings.call_graph ? settings.call_graph : "graph";
-    const int graphs = options_choose("call-graph", mode, (const char *[]){"graph", "none", NULL}, error);
-    if (graphs < 0)
+    if (!settle_graphs(&settings, error))
         return false;
-    settings.query.graphs.mode = graphs;
     settings.query.inlines = input.inlines;
     const int format = options_choose("format", settings.format, formats, error);
     if (format < 0 || !parse_widths(settings.widths, widths, error))

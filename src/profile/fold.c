@@ -1,6 +1,7 @@
 #include "profile/fold.h"
 
 #include "perfdata/counters.h"
+#include "profile/branch_history.h"
 
 Folder *folder_new(const FoldPlan *plan)
 {
@@ -111,6 +112,8 @@ static Stack intern_stack(Folder *folder, const Sample *sample)
         return (Stack){place, NO_STACK};
     folder->frames.depth = 0;
     stack_add_callers(&folder->frames, &folder->locator, sample, plan->arch, plan->recording);
+    if (plan->branch_history)
+        branch_history_add(&folder->frames, &folder->locator, sample, plan->recording->header.swapped);
     return (Stack){place, intern_callers(folder)};
 }
 

@@ -8,7 +8,7 @@ typedef struct {
     const Recording *recording;
     Machine *machine;
     const Arch *arch;
-    bool stacks;
+    bool stacks, branch_history;
     Column columns[COLUMNS];
     uint32_t column_count;
 } FoldPlan;

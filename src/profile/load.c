@@ -26,7 +26,7 @@ static const Arch *recorded_arch(const Profile *profile)
 static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
 {
     FoldPlan plan = {profile->recording, profile->machine, recorded_arch(profile),
-                     .stacks = options->needs.stacks};
+                     .stacks = options->needs.stacks, .branch_history = options->needs.branch_history};
     for (unsigned column = 0; column < COLUMNS; column++) {
         if (column == COLUMN_EVENT || (column == COLUMN_STACK_END && options->needs.stacks) ||
             options->needs.columns & COLUMN_BIT(column)) {

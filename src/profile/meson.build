@@ -1,4 +1,5 @@
 sources += files(
+  'branch_history.c',
   'chain_end.c',
   'fold.c',
   'load.c',

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 typedef struct {
-    uint64_t columns; /* COLUMN_BITs */
-    bool stacks;      /* without, a row has only the frame that was sampled */
+    uint64_t columns;    /* COLUMN_BITs */
+    bool stacks;         /* without, a row has only the frame that was sampled */
+    bool branch_history; /* stacks start with the sample's branch records */
 } LoadNeeds;

@@ -29,6 +29,11 @@ enum {
     LOCATION_UNPLACED = 4,
     /* The return address was found by following the user's frame pointers. */
     LOCATION_CHAINED = 8,
+    /* No caller, but an end of a branch before the sample. It has higher flags; see profile/branch_history.h.
+     */
+    LOCATION_BRANCH_SOURCE = 16,
+    LOCATION_BRANCH_TARGET = 32,
+    LOCATION_BRANCH = LOCATION_BRANCH_SOURCE | LOCATION_BRANCH_TARGET,
 };
 
 /* A distinct place in the code. */

@@ -40,7 +40,7 @@ typedef struct {
 
 static bool is_interrupted_user_code(const Location *location)
 {
-    return !(location->flags & LOCATION_CALLER) && location->object->mode == MODE_USER &&
+    return !(location->flags & (LOCATION_CALLER | LOCATION_BRANCH)) && location->object->mode == MODE_USER &&
            location->object->binary;
 }
 

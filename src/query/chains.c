@@ -24,16 +24,19 @@ static uint32_t *label_frames(Chains *chains, const Grouping *rows, const Groupi
     g_auto(Interner) labels = interner_new(2, 0);
     uint32_t *label_of = g_new(uint32_t, frames->count);
     for (uint32_t i = 0; i < frames->count; i++) {
+        const uint32_t flags = names ? frames->frames[i].location->flags : 0;
         const Label label = {row_class(rows, i), names ? names->class_of_frame[i] : 0,
-                             names && frames->frames[i].location->flags & LOCATION_INFERRED};
-        label_of[i] =
-            intern(&labels, (uint64_t[]){pack_pair(label.frame_class, label.name), label.is_inferred}, 2);
+                             flags & LOCATION_BRANCH ? flags : 0, flags & LOCATION_INFERRED};
+        label_of[i] = intern(&labels,
+                             (uint64_t[]){pack_pair(label.frame_class, label.name),
+                                          pack_pair(label.branch, label.is_inferred)},
+                             2);
     }
     chains->label_count = labels.count;
     chains->labels = g_new(Label, labels.count);
     for (uint32_t i = 0; i < labels.count; i++) {
         const uint64_t *key = interner_record(&labels, i);
-        chains->labels[i] = (Label){key[0] >> 32, (uint32_t)key[0], key[1]};
+        chains->labels[i] = (Label){key[0] >> 32, (uint32_t)key[0], key[1] >> 32, key[1] & 1};
     }
     return label_of;
 }
@@ -45,6 +48,14 @@ static uint32_t extend_path(Interner *paths, uint32_t caller, uint32_t label)
         ((Path *)interner_record(paths, id))->depth =
             caller == NO_STACK ? 1 : ((const Path *)interner_record(paths, caller))->depth + 1;
     return id;
+}
+
+/* A branch history starts with the newest branch. The sampled frame has its place after the oldest. */
+static bool precedes_history(const Chains *chains, const Interner *paths, uint32_t caller, uint32_t label)
+{
+    if (caller == NO_STACK || chains->labels[label].branch)
+        return false;
+    return chains->labels[(uint32_t)((const Path *)interner_record(paths, caller))->caller_and_label].branch;
 }
 
 static void spell_out(Chains *chains, const Interner *paths, const Interner *costs)
@@ -77,6 +88,10 @@ Chains *chains_new(const Grouping *rows, const Grouping *names, uint32_t event)
     Chains *chains = g_new0(Chains, 1);
     g_autofree uint32_t *label_of = label_frames(chains, rows, names);
 
+    bool has_history = false;
+    for (uint32_t i = 0; i < chains->label_count; i++)
+        has_history |= chains->labels[i].branch != 0;
+
     g_auto(Interner) paths = interner_new(1, sizeof(uint64_t));
     g_autofree uint32_t *path_of = g_new(uint32_t, profile->node_count);
     for (uint32_t i = 0; i < profile->node_count; i++) {
@@ -84,7 +99,8 @@ Chains *chains_new(const Grouping *rows, const Grouping *names, uint32_t event)
         const FrameRange frames = frames_in_stack(rows->frames, node.location);
         path_of[i] = node.caller == NO_STACK ? NO_STACK : path_of[node.caller];
         for (uint32_t frame = frames.first; frame < frames.first + frames.count; frame++)
-            if (!selection_hides(rows->selection, frame))
+            if (!selection_hides(rows->selection, frame) &&
+                !(has_history && precedes_history(chains, &paths, path_of[i], label_of[frame])))
                 path_of[i] = extend_path(&paths, path_of[i], label_of[frame]);
     }
 

@@ -10,6 +10,7 @@
 typedef struct {
     uint32_t frame_class; /* in the grouping of the rows; NO_CLASS if it counts for none */
     uint32_t name;        /* a frame class in the grouping of the names; 0 without one */
+    uint32_t branch;      /* the flags of a branch's location; else 0 */
     bool is_inferred;
 } Label;
 

@@ -12,6 +12,11 @@ typedef enum {
     GRAPH_FOLDED,  /* whole stacks, each on one line */
 } GraphMode;
 
+static inline bool graph_mode_lists_stacks(GraphMode mode)
+{
+    return mode == GRAPH_FLAT || mode == GRAPH_FOLDED;
+}
+
 /* What tells frames apart. */
 typedef enum { GRAPH_BY_FUNCTION, GRAPH_BY_ADDRESS, GRAPH_BY_LINE } GraphKey;
 
@@ -25,6 +30,7 @@ typedef struct {
     unsigned print_limit; /* the most branches or stacks that text shows side by side; 0 for all */
     Switch callers_first; /* by default, with Children */
     bool branches;        /* a sample's branch records are the innermost part of its stack */
+    bool branch_notes;    /* and trees say how those branches went */
 } GraphOptions;
 
 #define DEFAULT_GRAPH_OPTIONS ((GraphOptions){.threshold = 0.5})

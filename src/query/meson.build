@@ -5,6 +5,8 @@ sources += files(
   'code_keys.c',
   'fields.c',
   'frames.c',
+  'graph.c',
+  'graph_names.c',
   'graph_options.c',
   'grouping.c',
   'layout.c',

@@ -13,6 +13,7 @@ static void gather_needs(Query *query)
         if (key && key->add_needs)
             key->add_needs(key, &query->needs);
     }
+    query->frames.lines |= query->has_graphs && query->options.graphs.key != GRAPH_BY_FUNCTION;
     query->frames.inlines = query->needs.stacks && query->options.inlines != SWITCH_OFF;
     query->frames.full_paths = query->options.full_paths;
 }
@@ -31,14 +32,23 @@ Query *query_new(const Recording *recording, const QueryOptions *options, GError
         g_strconcat(children ? "overhead_children," : "", "overhead",
                     options->cpu_utilization ? ",overhead_sys,overhead_us" : "",
                     options->sample_counts ? ",sample" : "", options->total_period ? ",period" : "", NULL);
-    const LayoutRequest request = {options->sort, options->fields, DEFAULT_KEYS, fields, options->hierarchy};
+    const LayoutRequest request = {options->sort, options->fields,
+                                   options->graphs.branch_notes ? HISTORY_KEYS : DEFAULT_KEYS, fields,
+                                   options->hierarchy};
     if (!layout_parse(&query->layout, query->catalog, &request, error))
         return NULL;
     if (options->hierarchy && query->layout.has_children) {
         fail_usage(error, "a hierarchy cannot show Children; leave out --hierarchy or overhead_children");
         return NULL;
     }
-    query->has_graphs = has_stacks && options->graphs.mode != GRAPH_NONE;
+    const bool has_history =
+        options->graphs.branches && event_list_fields(&recording->header.events) & PERF_SAMPLE_BRANCH_STACK;
+    if (options->graphs.branch_notes && !has_history) {
+        fail(error, "%s has no branch records; --branch-history needs `perf record -b`", recording->name);
+        return NULL;
+    }
+    query->has_graphs = (has_stacks || has_history) && options->graphs.mode != GRAPH_NONE;
+    query->needs.branch_history = has_history && query->has_graphs;
     query->callers_first = switch_or(options->graphs.callers_first, query->layout.has_children);
     gather_needs(query);
     return g_steal_pointer(&query);

@@ -8,6 +8,7 @@
 #include "query/layout.h"
 
 #define DEFAULT_KEYS "comm,dso,symbol"
+#define HISTORY_KEYS "srcline,symbol,dso" /* the default with --branch-history */
 
 typedef struct {
     const char *sort, *fields;

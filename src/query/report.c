@@ -1,5 +1,7 @@
 #include "query/report.h"
 
+#include "query/graph_names.h"
+
 static void group_clear(void *pointer)
 {
     EventGroup *group = pointer;
@@ -49,7 +51,7 @@ Report *report_new(const Query *query, const Selection *selection)
     *report = (Report){query, selection, grouping_new(selection, layout_keys(&query->layout)), NULL,
                        g_array_new(FALSE, FALSE, sizeof(EventGroup))};
     if (query->has_graphs)
-        report->names = grouping_new(selection, (KeyList){(const Key *[]){&function_key}, 1});
+        report->names = graph_names_new(selection, query->options.graphs.key);
     g_array_set_clear_func(report->groups, group_clear);
     find_groups(report);
     return report;

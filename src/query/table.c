@@ -170,8 +170,10 @@ Table *table_new(const Report *report, const EventGroup *group)
                      .sums_per_member = COMMON_SUMS + query->layout.measured->len};
     table->rows = interner_new(1, sizeof(TableRow) - sizeof(uint64_t) +
                                       sizeof(uint64_t) * group->count * table->sums_per_member);
+    const ProfileEvent *lead = &report->selection->profile.events[group->events[table->lead]];
     table->has_graphs =
-        report->names && report->selection->profile.events[group->events[table->lead]].has_stacks;
+        report->names &&
+        (lead->has_stacks || (query->needs.branch_history && lead->fields & PERF_SAMPLE_BRANCH_STACK));
     choose_columns(table);
     add_self_costs(table);
     add_stacks(table);

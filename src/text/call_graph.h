@@ -2,16 +2,18 @@
 #pragma once
 
 #include "query/call_graph.h"
-#include "query/texts.h"
+#include "text/report.h"
 
 typedef struct {
     const Table *table;
-    ValueTexts names;
-    bool colour;
+    const GraphOptions *options;
+    const ReportStyle *report;
+    GString **names; /* printable, each made when it is first drawn */
+    uint32_t name_count;
 } GraphStyle;
 
-GraphStyle graph_style_new(const Table *table, NameStyle names, bool colour);
+GraphStyle graph_style_new(const Table *table, const ReportStyle *report);
 void graph_style_clear(GraphStyle *style);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GraphStyle, graph_style_clear)
 
-void call_graph_append(GString *to, const GArray *graph, const TableRow *row, GraphStyle *style);
+void call_graph_write(Output *output, const CallGraph *graph, const TableRow *row, GraphStyle *style);

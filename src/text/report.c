@@ -22,9 +22,10 @@ static void write_table(Output *output, Table *table, const ReportStyle *style)
 {
     const Query *query = table->report->query;
     g_auto(Outline) outline = outline_new(table, query->layout.order, query->options.percent_limit);
-    g_auto(CallGraphs) graphs = call_graphs_new(table, outline.entries, outline.count, style->jobs);
+    g_autoptr(CallGraphs) graphs =
+        call_graphs_new(table, outline.entries, outline.count, query->options.graphs.mode, style->jobs);
     g_auto(Grid) grid = grid_new(table, &outline, style);
-    g_auto(GraphStyle) graph_style = graph_style_new(table, style->names, style->colour);
+    g_auto(GraphStyle) graph_style = graph_style_new(table, style);
     if (!style->quiet) {
         append_heading(output->text, table);
         grid_append_titles(output->text, &grid);
@@ -36,8 +37,9 @@ static void write_table(Output *output, Table *table, const ReportStyle *style)
             g_string_append_printf(output->text, "%*sno entry >= %.2f%%\n",
                                    2 + (int)(row->level + 1) * LEVEL_INDENT, "",
                                    query->options.percent_limit);
-        if (graphs.graphs && graphs.graphs[i])
-            call_graph_append(output->text, graphs.graphs[i], row, &graph_style);
+        g_autoptr(CallGraph) graph = call_graphs_take(graphs, i);
+        if (graph)
+            call_graph_write(output, graph, row, &graph_style);
         output_drain(output);
     }
     g_string_append(output->text, "\n\n");

@@ -1,6 +1,7 @@
 #include "text/report.h"
 
 #include "base/json.h"
+#include "query/graph_names.h"
 
 typedef struct {
     Json json;
@@ -50,26 +51,22 @@ static void write_cell(Writer *writer, const TableRow *row, const ReportColumn *
 }
 
 /* A flat list in which each node names its parent, since graphs nest deeper than JSON readers allow. */
-static void write_graph(Writer *writer, const GArray *graph)
+static void write_graph(Writer *writer, Output *output, const CallGraph *graph)
 {
-    const Grouping *names = writer->table->report->names;
-    const GraphNode *nodes = &g_array_index(graph, GraphNode, 0);
-    g_autofree uint32_t *parents = g_new0(uint32_t, graph->len);
     json_begin_array(&writer->json, "call_graph");
-    for (uint32_t i = 0; i < graph->len; i++) {
-        for (uint32_t child = 0; child < nodes[i].child_count; child++)
-            parents[nodes[i].first_child + child] = i;
-        if (!i)
-            continue;
+    for (uint32_t i = 1; i < graph->nodes->len; i++) {
+        const GraphNode *node = graph_node(graph, i);
         json_begin_object(&writer->json, NULL);
-        json_signed(&writer->json, "parent", (int64_t)parents[i] - 1);
-        json_string(&writer->json, "name",
-                    value_as_data(writer->scratch, names->values, grouping_value(names, 0, 0, nodes[i].name),
-                                  writer->names));
-        json_unsigned(&writer->json, "period", nodes[i].period);
-        if (nodes[i].is_inferred)
+        json_signed(&writer->json, "parent", (int64_t)node->parent - 1);
+        graph_name_append(g_string_truncate(writer->scratch, 0), writer->table->report->names, node->name,
+                          writer->names);
+        json_string(&writer->json, "name", writer->scratch->str);
+        json_unsigned(&writer->json, "samples", node->cost.samples);
+        json_unsigned(&writer->json, "period", node->cost.period);
+        if (node->is_inferred)
             json_bool(&writer->json, "inferred", true);
         json_end_object(&writer->json);
+        output_drain(output);
     }
     json_end_array(&writer->json);
 }
@@ -86,7 +83,8 @@ static void write_rows(Writer *writer, Output *output, Table *table, unsigned jo
 {
     const Query *query = table->report->query;
     g_auto(Outline) outline = outline_new(table, query->layout.order, query->options.percent_limit);
-    g_auto(CallGraphs) graphs = call_graphs_new(table, outline.entries, outline.count, jobs);
+    g_autoptr(CallGraphs) graphs =
+        call_graphs_new(table, outline.entries, outline.count, GRAPH_ABSOLUTE, jobs);
     uint32_t open_levels = 0;
     json_begin_array(&writer->json, "rows");
     for (uint32_t i = 0; i < outline.count; i++) {
@@ -98,8 +96,9 @@ static void write_rows(Writer *writer, Output *output, Table *table, unsigned jo
             if (column->field || column->level == row->level)
                 write_cell(writer, row, column);
         }
-        if (graphs.graphs && graphs.graphs[i])
-            write_graph(writer, graphs.graphs[i]);
+        g_autoptr(CallGraph) graph = call_graphs_take(graphs, i);
+        if (graph)
+            write_graph(writer, output, graph);
         open_levels = row->level + !table_is_leaf(table, row);
         if (table_is_leaf(table, row))
             json_end_object(&writer->json);

@@ -1,0 +1,88 @@
+#include "profile/branch_history.h"
+
+/* No processor keeps more. */
+enum { MAX_BRANCHES = 256 };
+
+typedef struct {
+    uint64_t source, target;
+    uint32_t target_flags, cycles, iterations;
+} Step;
+
+static uint32_t read_steps(Step *steps, Bytes records, bool swapped)
+{
+    uint32_t count = 0;
+    for (Cursor rest = cursor_over(records, swapped); cursor_left(&rest) && count < MAX_BRANCHES;) {
+        const uint64_t source = cursor_u64(&rest), target = cursor_u64(&rest), flags = cursor_u64(&rest);
+        const bool from_top = swapped == (G_BYTE_ORDER == G_LITTLE_ENDIAN);
+        const bool predicted = flags >> (from_top ? 62 : 1) & 1, aborted = flags >> (from_top ? 60 : 3) & 1;
+        if (source || target)
+            steps[count++] = (Step){source, target,
+                                    (predicted ? 0 : HISTORY_MISPREDICTED) | (aborted ? HISTORY_ABORTED : 0),
+                                    flags >> (from_top ? 44 : 4) & UINT16_MAX, 1};
+    }
+    return count;
+}
+
+static bool are_alike(const Step *a, const Step *b, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (a[i].source != b[i].source || a[i].target != b[i].target)
+            return false;
+    return true;
+}
+
+/* The fewest of the last kept steps that the next ones repeat, as far as those go; or 0. */
+static uint32_t loop_length(const Step *steps, uint32_t kept, uint32_t next, uint32_t count)
+{
+    for (uint32_t length = 1; length <= kept; length++)
+        if (are_alike(steps + kept - length, steps + next, MIN(length, count - next)))
+            return length;
+    return 0;
+}
+
+static uint32_t remove_loops(Step *steps, uint32_t count)
+{
+    uint32_t kept = 0;
+    for (uint32_t next = 0; next < count;) {
+        const uint32_t length = loop_length(steps, kept, next, count);
+        if (length)
+            steps[kept - length].iterations += next + length <= count;
+        else
+            steps[kept++] = steps[next];
+        next += MAX(length, 1);
+    }
+    return kept;
+}
+
+/* A record does not say in which mode its addresses are. */
+static uint32_t place_of(Locator *locator, uint64_t address, uint32_t flags)
+{
+    const bool in_kernel = !locator_mapping(locator, MODE_USER, address) &&
+                           (address >> 63 || locator_mapping(locator, MODE_KERNEL, address));
+    Place place = locator_resolve(locator, in_kernel ? MODE_KERNEL : MODE_USER, address, 0);
+    place.flags = flags;
+    return locator_intern(locator, place);
+}
+
+void branch_history_add(Frames *frames, Locator *locator, const Sample *sample, bool swapped)
+{
+    if (sample->event->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
+        return;
+    Step steps[MAX_BRANCHES];
+    const uint32_t count = remove_loops(steps, read_steps(steps, sample->branches, swapped));
+    if (!count)
+        return;
+    const bool has_stack = sample->event->sample_type & STACK_FIELDS;
+    const uint32_t added = 2 * count + has_stack;
+    frames->depth = MIN(frames->depth + added, MAX_FRAMES);
+    memmove(frames->places + added, frames->places, (frames->depth - added) * sizeof *frames->places);
+    uint32_t *next = frames->places;
+    for (const Step *step = steps; step < steps + count; step++) {
+        *next++ = place_of(locator, step->target, LOCATION_BRANCH_TARGET | step->target_flags);
+        *next++ = place_of(locator, step->source,
+                           LOCATION_BRANCH_SOURCE | step->cycles << HISTORY_CYCLES_SHIFT |
+                               MIN(step->iterations, UINT8_MAX) << HISTORY_ITERATIONS_SHIFT);
+    }
+    if (has_stack)
+        *next = locator_find(locator, mode_of_record(sample->misc), sample->ip, 0);
+}
