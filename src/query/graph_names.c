@@ -43,10 +43,22 @@ KeyValue graph_name_function(const Grouping *names, uint32_t name)
     return part_of(names, name, FUNCTION);
 }
 
+static int compare_as_text(KeyValue a, KeyValue b)
+{
+    if (a.text != b.text)
+        return g_strcmp0(a.text, b.text);
+    char left[G_ASCII_DTOSTR_BUF_SIZE], right[G_ASCII_DTOSTR_BUF_SIZE];
+    g_snprintf(left, sizeof left, "%" G_GUINT64_FORMAT, a.number);
+    g_snprintf(right, sizeof right, "%" G_GUINT64_FORMAT, b.number);
+    return strcmp(left, right);
+}
+
 int graph_names_compare(const Grouping *names, uint32_t left, uint32_t right)
 {
     const size_t parts[] = {FUNCTION, OFFSET, LINE};
-    int order = 0;
+    int order = names->key_count == LINE + 1
+                    ? compare_as_text(part_of(names, right, LINE), part_of(names, left, LINE))
+                    : 0;
     for (size_t i = 0; !order && i < G_N_ELEMENTS(parts); i++) {
         const KeyValue a = part_of(names, left, parts[i]), b = part_of(names, right, parts[i]);
         order = a.number == b.number ? value_compare(b, a) : a.number > b.number ? -1 : 1;

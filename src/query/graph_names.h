@@ -11,7 +11,7 @@ Grouping *graph_names_new(const Selection *selection, GraphKey key);
 /* The same as the value of `symbol_key`. */
 KeyValue graph_name_function(const Grouping *names, uint32_t name);
 
-/* The order of branches that cost the same: from the highest address down, as in perf. */
+/* The order of branches that cost the same. As in perf, it is by falling address, or line as text. */
 int graph_names_compare(const Grouping *names, uint32_t left, uint32_t right);
 
 /* Such as "parse lexer.c:12 (inlined)". It is not yet made safe for a terminal. */

@@ -49,7 +49,10 @@ Query *query_new(const Recording *recording, const QueryOptions *options, GError
     }
     query->has_graphs = (has_stacks || has_history) && options->graphs.mode != GRAPH_NONE;
     query->needs.branch_history = has_history && query->has_graphs;
-    query->callers_first = switch_or(options->graphs.callers_first, query->layout.has_children);
+    /* A hierarchy has no Children, but as in perf only --no-children turns its graphs round. */
+    query->callers_first = switch_or(options->graphs.callers_first,
+                                     options->hierarchy ? has_stacks && options->children != SWITCH_OFF
+                                                        : query->layout.has_children);
     gather_needs(query);
     return g_steal_pointer(&query);
 }
