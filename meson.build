@@ -22,6 +22,7 @@ libraries = [
   dependency('liblzma'),
   dependency('zlib'),
   dependency('dl'),
+  dependency('libtraceevent', include_type: 'system'),
   dependency('libarchive').partial_dependency(compile_args: true), # see src/record/tar_library.h
   cc.find_library('iberty'),
   cc.find_library('Zydis'),

@@ -126,4 +126,5 @@ void event_rename(Event *event, const char *name)
         return;
     g_free(event->name);
     event->name = g_strdup(name);
+    event->is_named = true;
 }

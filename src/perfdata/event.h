@@ -23,6 +23,7 @@ enum {
 typedef struct {
     uint32_t index;
     char *name;
+    bool is_named; /* by the recording; else its name follows from its attribute */
     uint32_t type;
     uint64_t config;
     uint64_t period; /* or frequency */

@@ -11,4 +11,5 @@ sources += files(
   'scan.c',
   'side_band.c',
   'topology.c',
+  'tracing_data.c',
 )

@@ -3,6 +3,7 @@
 #include "perfdata/counters.h"
 #include "perfdata/features.h"
 #include "perfdata/side_band.h"
+#include "perfdata/tracing_data.h"
 
 enum { BATCH_SIZE = 2 << 20 };
 
@@ -206,6 +207,7 @@ bool recording_scan(Recording *recording, const Progress *progress, GError **err
     const DataFile *first = g_ptr_array_index(recording->files, 0);
     if (recording->header.is_unfinished)
         note_early_end(&scan, first, first->mapped->bytes.data + first->mapped->bytes.size, false);
+    tracing_data_name_events(&recording->header);
     recording->is_timed = is_timed(events);
     for (size_t i = 0; !recording->is_timed && i < recording->side_band->len; i++)
         g_array_index(recording->side_band, SideBand, i).moment.time = 0;

@@ -12,6 +12,8 @@ Folder *folder_new(const FoldPlan *plan)
     folder->contexts = interner_new(plan->column_count, 0);
     folder->nodes = interner_new(1, 0);
     folder->rows = interner_new(2, sizeof(Cost));
+    if (plan->payload_needs)
+        folder->cutter = payload_cutter_new(plan->payloads, plan->payload_needs);
     return folder;
 }
 
@@ -21,6 +23,7 @@ void folder_free(Folder *folder)
     interner_clear(&folder->contexts);
     interner_clear(&folder->nodes);
     interner_clear(&folder->rows);
+    payload_cutter_free(folder->cutter);
     g_free(folder);
 }
 
@@ -54,6 +57,8 @@ static uint64_t column_value(const Folder *folder, const Sample *sample, Column 
         return sample->cpu;
     case COLUMN_TIME:
         return sample->time;
+    case COLUMN_PAYLOAD:
+        return folder->cutter ? (uintptr_t)payload_cut(folder->cutter, sample) : 0;
     case COLUMN_STACK_END:
         return folder->frames.end;
     case COLUMNS:
@@ -147,10 +152,13 @@ static size_t add_counters(Folder *folder, Sample *sample, Stack stack, size_t f
 {
     const GArray *growths = folder->plan->recording->growths;
     const size_t end = first + counters_count(sample);
+    const Event *sampled = sample->event;
+    const Bytes raw = sample->raw;
     for (size_t i = first; i < MIN(end, growths->len); i++) {
         const CounterGrowth *counter = &g_array_index(growths, CounterGrowth, i);
         sample->event = counter->event;
         sample->period = counter->growth;
+        sample->raw = counter->event == sampled ? raw : (Bytes){0};
         if (counter->event && counter->growth)
             add_to_row(folder, sample, stack);
     }

@@ -1,6 +1,7 @@
 /* One loading thread's share of the samples, folded into rows. It takes no lock and shares nothing. */
 #pragma once
 
+#include "profile/payloads.h"
 #include "profile/stack.h"
 
 /* What all threads fold by. */
@@ -9,6 +10,8 @@ typedef struct {
     Machine *machine;
     const Arch *arch;
     bool stacks, branch_history;
+    const PayloadNeeds *payload_needs; /* or NULL */
+    PayloadPool *payloads;
     Column columns[COLUMNS];
     uint32_t column_count;
 } FoldPlan;
@@ -31,9 +34,10 @@ typedef struct {
 typedef struct {
     const FoldPlan *plan;
     Locator locator;
-    Interner contexts; /* a word for each of the plan's columns */
-    Interner nodes;    /* pack_pair(caller, place) */
-    Interner rows;     /* FoldedRow */
+    PayloadCutter *cutter; /* or NULL */
+    Interner contexts;     /* a word for each of the plan's columns */
+    Interner nodes;        /* pack_pair(caller, place) */
+    Interner rows;         /* FoldedRow */
     Waiting waiting;
     uint64_t unreadable_samples;
     uint64_t first_time, last_time;

@@ -25,8 +25,13 @@ static const Arch *recorded_arch(const Profile *profile)
 
 static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
 {
-    FoldPlan plan = {profile->recording, profile->machine, recorded_arch(profile),
-                     .stacks = options->needs.stacks, .branch_history = options->needs.branch_history};
+    FoldPlan plan = {profile->recording,
+                     profile->machine,
+                     recorded_arch(profile),
+                     .stacks = options->needs.stacks,
+                     .branch_history = options->needs.branch_history,
+                     .payload_needs = options->needs.payloads,
+                     .payloads = profile->payloads};
     for (unsigned column = 0; column < COLUMNS; column++) {
         if (column == COLUMN_EVENT || (column == COLUMN_STACK_END && options->needs.stacks) ||
             options->needs.columns & COLUMN_BIT(column)) {
@@ -99,6 +104,7 @@ Profile *profile_load(Recording *recording, const LoadOptions *options, BinarySt
     g_autoptr(Profile) profile = g_new0(Profile, 1);
     profile->recording = recording;
     profile->machine = machine_new(recording, binaries);
+    profile->payloads = payload_pool_new();
     profile->warnings = g_ptr_array_new_with_free_func(g_free);
     /* Newer versions of perf report one loss in both ways. */
     profile->lost_samples = MAX(recording->lost_samples, recording->lost_records);
@@ -127,6 +133,7 @@ void profile_free(Profile *profile)
     g_free(profile->contexts);
     g_free(profile->events);
     g_ptr_array_unref(profile->warnings);
+    payload_pool_free(profile->payloads);
     machine_free(profile->machine);
     g_free(profile);
 }

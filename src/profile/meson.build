@@ -6,6 +6,7 @@ sources += files(
   'locator.c',
   'merge.c',
   'naming.c',
+  'payloads.c',
   'repair.c',
   'stack.c',
 )

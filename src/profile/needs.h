@@ -8,4 +8,7 @@ typedef struct {
     uint64_t columns;    /* COLUMN_BITs */
     bool stacks;         /* without, a row has only the frame that was sampled */
     bool branch_history; /* stacks start with the sample's branch records */
+
+    /* What COLUMN_PAYLOAD holds; see profile/payloads.h. It must outlive the loading. */
+    const struct PayloadNeeds *payloads;
 } LoadNeeds;

@@ -69,6 +69,7 @@ typedef enum {
     COLUMN_LAST_COMM, /* the thread's final name */
     COLUMN_CPU,       /* see perfdata/topology.h for its socket */
     COLUMN_TIME,      /* in nanoseconds, so hardly any samples merge */
+    COLUMN_PAYLOAD,   /* a `const Payload *` or NULL; see profile/payloads.h */
     COLUMN_STACK_END, /* a StackEnd; loaded whenever stacks are */
     COLUMNS
 } Column;
@@ -107,6 +108,7 @@ typedef struct {
     GPtrArray *warnings; /* faults of the recording and its files, in a fixed order; see query/trust.h */
     Recording *recording;
     Machine *machine;
+    struct PayloadPool *payloads;
 } Profile;
 
 static inline double profile_seconds(const Profile *profile)

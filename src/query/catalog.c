@@ -1,10 +1,12 @@
 #include "query/catalog.h"
 
 #include "base/suggest.h"
+#include "query/trace_keys.h"
 
 struct Catalog {
     uint64_t recorded_fields;
     GArray *entries; /* a name that is cut short means the first that it fits */
+    TraceKeys *trace;
 };
 
 static const Key *const families[] = {sample_keys, code_keys};
@@ -18,10 +20,12 @@ Catalog *catalog_new(const Recording *recording, const KeyOptions *options, GErr
 {
     Catalog *catalog = g_new(Catalog, 1);
     *catalog = (Catalog){event_list_fields(&recording->header.events),
-                         g_array_new(FALSE, FALSE, sizeof(CatalogEntry))};
+                         g_array_new(FALSE, FALSE, sizeof(CatalogEntry)),
+                         .trace = trace_keys_new(recording, options)};
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
         for (const Key *key = families[i]; key->name; key++)
             g_array_append_vals(catalog->entries, &(CatalogEntry){.key = key}, 1);
+    g_array_append_vals(catalog->entries, &(CatalogEntry){.key = trace_keys_output(catalog->trace)}, 1);
     for (const Field *field = all_fields; field->name; field++)
         g_array_append_vals(catalog->entries, &(CatalogEntry){.field = field}, 1);
     return catalog;
@@ -32,7 +36,13 @@ void catalog_free(Catalog *catalog)
     if (!catalog)
         return;
     g_array_unref(catalog->entries);
+    trace_keys_free(catalog->trace);
     g_free(catalog);
+}
+
+const char *catalog_default_keys(const Catalog *catalog)
+{
+    return trace_keys_cover_all(catalog->trace) ? trace_keys_output(catalog->trace)->name : DEFAULT_KEYS;
 }
 
 static const CatalogEntry *find_entry(const Catalog *catalog, const char *name)
@@ -57,15 +67,32 @@ static bool explain_unknown(const Catalog *catalog, const char *name, GError **e
         suggestions_offer(&near, known);
         g_string_append_printf(names, "%s%s", i ? ", " : "; the keys are ", known);
     }
+    trace_keys_offer_fields(catalog->trace, &near);
     g_autofree char *hint = suggestions_text(&near, "");
     return fail_usage(error, "there is no sort key '%s'%s", name, *hint ? hint : names->str);
+}
+
+static bool find_trace_fields(Catalog *catalog, const char *name, GArray *entries, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    if (!trace_keys_find(catalog->trace, name, keys, error))
+        return false;
+    for (size_t i = 0; i < keys->len; i++)
+        g_array_append_vals(entries, &(CatalogEntry){.key = g_ptr_array_index(keys, i)}, 1);
+    return true;
 }
 
 bool catalog_find(Catalog *catalog, const char *name, GArray *entries, GError **error)
 {
     const CatalogEntry *entry = find_entry(catalog, name);
+    /* A tracepoint's field gives way to a key of the same name, but not to one that is cut short. */
+    if ((!entry || strlen(name) < strlen(name_of(*entry))) && trace_keys_claim(catalog->trace, name))
+        return find_trace_fields(catalog, name, entries, error);
     if (!entry)
         return explain_unknown(catalog, name, error);
+    if (entry->key == trace_keys_output(catalog->trace) &&
+        !trace_keys_check(catalog->trace, entry->key->name, error))
+        return false;
     const Requirement requirement = entry->key ? entry->key->requirement : entry->field->requirement;
     if (requirement.fields && !(requirement.fields & catalog->recorded_fields))
         return fail(error, "this recording has no data for the key %s; record with `perf record %s`",

@@ -4,6 +4,8 @@
 #include "perfdata/recording.h"
 #include "query/fields.h"
 
+#define DEFAULT_KEYS "comm,dso,symbol"
+
 typedef struct Catalog Catalog;
 
 /* One of the two is set. */
@@ -15,6 +17,9 @@ typedef struct {
 /* The catalog owns the keys that it makes, so it must outlive the queries that use them. */
 Catalog *catalog_new(const Recording *recording, const KeyOptions *options, GError **error);
 void catalog_free(Catalog *catalog);
+
+/* The sort keys of a report that names none. */
+const char *catalog_default_keys(const Catalog *catalog);
 
 /* Appends to `entries` what `name` stands for, which may be several keys. A name may be cut short. Fails for
  * an unknown name, and for one that the recording has no data for. */

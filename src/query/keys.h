@@ -45,8 +45,9 @@ struct Key {
     /* Appends the value, not yet made safe for a terminal. */
     void (*format)(GString *to, const Key *key, KeyValue value, NameStyle names);
     bool sorts_by_number, descending, right_aligned;
-    bool is_number; /* JSON has it as one */
-    bool has_mark;  /* its text may start with a mark such as "[k] ", which JSON and CSV leave out */
+    bool ties_by_detail; /* rows of equal cost go by falling detail, and then by falling text, as in perf */
+    bool is_number;      /* JSON has it as one */
+    bool has_mark;       /* its text may start with a mark such as "[k] ", which JSON and CSV leave out */
 
     uint64_t columns; /* the COLUMN_BITs that it reads */
     bool needs_lines, needs_stacks;

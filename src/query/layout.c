@@ -39,7 +39,7 @@ static ReportColumn column_for(Parser *parser, CatalogEntry entry)
     ReportColumn column = {entry.key, entry.field, 0, 0};
     if (entry.key) {
         parser->levels += !parser->level_is_open;
-        parser->level_is_open = parser->in_braces;
+        parser->level_is_open = true;
         column.level = parser->levels - 1;
         column.index = layout->keys->len;
         g_ptr_array_add(layout->keys, (void *)entry.key);
@@ -70,6 +70,8 @@ static bool parse_list(Parser *parser, const char *text, GArray *columns, GError
             return false;
         for (size_t i = 0; i < entries->len; i++)
             add_once(columns, column_for(parser, g_array_index(entries, CatalogEntry, i)));
+        /* All the keys that one name stands for share a level. */
+        parser->level_is_open &= parser->in_braces;
         at += MAX(length, 1);
     }
     return !parser->in_braces || fail_usage(error, "a brace in '%s' is not closed", text);

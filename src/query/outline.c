@@ -14,19 +14,33 @@ static const TableRow *row_at(const Sorting *sorting, uint32_t index)
     return table_row(sorting->table, sorting->items[index].value);
 }
 
-static void sort_by_value(Sorting *sorting, const ReportColumn *column)
+static void sort_by_detail(Sorting *sorting, const ReportColumn *shown)
+{
+    const ValueSet *values = &sorting->table->report->rows->values[shown->index];
+    for (uint32_t i = 0; i < sorting->count; i++) {
+        const TableRow *row = row_at(sorting, i);
+        const KeyValue value = value_set_get(values, table_value(sorting->table, row, shown->index));
+        sorting->items[i].key = row->level == shown->level ? ~value.detail : 0;
+    }
+    sort_by_key(sorting->items, sorting->count);
+}
+
+static void sort_by_value(Sorting *sorting, const ReportColumn *column, bool breaks_ties)
 {
     const Table *table = sorting->table;
     const ReportColumn *shown = columns_find(table->columns, column->key, NULL);
     if (!shown)
         return;
+    const bool by_detail = breaks_ties && column->key->ties_by_detail;
     g_autofree uint32_t *ranks = value_set_ranks(&table->report->rows->values[column->index]);
     for (uint32_t i = 0; i < sorting->count; i++) {
         const TableRow *row = row_at(sorting, i);
         const uint32_t rank = row->level == shown->level ? ranks[table_value(table, row, column->index)] : 0;
-        sorting->items[i].key = column->key->descending ? ~rank : rank;
+        sorting->items[i].key = column->key->descending || by_detail ? ~rank : rank;
     }
     sort_by_key(sorting->items, sorting->count);
+    if (by_detail)
+        sort_by_detail(sorting, shown);
 }
 
 static void sort_by_member(Sorting *sorting, const ReportColumn *column, uint32_t member)
@@ -82,18 +96,28 @@ static Outline nest(const Sorting *sorting)
     return outline;
 }
 
+/* A hierarchy of other events' keys has nothing to show. */
+static bool has_rows(const Table *table)
+{
+    const Query *query = table->report->query;
+    bool has_key = false;
+    for (size_t i = 0; i < table->columns->len; i++)
+        has_key |= g_array_index(table->columns, ReportColumn, i).key != NULL;
+    return has_key || !query->options.hierarchy || !query->layout.keys->len;
+}
+
 Outline outline_new(const Table *table, const GArray *order, double limit)
 {
     g_autofree SortItem *items = g_new(SortItem, table->rows.count + 1);
     Sorting sorting = {table, items, 0};
     const double base = (double)table_base(table, table->lead).period;
-    for (uint32_t id = 0; id < table->rows.count; id++)
+    for (uint32_t id = 0, count = has_rows(table) ? table->rows.count : 0; id < count; id++)
         if (100 * (double)table_cost(table, table_row(table, id)).period >= limit * base)
             items[sorting.count++] = (SortItem){0, id};
     for (size_t i = order->len; i-- > 0;) {
         const ReportColumn *column = &g_array_index(order, ReportColumn, i);
         if (column->key)
-            sort_by_value(&sorting, column);
+            sort_by_value(&sorting, column, g_array_index(order, ReportColumn, 0).field);
         else
             sort_by_field(&sorting, column);
     }

@@ -33,8 +33,9 @@ Query *query_new(const Recording *recording, const QueryOptions *options, GError
                     options->cpu_utilization ? ",overhead_sys,overhead_us" : "",
                     options->sample_counts ? ",sample" : "", options->total_period ? ",period" : "", NULL);
     const LayoutRequest request = {options->sort, options->fields,
-                                   options->graphs.branch_notes ? HISTORY_KEYS : DEFAULT_KEYS, fields,
-                                   options->hierarchy};
+                                   options->graphs.branch_notes ? HISTORY_KEYS
+                                                                : catalog_default_keys(query->catalog),
+                                   fields, options->hierarchy};
     if (!layout_parse(&query->layout, query->catalog, &request, error))
         return NULL;
     if (options->hierarchy && query->layout.has_children) {

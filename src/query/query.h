@@ -7,7 +7,6 @@
 #include "query/graph_options.h"
 #include "query/layout.h"
 
-#define DEFAULT_KEYS "comm,dso,symbol"
 #define HISTORY_KEYS "srcline,symbol,dso" /* the default with --branch-history */
 
 typedef struct {

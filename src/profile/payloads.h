@@ -1,0 +1,40 @@
+/* Tracepoint payloads, cut down to the fields that a command asked for.
+ *
+ * All other bytes become zeros, so samples that agree on those fields share one payload and merge. What is
+ * kept stays at its offset, so the event's format still describes it. */
+#pragma once
+
+#include "base/interner.h"
+#include "perfdata/sample.h"
+#include "perfdata/tracing_data.h"
+
+typedef struct PayloadNeeds {
+    GPtrArray **fields; /* for each event, the TraceFields to keep */
+    bool swapped;
+} PayloadNeeds;
+
+/* What COLUMN_PAYLOAD points to. Equal payloads are one pointer. */
+typedef struct {
+    uint32_t hash, size;
+    uint64_t words[]; /* `size` bytes, then zeros */
+} Payload;
+
+static inline Bytes payload_bytes(const Payload *payload)
+{
+    return payload ? (Bytes){(const uint8_t *)payload->words, payload->size} : (Bytes){0};
+}
+
+/* Holds each distinct payload once, for all threads. */
+typedef struct PayloadPool PayloadPool;
+
+PayloadPool *payload_pool_new(void);
+void payload_pool_free(PayloadPool *pool);
+
+/* One thread's way into the pool. It takes the pool's lock only for payloads that it has not seen lately. */
+typedef struct PayloadCutter PayloadCutter;
+
+PayloadCutter *payload_cutter_new(PayloadPool *pool, const PayloadNeeds *needs);
+void payload_cutter_free(PayloadCutter *cutter);
+
+/* NULL if no field of the sample's event is needed. */
+const Payload *payload_cut(PayloadCutter *cutter, const Sample *sample);
