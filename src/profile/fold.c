@@ -125,7 +125,7 @@ static Stack intern_stack(Folder *folder, const Sample *sample)
 static void add_waiting(Folder *folder)
 {
     Waiting *waiting = &folder->waiting;
-    uint32_t ids[INTERNED_AT_ONCE];
+    uint32_t ids[INTERNED_AT_ONCE] = {0};
     intern_many(&folder->locator.places, (const uint64_t *)waiting->places, PLACE_WORDS, waiting->count, ids);
     for (size_t i = 0; i < waiting->count; i++)
         waiting->rows[i][0] |= ids[i];

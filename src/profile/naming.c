@@ -15,7 +15,7 @@ typedef struct {
 GPtrArray *binaries_in_use(const Profile *profile)
 {
     const ObjectList *objects = &profile->machine->objects;
-    g_autofree SortItem *uses = g_new(SortItem, objects->all->len);
+    g_autofree SortItem *uses = g_new0(SortItem, objects->all->len);
     for (uint32_t id = 0; id < objects->all->len; id++)
         uses[id] = (SortItem){UINT64_MAX, id};
     for (uint32_t i = 0; i < profile->location_count; i++) {

@@ -24,6 +24,9 @@ static KeyValue symbol_of(const Key *key, const KeyScope *scope, const Frame *fr
     if (location_is_unknown_caller(location))
         return (KeyValue){UNKNOWN_CALLER, 0, location->object->mode};
     const Symbol *symbol = location->symbol;
+    /* Generated code moves and is made anew, so only its name says which function it is. */
+    if (symbol && location->object->is_jit)
+        return (KeyValue){symbol->name, 0, location->object->mode};
     return (KeyValue){symbol ? symbol->name : NULL, symbol ? symbol->start : location->offset,
                       location->object->mode};
 }

@@ -29,14 +29,14 @@ static uint64_t guest_user_period(const Profile *profile, const ProfileRow *row)
 enum { SELF, CHILDREN };
 
 const Field all_fields[] = {
-    [SELF] = {"overhead", "Overhead", FIELD_SHARE, SUM_PERIOD},
-    [CHILDREN] = {"overhead_children", "Children", FIELD_SHARE, SUM_CHILDREN_PERIOD},
+    [SELF] = {"overhead", "Overhead", FIELD_SHARE, .sum = SUM_PERIOD},
+    [CHILDREN] = {"overhead_children", "Children", FIELD_SHARE, .sum = SUM_CHILDREN_PERIOD},
     {"overhead_sys", "sys", FIELD_SHARE, .measure = kernel_period},
     {"overhead_us", "usr", FIELD_SHARE, .measure = user_period},
     {"overhead_guest_sys", "guest sys", FIELD_SHARE, .measure = guest_kernel_period},
     {"overhead_guest_us", "guest usr", FIELD_SHARE, .measure = guest_user_period},
-    {"sample", "Samples", FIELD_TOTAL, SUM_SAMPLES},
-    {"period", "Period", FIELD_TOTAL, SUM_PERIOD},
+    {"sample", "Samples", FIELD_TOTAL, .sum = SUM_SAMPLES},
+    {"period", "Period", FIELD_TOTAL, .sum = SUM_PERIOD},
     {0},
 };
 

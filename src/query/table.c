@@ -113,7 +113,7 @@ static uint32_t add_level(Table *table, uint32_t level, uint32_t first)
             g_array_append_val(keys, column->index);
     }
     g_auto(Interner) prefixes = interner_new(keys->len, 0);
-    g_autofree uint64_t *values = g_new(uint64_t, keys->len);
+    g_autofree uint64_t *values = g_new(uint64_t, keys->len + 1);
     const uint32_t end = table->rows.count;
     for (uint32_t id = first; id < end; id++) {
         for (size_t i = 0; i < keys->len; i++)

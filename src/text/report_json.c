@@ -93,7 +93,7 @@ static void write_rows(Writer *writer, Output *output, Table *table, unsigned jo
         json_begin_object(&writer->json, NULL);
         for (size_t j = 0; j < table->columns->len; j++) {
             const ReportColumn *column = &g_array_index(table->columns, ReportColumn, j);
-            if (column->field || column->level == row->level)
+            if (!column->key || column->level == row->level)
                 write_cell(writer, row, column);
         }
         g_autoptr(CallGraph) graph = call_graphs_take(graphs, i);

@@ -76,7 +76,10 @@ def test_without_a_line_srcline_is_an_offset_in_the_symbol_or_the_binary(hotlens
     program.map_into(recording, PID)
     recording.sample(PID, program.at("leaf", 12), count=2)
     recording.sample(PID, LIBRARY + 0xAB)
-    assert [row["Source:Line"] for row in hotlens.report(recording, "-s", "srcline")] == ["leaf+12", "libone.so[ab]"]
+    assert [row["Source:Line"] for row in hotlens.report(recording, "-s", "srcline")] == [
+        "leaf+12",
+        "libone.so[ab]",
+    ]
 
 
 def test_folded_stacks_can_be_weighed_by_period(hotlens):

@@ -59,7 +59,10 @@ def test_fields_choose_the_columns_and_sort_in_their_order(reader, jobs):
 
 
 def test_a_plus_adds_fields_before_the_keys(reader, jobs):
-    assert words_of(reader, jobs, "-F", "+period", "-s", "comm") == [["70.00%", "70", "app"], ["30.00%", "30", "tool"]]
+    assert words_of(reader, jobs, "-F", "+period", "-s", "comm") == [
+        ["70.00%", "70", "app"],
+        ["30.00%", "30", "tool"],
+    ]
 
 
 def test_a_key_before_overhead_decides_first(reader, jobs):
@@ -85,12 +88,19 @@ def test_each_level_of_a_hierarchy_is_a_share_of_the_whole(reader, jobs):
 def test_braces_put_keys_on_one_level(hotlens, jobs):
     options = ("--hierarchy", "-s", "{comm,dso},cpu")
     assert "Command+Shared Object / CPU\n" in hotlens("report", "-i", jobs, *options).stdout
-    assert lines_of(hotlens, jobs, *options)[:2] == ["    60.00%     app   libone.so", "       60.00%     000"]
+    assert lines_of(hotlens, jobs, *options)[:2] == [
+        "    60.00%     app   libone.so",
+        "       60.00%     000",
+    ]
 
 
 def test_a_row_whose_children_are_all_hidden_says_so_as_a_child(hotlens, jobs):
     lines = lines_of(hotlens, jobs, "--hierarchy", "--percent-limit", "4")
-    assert lines[3:6] == ["       10.00%        libtwo.so", "        no entry >= 4.00%", "    30.00%        tool"]
+    assert lines[3:6] == [
+        "       10.00%        libtwo.so",
+        "        no entry >= 4.00%",
+        "    30.00%        tool",
+    ]
 
 
 @pytest.mark.parametrize("keys", ["{comm,dso", "comm}", "{{comm}}", "+", ","])
@@ -134,7 +144,10 @@ def test_json_nests_a_hierarchy_and_has_counts(hotlens, jobs):
     (table,) = data_of(hotlens, jobs, "--hierarchy", "-s", "comm,dso")["tables"]
     assert table["events"] == [{"name": "cpu-clock", "samples": 100, "period": 100}]
     nested = {row["comm"]: {child["dso"]: child["sample"] for child in row["rows"]} for row in table["rows"]}
-    assert nested == {"app": {"libone.so": [60], "libtwo.so": [10]}, "tool": {"libtwo.so": [27], "libone.so": [3]}}
+    assert nested == {
+        "app": {"libone.so": [60], "libtwo.so": [10]},
+        "tool": {"libtwo.so": [27], "libone.so": [3]},
+    }
 
 
 def test_json_has_bare_symbols_and_call_graphs(hotlens, abc):
@@ -146,7 +159,14 @@ def test_json_has_bare_symbols_and_call_graphs(hotlens, abc):
 
 @pytest.mark.parametrize(
     ("name", "cell"),
-    [("=1+1", "'=1+1"), ("@x", "'@x"), ("-2", "'-2"), (" +3", "'+3"), ('a,"b"', 'a,"b"'), ("a\nb\x1b", "a\\x0ab\\x1b")],
+    [
+        ("=1+1", "'=1+1"),
+        ("@x", "'@x"),
+        ("-2", "'-2"),
+        (" +3", "'+3"),
+        ('a,"b"', 'a,"b"'),
+        ("a\nb\x1b", "a\\x0ab\\x1b"),
+    ],
 )
 def test_no_csv_cell_is_a_formula_or_breaks_its_row(hotlens, name, cell):
     recording = one_process()
