@@ -3,7 +3,12 @@
 
 #include <glib.h>
 
-typedef enum { NAMES_DEMANGLED, NAMES_WITH_PARAMETERS, NAMES_RAW } NameStyle;
+typedef enum {
+    NAMES_DEMANGLED = 0,
+    NAMES_WITH_PARAMETERS = 1,
+    NAMES_COLLAPSED = 2, /* a bit to add to either of those: see binary/collapse.h */
+    NAMES_RAW = 4,
+} NameStyle;
 
 /* Appends the name, keeping any @plt or @VERSION. It is not yet safe for a terminal: see base/text.h. */
 void demangle_append(GString *to, const char *name, NameStyle style);

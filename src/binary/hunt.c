@@ -16,6 +16,8 @@ char *cache_place(const BuildId *id, const char *name)
 
 char *cache_path(const BinarySearch *search, const BuildId *id, const char *name)
 {
+    if (search->cache && !search->symfs)
+        return place_by_id(search->cache, id, "/", name);
     g_autofree char *place = cache_place(id, name);
     return g_build_filename(search->symfs ? search->symfs : g_get_home_dir(), place, NULL);
 }

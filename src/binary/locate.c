@@ -165,7 +165,7 @@ ElfImage *locate_vmlinux(const BinarySearch *search, const BinaryIdentity *kerne
                          GError **error)
 {
     Hunt hunt = {search, kernel->build_id, .accepts = is_recorded_kernel, .context = kernel};
-    if (!kernel->reference_address)
+    if (!kernel->reference_address || search->ignores_vmlinux)
         return NULL;
     if (search->vmlinux) {
         hunt_at(&hunt, search->vmlinux, NULL);

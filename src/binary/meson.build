@@ -1,5 +1,6 @@
 sources += files(
   'binary.c',
+  'collapse.c',
   'debug_info.c',
   'debug_sections.c',
   'debug_unit.c',

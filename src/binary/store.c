@@ -49,6 +49,8 @@ BinaryStore *binary_store_new(const BinarySearch *search)
         .search = {.symfs = search->symfs && *search->symfs ? g_strdup(search->symfs) : NULL,
                    .kallsyms = g_strdup(search->kallsyms),
                    .vmlinux = g_strdup(search->vmlinux),
+                   .cache = g_strdup(search->cache),
+                   .ignores_vmlinux = search->ignores_vmlinux,
                    .index = folder_index_new(search->folders),
                    .servers = servers_new()},
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -68,6 +70,7 @@ void binary_store_free(BinaryStore *store)
     g_free((char *)store->search.symfs);
     g_free((char *)store->search.kallsyms);
     g_free((char *)store->search.vmlinux);
+    g_free((char *)store->search.cache);
     folder_index_free(store->search.index);
     servers_free(store->search.servers);
     text_pool_free(store->texts);

@@ -56,6 +56,8 @@ typedef struct {
     const char *symfs;              /* put before every path; NULL for none */
     GPtrArray *folders;             /* to be searched whole, or NULL */
     const char *kallsyms, *vmlinux; /* the only ones to use, or NULL */
+    const char *cache;              /* in place of ~/.debug, or NULL; a symfs has its own */
+    bool ignores_vmlinux;
 
     /* The store fills these in. */
     struct FolderIndex *index;

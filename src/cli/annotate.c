@@ -26,17 +26,27 @@ static const Option annotate_options[] = {
     {0},
 };
 
-static bool write_annotation(const Annotation *annotation, int format, const ListingStyle *style,
-                             GError **error)
+static const Setting listing_settings[] = {
+    {"annotate.show-nr-samples", setting_flag, offsetof(ListingStyle, sample_counts)},
+    {0},
+};
+
+static const Setting name_settings[] = {
+    {"annotate.demangle", setting_switch, offsetof(Input, demangle)},
+    {0},
+};
+
+static bool write_annotation(Terminal *terminal, const Annotation *annotation, int format,
+                             const ListingStyle *style, GError **error)
 {
-    g_autoptr(Output) output = output_open(NULL, error);
+    g_autoptr(Output) output = terminal_open(terminal, NULL, error);
     if (!output)
         return false;
     if (format == FORMAT_JSON)
         annotation_write_json(annotation, output);
     else
         annotation_write_text(annotation, style, output);
-    return output_finish(output, error);
+    return terminal_finish(terminal, output, error);
 }
 
 bool run_annotate(char **arguments, GError **error)
@@ -48,10 +58,12 @@ bool run_annotate(char **arguments, GError **error)
         .summary =
             "Shows what each instruction of a function costs; without SYMBOL, the hottest functions in turn.",
         .tables = (const OptionTable[]){{annotate_options, &settings}, {input_options, &input}, {0}},
+        .settings =
+            (const SettingTable[]){{listing_settings, &settings.listing}, {name_settings, &input}, {0}},
         .max_operands = 1,
     };
     g_autoptr(GPtrArray) operands = g_ptr_array_new();
-    const ParseResult parsed = options_parse(&syntax, arguments, operands, error);
+    const ParseResult parsed = input_parse(&input, &syntax, arguments, operands, error);
     if (parsed != PARSED)
         return parsed == PARSED_HELP;
     if (operands->len)
@@ -68,5 +80,5 @@ bool run_annotate(char **arguments, GError **error)
     }
     input_warn(&input);
     print_messages(annotation->warnings);
-    return write_annotation(annotation, format, &settings.listing, error);
+    return write_annotation(&input.terminal, annotation, format, &settings.listing, error);
 }

@@ -94,7 +94,7 @@ bool run_archive(char **arguments, GError **error)
             "Packs a recording with its binaries, debug files and JIT maps, for -i on another machine.",
         .tables = (const OptionTable[]){{archive_options, (void *)&given_path}, {input_options, &input}, {0}},
     };
-    const ParseResult parsed = options_parse(&syntax, arguments, NULL, error);
+    const ParseResult parsed = input_parse(&input, &syntax, arguments, NULL, error);
     if (parsed != PARSED)
         return parsed == PARSED_HELP;
     if (!input_load(&input, &(LoadNeeds){.stacks = true}, error))

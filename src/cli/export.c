@@ -56,7 +56,7 @@ bool run_export(char **arguments, GError **error)
         .summary = "Writes a recording in another tool's format.",
         .tables = (const OptionTable[]){{export_options, &settings}, {input_options, &input}, {0}},
     };
-    const ParseResult parsed = options_parse(&syntax, arguments, NULL, error);
+    const ParseResult parsed = input_parse(&input, &syntax, arguments, NULL, error);
     if (parsed != PARSED)
         return parsed == PARSED_HELP;
     ExportOptions options = {.names = input_name_style(&input), .by_period = settings.by_period};
@@ -68,9 +68,9 @@ bool run_export(char **arguments, GError **error)
     if (settings.path && recording_has_file(input.profile->recording, settings.path))
         return fail(error, "%s is the recording itself; give --output another name", settings.path);
 
-    g_autoptr(Output) output = output_open(settings.path, error);
+    g_autoptr(Output) output = terminal_open(&input.terminal, settings.path, error);
     if (!output)
         return false;
     export_folded(output, input.selection, &options);
-    return output_finish(output, error);
+    return terminal_finish(&input.terminal, output, error);
 }

@@ -17,7 +17,7 @@ bool run_info(char **arguments, GError **error)
         .summary = "Shows what was recorded, how far it can be trusted, and how to record better.",
         .tables = (const OptionTable[]){{info_options, (void *)&format}, {input_options, &input}, {0}},
     };
-    const ParseResult parsed = options_parse(&syntax, arguments, NULL, error);
+    const ParseResult parsed = input_parse(&input, &syntax, arguments, NULL, error);
     if (parsed != PARSED)
         return parsed == PARSED_HELP;
     const int is_json = options_choose("format", format, (const char *[]){"text", "json", NULL}, error);
@@ -25,7 +25,9 @@ bool run_info(char **arguments, GError **error)
         return false;
 
     g_auto(Trust) trust = trust_assess(input.profile, TRUST_FULL);
-    g_autoptr(Output) output = output_open(NULL, error);
+    g_autoptr(Output) output = terminal_open(&input.terminal, NULL, error);
+    if (!output)
+        return false;
     (is_json ? info_write_json : info_write_text)(output, &trust);
-    return output_finish(output, error);
+    return terminal_finish(&input.terminal, output, error);
 }

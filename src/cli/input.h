@@ -2,7 +2,8 @@
 #pragma once
 
 #include "binary/demangle.h"
-#include "cli/options.h"
+#include "cli/terminal.h"
+#include "perfdata/recording.h"
 #include "query/selection.h"
 #include "record/unpack.h"
 #include "text/progress_bar.h"
@@ -12,9 +13,13 @@ typedef struct {
     BinarySearch search;
     unsigned jobs;
     Switch demangle, inlines;
-    bool force, quiet, verbose;
+    bool force, quiet, verbose, collapses_templates;
+    Terminal terminal;
+    RecordingDepth depth;
     bool omits_warnings; /* for a command that shows them later, or in its own way */
 
+    Config config;
+    GPtrArray *made_paths; /* those in `search` that are not as they were given */
     ProgressBar bar;
     Progress progress;
     Unpacked archive;
@@ -26,6 +31,10 @@ typedef struct {
 } Input;
 
 extern const Option input_options[];
+
+/* Applies the configuration, and then the command line, as `options_parse` does. */
+ParseResult input_parse(Input *input, const CommandSyntax *syntax, char **arguments, GPtrArray *operands,
+                        GError **error);
 
 /* The three steps, in order. Each fills in its part of `input`, showing progress and printing its warnings.
  */

@@ -4,6 +4,7 @@
 #include "text/messages.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static const struct {
     const char *name, *summary;
@@ -24,8 +25,29 @@ static void print_help(void)
     printf("\n`hotlens COMMAND --help` lists a command's options.\n");
 }
 
+/* perf takes a few options before the command. Here they are the command's own, so they move behind it. */
+static void bring_command_forward(char **arguments)
+{
+    size_t count = 0;
+    for (; arguments[count]; count++) {
+        const char *word = arguments[count];
+        if (g_str_equal(word, "--buildid-dir") && arguments[count + 1])
+            count++;
+        else if (g_str_equal(word, "--paginate"))
+            arguments[count] = "--pager";
+        else if (!g_str_equal(word, "--no-pager") && !g_str_has_prefix(word, "--buildid-dir="))
+            break;
+    }
+    char *command = arguments[count];
+    if (command && command[0] != '-') {
+        memmove((void *)(arguments + 1), (void *)arguments, count * sizeof *arguments);
+        arguments[0] = command;
+    }
+}
+
 static bool run(char **arguments, GError **error)
 {
+    bring_command_forward(arguments);
     const char *word = *arguments ? *arguments : "-";
     if (g_str_equal(word, "--help") || g_str_equal(word, "-h") || g_str_equal(word, "help")) {
         print_help();

@@ -1,10 +1,15 @@
 sources += files(
   'annotate.c',
   'archive.c',
+  'config.c',
+  'config_syntax.c',
+  'contents.c',
   'export.c',
   'info.c',
   'input.c',
   'options.c',
+  'perf_options.c',
   'query_options.c',
   'report.c',
+  'terminal.c',
 )

@@ -16,12 +16,18 @@ typedef struct {
 
 static bool is_flag(const Option *option)
 {
-    return option->kind == OPTION_FLAG || option->kind == OPTION_SWITCH;
+    return option->kind == OPTION_FLAG || option->kind == OPTION_SWITCH ||
+           (option->kind == OPTION_IGNORED && !option->argument);
+}
+
+static bool is_listed(const Option *option)
+{
+    return option->kind != OPTION_IGNORED && option->kind != OPTION_ABSENT;
 }
 
 static Match match_of(const OptionTable *table, const Option *option, bool negated)
 {
-    return (Match){option, (char *)table->settings + option->offset, negated};
+    return (Match){option, is_listed(option) ? (char *)table->settings + option->offset : NULL, negated};
 }
 
 static bool find_long(const OptionTable *tables, const char *name, Match *match, GError **error)
@@ -33,7 +39,7 @@ static bool find_long(const OptionTable *tables, const char *name, Match *match,
         for (const Option *option = table->options; option->name; option++) {
             for (int negated = 0; negated <= 1; negated++) {
                 g_autofree char *spelling = g_strconcat(negated ? "no-" : "", option->name, NULL);
-                if (negated == g_str_has_prefix(name, "no"))
+                if (negated == g_str_has_prefix(name, "no") && is_listed(option))
                     suggestions_offer(&near, spelling);
                 if (!g_str_has_prefix(spelling, name))
                     continue;
@@ -106,6 +112,9 @@ static bool store(Match match, const char *text, GError **error)
     case OPTION_COUNT:
     case OPTION_NUMBER:
         return store_number(match, text ? text : "0", error);
+    case OPTION_IGNORED:
+    case OPTION_ABSENT: /* negated, it asks for nothing */
+        break;
     }
     return true;
 }
@@ -114,6 +123,10 @@ static bool store(Match match, const char *text, GError **error)
 static bool apply(Match match, const char *attached, char ***rest, GError **error)
 {
     const Option *option = match.option;
+    if (option->kind == OPTION_ABSENT && !match.negated)
+        return fail_usage(error, "perf's %s--%s is not in hotlens; %s",
+                          option->letter ? (char[]){'-', option->letter, '/', 0} : "", option->name,
+                          option->help);
     if (is_flag(option) || match.negated)
         return attached ? fail_usage(error, "--%s%s takes no value", match.negated ? "no-" : "", option->name)
                         : store(match, NULL, error);
@@ -161,9 +174,14 @@ static void print_help(const CommandSyntax *syntax)
 {
     printf("usage: hotlens %s\n\n%s\n", syntax->usage, syntax->summary);
     for (const OptionTable *table = syntax->tables; table->options; table++) {
-        printf("\n");
-        for (const Option *option = table->options; option->name; option++)
+        const char *gap = "\n";
+        for (const Option *option = table->options; option->name; option++) {
+            if (!is_listed(option))
+                continue;
+            printf("%s", gap);
+            gap = "";
             print_option(option);
+        }
     }
 }
 

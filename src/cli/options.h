@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/switch.h"
+#include "cli/config.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -16,6 +17,8 @@ typedef enum {
     OPTION_TEXT_LIST,     /* GPtrArray * of const char *, made on first use; the option may repeat */
     OPTION_COUNT,         /* unsigned */
     OPTION_NUMBER,        /* double, not negative */
+    OPTION_IGNORED,       /* no value; accepted for perf's sake, with its argument if it has one */
+    OPTION_ABSENT,        /* no value; refused by name, with its help as the advice */
 } OptionKind;
 
 typedef struct {
@@ -33,9 +36,10 @@ typedef struct {
 } OptionTable;
 
 typedef struct {
-    const char *usage;   /* such as "annotate [OPTIONS] SYMBOL" */
+    const char *usage;   /* the command's name first: "annotate [OPTIONS] SYMBOL" */
     const char *summary; /* one sentence */
     const OptionTable *tables;
+    const SettingTable *settings; /* what it takes from the configuration, or NULL */
     unsigned max_operands;
 } CommandSyntax;
 

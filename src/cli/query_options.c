@@ -13,6 +13,7 @@ const Option query_options[] = {
      "show the cost of all that a row calls (default with stacks)"},
     {"show-nr-samples", 'n', OPTION_FLAG, AT(sample_counts), NULL, "add a column of sample counts"},
     {"show-total-period", 0, OPTION_FLAG, AT(total_period), NULL, "add a column of periods"},
+    {"showcpuutilization", 0, OPTION_FLAG, AT(cpu_utilization), NULL, "an older name for the next"},
     {"show-cpu-utilization", 0, OPTION_FLAG, AT(cpu_utilization), NULL,
      "add columns for kernel and user mode"},
     {"percent-limit", 0, OPTION_NUMBER, AT(percent_limit), "PERCENT", "leave out rows below this"},
@@ -29,5 +30,35 @@ const Option key_options[] = {
     {"ns", 0, OPTION_FLAG, offsetof(KeyOptions, nanoseconds), NULL, "show times in nanoseconds"},
     {"raw-trace", 0, OPTION_FLAG, offsetof(KeyOptions, raw_trace), NULL,
      "show tracepoint fields as plain numbers"},
+    {0},
+};
+
+static bool read_graph_word(const char *text, void *graphs, GError **error)
+{
+    if (!g_ascii_isalpha(*text))
+        return fail_usage(error, "it needs one of the words of -g, not '%s'", text);
+    return graph_options_parse(graphs, text, error);
+}
+
+static bool read_percentage(const char *text, void *is_relative, GError **error)
+{
+    const int choice =
+        options_choose("percentage", text, (const char *[]){"absolute", "relative", NULL}, error);
+    *(bool *)is_relative = choice > 0;
+    return choice >= 0;
+}
+
+const Setting query_settings[] = {
+    {"report.sort-order", setting_text, AT(default_keys)},
+    {"report.children", setting_veto, AT(children)},
+    {"report.group", setting_veto, AT(group)},
+    {"report.percent-limit", setting_percent, AT(graphs.threshold)}, /* unless that has its own, below */
+    {"call-graph.print-type", read_graph_word, AT(graphs)},
+    {"call-graph.order", read_graph_word, AT(graphs)},
+    {"call-graph.sort-key", read_graph_word, AT(graphs)},
+    {"call-graph.value", read_graph_word, AT(graphs)},
+    {"call-graph.threshold", setting_percent, AT(graphs.threshold)},
+    {"call-graph.print-limit", setting_count, AT(graphs.print_limit)},
+    {"hist.percentage", read_percentage, AT(filter.is_relative)},
     {0},
 };

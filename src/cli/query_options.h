@@ -3,5 +3,8 @@
 
 #include "cli/options.h"
 
+/* With a QueryOptions as their settings. */
+extern const Setting query_settings[];
+
 extern const Option query_options[]; /* into a QueryOptions */
 extern const Option key_options[];   /* into a KeyOptions */

@@ -1,13 +1,17 @@
 #include "cli/commands.h"
 
-#include "cli/input.h"
+#include "cli/contents.h"
+#include "cli/perf_options.h"
 #include "cli/query_options.h"
+#include "text/messages.h"
 #include "text/report.h"
 
 typedef struct {
     QueryOptions query;
     ReportStyle style;
+    Contents contents;
     const char *call_graph, *format, *widths;
+    double configured_limit; /* for want of --percent-limit */
     Switch branch_stack;
     bool inverted, stdio;
 } Settings;
@@ -36,6 +40,11 @@ static const Option report_options[] = {
     {0},
 };
 
+static const Setting report_settings[] = {
+    {"report.percent-limit", setting_percent, offsetof(Settings, configured_limit)},
+    {0},
+};
+
 static bool parse_widths(const char *text, GArray *widths, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(text ? text : "", ",", -1);
@@ -54,7 +63,7 @@ static bool settle_graphs(Settings *settings, GError **error)
 {
     GraphOptions *graphs = &settings->query.graphs;
     if (settings->query.percent_limit == NO_LIMIT)
-        settings->query.percent_limit = 0;
+        settings->query.percent_limit = settings->configured_limit;
     else
         graphs->threshold = settings->query.percent_limit;
     if (settings->inverted)
@@ -68,22 +77,62 @@ static bool settle_graphs(Settings *settings, GError **error)
     return !settings->call_graph || graph_options_parse(graphs, settings->call_graph, error);
 }
 
+/* Keys can be checked only against a recording, so a fault in the configured ones shows late. */
+static Query *make_query(const Input *input, QueryOptions options, GError **error)
+{
+    Query *query = query_new(input->recording, &options, error);
+    if (query || !options.default_keys)
+        return query;
+    options.default_keys = NULL;
+    g_autoptr(Query) otherwise = query_new(input->recording, &options, NULL);
+    if (otherwise)
+        config_blame(config_find(&input->config, "report.sort-order"), error);
+    return NULL;
+}
+
+/* `report` is NULL if there are only contents to show. */
+static bool show(Input *input, const Settings *settings, const Report *report, int format, GError **error)
+{
+    g_autoptr(Output) output = terminal_open(&input->terminal, NULL, error);
+    if (!output)
+        return false;
+    ReportStyle style = settings->style;
+    style.quiet = input->quiet;
+    style.colour = terminal_has_colour(&input->terminal);
+    style.names = input_name_style(input);
+    style.jobs = input->jobs;
+    contents_write(output, &settings->contents, input);
+    if (report)
+        writers[format](output, report, &style);
+    return terminal_finish(&input->terminal, output, error);
+}
+
+static bool show_contents_alone(Input *input, const Settings *settings, GError **error)
+{
+    g_autoptr(GError) lack = NULL;
+    if (!contents_stand_alone(&settings->contents) && !recording_check_samples(input->recording, &lack))
+        print_message(lack->message);
+    else if (input->recording->early_end)
+        print_message(input->recording->early_end);
+    return show(input, settings, NULL, 0, error);
+}
+
 static bool write_report(Input *input, const Settings *settings, int format, GError **error)
 {
+    input->depth = contents_depth(&settings->contents);
+    if (input->depth != DEPTH_SAMPLES && writers[format] != report_write_text)
+        return fail_usage(error, "--header, --stats, --tasks and --mmaps are only text; `hotlens info "
+                                 "--format json` describes a recording");
     if (!input_open(input, error))
         return false;
-    g_autoptr(Query) query = query_new(input->recording, &settings->query, error);
+    if (contents_stand_alone(&settings->contents) || !input->recording->sample_records)
+        return show_contents_alone(input, settings, error);
+    g_autoptr(Query) query = make_query(input, settings->query, error);
     if (!query || !input_load(input, &query->needs, error) ||
         !input_select(input, query->frames, &query->options.filter, error))
         return false;
     g_autoptr(Report) report = report_new(query, input->selection);
-    g_autoptr(Output) output = output_open(NULL, error);
-    ReportStyle style = settings->style;
-    style.quiet = input->quiet;
-    style.names = input_name_style(input);
-    style.jobs = input->jobs;
-    writers[format](output, report, &style);
-    return output_finish(output, error);
+    return show(input, settings, report, format, error);
 }
 
 bool run_report(char **arguments, GError **error)
@@ -92,6 +141,7 @@ bool run_report(char **arguments, GError **error)
     Settings settings = {.query.graphs = DEFAULT_GRAPH_OPTIONS,
                          .query.percent_limit = NO_LIMIT,
                          .style.widths = widths,
+                         .contents.skips_empty = true,
                          .format = formats[0]};
     g_auto(Input) input = {0};
     const CommandSyntax syntax = {
@@ -100,10 +150,17 @@ bool run_report(char **arguments, GError **error)
         .tables = (const OptionTable[]){{query_options, &settings.query},
                                         {key_options, &settings.query.keys},
                                         {report_options, &settings},
+                                        {colour_options, &input.terminal},
+                                        {contents_options, &settings.contents},
                                         {input_options, &input},
+                                        {other_report_options, NULL},
                                         {0}},
+        .settings = (const SettingTable[]){{query_settings, &settings.query},
+                                           {report_settings, &settings},
+                                           {contents_settings, &settings.contents},
+                                           {0}},
     };
-    const ParseResult parsed = options_parse(&syntax, arguments, NULL, error);
+    const ParseResult parsed = input_parse(&input, &syntax, arguments, NULL, error);
     if (parsed != PARSED)
         return parsed == PARSED_HELP;
     if (settings.style.separator &&
@@ -112,6 +169,7 @@ bool run_report(char **arguments, GError **error)
     if (!settle_graphs(&settings, error))
         return false;
     settings.query.inlines = input.inlines;
+    settings.query.keeps_empty_events = !settings.contents.skips_empty;
     const int format = options_choose("format", settings.format, formats, error);
     if (format < 0 || !parse_widths(settings.widths, widths, error))
         return false;

@@ -136,12 +136,12 @@ static char *modes(const Event *event)
     return g_strconcat(user ? "user" : "", user && kernel ? ", " : "", kernel ? "kernel" : "", NULL);
 }
 
-static char *fields(const Event *event)
+char *describe_fields(uint64_t sample_type, const char *separator)
 {
     GString *names = g_string_new(NULL);
     for (size_t bit = 0; bit < G_N_ELEMENTS(field_names); bit++)
-        if (event->sample_type >> bit & 1)
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", field_names[bit]);
+        if (sample_type >> bit & 1)
+            g_string_append_printf(names, "%s%s", names->len ? separator : "", field_names[bit]);
     return g_string_free(names, FALSE);
 }
 
@@ -157,6 +157,6 @@ GArray *describe_event(const Header *header, const Event *event)
     if (event->leader != event->index)
         add(facts, "leader", "Group leader", g_strdup(event_at(&header->events, event->leader)->name));
     add(facts, "code", "Code", g_strdup_printf("type %u, config 0x%" PRIx64, event->type, event->config));
-    add(facts, "fields", "Fields", fields(event));
+    add(facts, "fields", "Fields", describe_fields(event->sample_type, ", "));
     return facts;
 }

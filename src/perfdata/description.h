@@ -13,3 +13,6 @@ typedef struct {
 /* Both return an array of Fact, which frees its values. */
 GArray *describe_header(const Header *header);
 GArray *describe_event(const Header *header, const Event *event);
+
+/* The names of these PERF_SAMPLE_ bits, in lower case. */
+char *describe_fields(uint64_t sample_type, const char *separator);

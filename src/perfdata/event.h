@@ -36,6 +36,8 @@ typedef struct {
     uint32_t leader;     /* its own index, unless it is a later member of a group */
     uint32_t group_size; /* for a leader; 1 outside a group */
     char *group_name;
+
+    uint64_t lost_samples; /* as the scan found */
 } Event;
 
 typedef struct {

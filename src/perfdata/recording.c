@@ -127,7 +127,8 @@ static bool open_files(Recording *recording, const char *path, bool force, const
            add_thread_files(recording, main_path, error);
 }
 
-Recording *recording_open(const char *path, bool force, const Progress *progress, GError **error)
+Recording *recording_open(const char *path, bool force, RecordingDepth depth, const Progress *progress,
+                          GError **error)
 {
     g_autoptr(Recording) recording = g_new0(Recording, 1);
     recording->name = g_strdup(g_str_equal(path, "-") ? "standard input" : path);
@@ -137,7 +138,11 @@ Recording *recording_open(const char *path, bool force, const Progress *progress
     recording->batches = g_array_new(FALSE, FALSE, sizeof(Batch));
     recording->growths = g_array_new(FALSE, FALSE, sizeof(CounterGrowth));
     header_init(&recording->header);
-    if (!open_files(recording, path, force, progress, error) || !recording_scan(recording, progress, error))
+    if (!open_files(recording, path, force, progress, error))
+        return NULL;
+    if ((depth != DEPTH_HEADER || recording->header.is_pipe) && !recording_scan(recording, progress, error))
+        return NULL;
+    if (depth == DEPTH_SAMPLES && !recording_check_samples(recording, error))
         return NULL;
     return g_steal_pointer(&recording);
 }

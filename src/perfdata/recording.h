@@ -42,12 +42,23 @@ typedef struct Recording {
     DeferredChains *deferred_chains; /* NULL if there are none */
     bool is_timed;                   /* every record has a time */
     uint64_t sample_records, lost_samples, lost_records;
+    uint64_t record_counts[RECORD_TYPES]; /* by type; the last is also for all beyond */
     bool has_hardware_trace;
     char *early_end; /* why and where reading had to stop; NULL for a whole recording */
 } Recording;
 
+typedef enum {
+    DEPTH_SAMPLES, /* scanned, and refused if it has no samples */
+    DEPTH_RECORDS, /* scanned */
+    DEPTH_HEADER,  /* scanned only if the header is among the records */
+} RecordingDepth;
+
 /* Opens and scans. `path` is "-" for standard input. Unless `force`, another user's file is refused. */
-Recording *recording_open(const char *path, bool force, const Progress *progress, GError **error);
+Recording *recording_open(const char *path, bool force, RecordingDepth depth, const Progress *progress,
+                          GError **error);
+
+/* Fails, with the likely reason, for a scanned recording without samples. */
+bool recording_check_samples(const Recording *recording, GError **error);
 
 void recording_free(Recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)

@@ -119,18 +119,23 @@ static uint64_t word_from_end(const Record *record, unsigned words_after)
     return cursor_u64(&body);
 }
 
+Event *record_event(const EventList *list, const Record *record)
+{
+    Event *first = list->events->len ? event_at(list, 0) : NULL;
+    const uint64_t type = first && first->flags & EVENT_SAMPLE_ID_ALL ? first->sample_type : 0;
+    if (!(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
+        return first;
+    const unsigned after =
+        type & PERF_SAMPLE_IDENTIFIER ? 0 : count_fields(type & (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU));
+    Event *event = event_by_id(list, word_from_end(record, after));
+    return event ? event : first;
+}
+
 uint64_t record_time(const EventList *list, const Record *record)
 {
     if (!list->events->len || !(event_at(list, 0)->flags & EVENT_SAMPLE_ID_ALL))
         return 0;
-    uint64_t type = event_at(list, 0)->sample_type;
-    if (type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)) {
-        const unsigned after = type & PERF_SAMPLE_IDENTIFIER
-                                   ? 0
-                                   : count_fields(type & (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU));
-        const Event *event = event_by_id(list, word_from_end(record, after));
-        type = event ? event->sample_type : type;
-    }
+    const uint64_t type = record_event(list, record)->sample_type;
     if (!(type & PERF_SAMPLE_TIME))
         return 0;
     const uint64_t later = PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;

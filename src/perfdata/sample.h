@@ -30,5 +30,8 @@ typedef struct {
 /* Returns false for a sample that is damaged, or of no known event. */
 bool sample_read(SampleReader *reader, const Record *record, Sample *sample);
 
+/* The event in the sample id that ends a kernel record other than a sample; else the first, if any. */
+Event *record_event(const EventList *list, const Record *record);
+
 /* The time in the sample id that ends a kernel record other than a sample; 0 if there is none. */
 uint64_t record_time(const EventList *list, const Record *record);

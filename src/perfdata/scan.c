@@ -42,7 +42,11 @@ static void scan_side_band(Scan *scan, const Record *record)
         cursor_u64(&body); /* the event's id */
         recording->lost_records += cursor_u64(&body);
     } else if (record->type == PERF_RECORD_LOST_SAMPLES && !(record->misc & MISC_FILTERED_SAMPLES)) {
-        recording->lost_samples += cursor_u64(&body);
+        const uint64_t count = cursor_u64(&body);
+        Event *event = record_event(scan->reader.list, record);
+        recording->lost_samples += count;
+        if (event)
+            event->lost_samples += count;
     } else if (record->type == RECORD_CALLCHAIN_DEFERRED) {
         if (!recording->deferred_chains)
             recording->deferred_chains = deferred_chains_new();
@@ -51,6 +55,12 @@ static void scan_side_band(Scan *scan, const Record *record)
         side_band.moment = (Moment){record_time(scan->reader.list, record), scan->position};
         g_array_append_val(recording->side_band, side_band);
     }
+}
+
+static inline void pass_record(Scan *scan, const Record *record)
+{
+    scan->recording->record_counts[MIN(record->type, RECORD_TYPES - 1)]++;
+    scan->position += record->size;
 }
 
 static inline void scan_kernel_record(Scan *scan, const Record *record)
@@ -62,7 +72,7 @@ static inline void scan_kernel_record(Scan *scan, const Record *record)
         if (scan->reads_counters)
             link_counters(scan, record);
     }
-    scan->position += record->size;
+    pass_record(scan, record);
 }
 
 static void add_chunk(DataFile *file, const Record *record)
@@ -79,7 +89,7 @@ static bool scan_perf_record(Scan *scan, DataFile *file, const Record *record, C
 {
     Header *header = &scan->recording->header;
     Cursor body = record->body;
-    scan->position += record->size;
+    pass_record(scan, record);
     if (record->type == RECORD_AUXTRACE) {
         scan->recording->has_hardware_trace = true;
         cursor_take(cursor, cursor_u64(&body));
@@ -174,8 +184,10 @@ static bool scan_file(Scan *scan, DataFile *file, GError **error)
     return true;
 }
 
-static bool explain_no_samples(const Recording *recording, GError **error)
+bool recording_check_samples(const Recording *recording, GError **error)
 {
+    if (recording->sample_records)
+        return true;
     if (recording->early_end)
         return fail(error, "%s, before its first sample; copy or record it again", recording->early_end);
     if (recording->has_hardware_trace)
@@ -212,5 +224,5 @@ bool recording_scan(Recording *recording, const Progress *progress, GError **err
     for (size_t i = 0; !recording->is_timed && i < recording->side_band->len; i++)
         g_array_index(recording->side_band, SideBand, i).moment.time = 0;
     side_band_sort(recording->side_band);
-    return recording->sample_records || explain_no_samples(recording, error);
+    return true;
 }

@@ -3,5 +3,4 @@
 
 #include "perfdata/recording.h"
 
-/* Fails if no sample can be read. */
 bool recording_scan(Recording *recording, const Progress *progress, GError **error);

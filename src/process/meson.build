@@ -3,4 +3,5 @@ sources += files(
   'jit_code.c',
   'machine.c',
   'objects.c',
+  'tasks.c',
 )

@@ -32,6 +32,7 @@ Query *query_new(const Recording *recording, const QueryOptions *options, GError
         g_strconcat(children ? "overhead_children," : "", "overhead",
                     options->cpu_utilization ? ",overhead_sys,overhead_us" : "",
                     options->sample_counts ? ",sample" : "", options->total_period ? ",period" : "", NULL);
+    const char *keys = options->default_keys && *options->default_keys ? options->default_keys : DEFAULT_KEYS;
     const LayoutRequest request = {options->sort, options->fields,
                                    options->graphs.branch_notes ? HISTORY_KEYS
                                                                 : catalog_default_keys(query->catalog),

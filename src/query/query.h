@@ -11,6 +11,8 @@
 
 typedef struct {
     const char *sort, *fields;
+    const char *default_keys; /* in place of DEFAULT_KEYS, or NULL */
+    bool keeps_empty_events;
     Switch children, group, inlines;
     bool hierarchy, sample_counts, total_period, cpu_utilization, full_paths;
     unsigned group_sort_index;

@@ -23,7 +23,7 @@ static void add_group(Report *report, const Event *leader, uint32_t count)
         g_string_append_printf(title, "%s%s", i ? ", " : "", recorded[i].name);
     }
     group.title = g_string_free(g_string_append(title, count > 1 ? " }" : ""), FALSE);
-    if (samples)
+    if (samples || report->query->options.keeps_empty_events)
         g_array_append_val(report->groups, group);
     else
         group_clear(&group);

@@ -2,6 +2,7 @@ sources += files(
   'annotation.c',
   'annotation_json.c',
   'call_graph.c',
+  'contents.c',
   'grid.c',
   'info.c',
   'info_json.c',
