@@ -18,6 +18,15 @@ static void gather_needs(Query *query)
     query->frames.full_paths = query->options.full_paths;
 }
 
+/* Configured keys take the place of the usual ones only, not of those that a mode has for itself. */
+static const char *default_keys(const Query *query)
+{
+    const char *configured = query->options.default_keys;
+    const char *keys =
+        query->options.graphs.branch_notes ? HISTORY_KEYS : catalog_default_keys(query->catalog);
+    return configured && *configured && g_str_equal(keys, DEFAULT_KEYS) ? configured : keys;
+}
+
 Query *query_new(const Recording *recording, const QueryOptions *options, GError **error)
 {
     g_autoptr(Query) query = g_new0(Query, 1);
@@ -32,11 +41,8 @@ Query *query_new(const Recording *recording, const QueryOptions *options, GError
         g_strconcat(children ? "overhead_children," : "", "overhead",
                     options->cpu_utilization ? ",overhead_sys,overhead_us" : "",
                     options->sample_counts ? ",sample" : "", options->total_period ? ",period" : "", NULL);
-    const char *keys = options->default_keys && *options->default_keys ? options->default_keys : DEFAULT_KEYS;
-    const LayoutRequest request = {options->sort, options->fields,
-                                   options->graphs.branch_notes ? HISTORY_KEYS
-                                                                : catalog_default_keys(query->catalog),
-                                   fields, options->hierarchy};
+    const LayoutRequest request = {options->sort, options->fields, default_keys(query), fields,
+                                   options->hierarchy};
     if (!layout_parse(&query->layout, query->catalog, &request, error))
         return NULL;
     if (options->hierarchy && query->layout.has_children) {
