@@ -10,15 +10,16 @@ typedef struct {
 
 static uint32_t read_steps(Step *steps, Bytes records, bool swapped)
 {
+    /* A big-endian machine fills bit fields from the top. */
+    const bool from_top = swapped == (G_BYTE_ORDER == G_LITTLE_ENDIAN);
     uint32_t count = 0;
     for (Cursor rest = cursor_over(records, swapped); cursor_left(&rest) && count < MAX_BRANCHES;) {
         const uint64_t source = cursor_u64(&rest), target = cursor_u64(&rest), flags = cursor_u64(&rest);
-        const bool from_top = swapped == (G_BYTE_ORDER == G_LITTLE_ENDIAN);
-        const bool predicted = flags >> (from_top ? 62 : 1) & 1, aborted = flags >> (from_top ? 60 : 3) & 1;
+        const bool missed = flags >> (from_top ? 63 : 0) & 1, aborted = flags >> (from_top ? 60 : 3) & 1;
         if (source || target)
-            steps[count++] = (Step){source, target,
-                                    (predicted ? 0 : HISTORY_MISPREDICTED) | (aborted ? HISTORY_ABORTED : 0),
-                                    flags >> (from_top ? 44 : 4) & UINT16_MAX, 1};
+            steps[count++] =
+                (Step){source, target, (missed ? HISTORY_MISPREDICTED : 0) | (aborted ? HISTORY_ABORTED : 0),
+                       flags >> (from_top ? 44 : 4) & UINT16_MAX, 1};
     }
     return count;
 }
