@@ -12,7 +12,6 @@ typedef struct {
     Contents contents;
     const char *call_graph, *format, *widths;
     double configured_limit; /* for want of --percent-limit */
-    Switch branch_stack;
     bool inverted, stdio;
 } Settings;
 
@@ -30,7 +29,6 @@ static const Option report_options[] = {
      "call graphs start with the outermost caller"},
     {"branch-history", 0, OPTION_FLAG, offsetof(Settings, query.graphs.branch_notes), NULL,
      "call graphs start with the branches that led to each sample"},
-    {"branch-stack", 'b', OPTION_SWITCH, offsetof(Settings, branch_stack), NULL, "report branch records"},
     {"format", 0, OPTION_TEXT, offsetof(Settings, format), "FORMAT", "text (the default), json or csv"},
     {"field-separator", 't', OPTION_TEXT, offsetof(Settings, style.separator), "SEP",
      "put SEP between cells, and pad none"},

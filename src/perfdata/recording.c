@@ -135,6 +135,7 @@ Recording *recording_open(const char *path, bool force, RecordingDepth depth, co
     recording->files = g_ptr_array_new_with_free_func(data_file_free);
     recording->side_band = g_array_new(FALSE, FALSE, sizeof(SideBand));
     recording->texts = g_string_chunk_new(4096);
+    recording->cgroups = g_hash_table_new(NULL, NULL);
     recording->batches = g_array_new(FALSE, FALSE, sizeof(Batch));
     recording->growths = g_array_new(FALSE, FALSE, sizeof(CounterGrowth));
     header_init(&recording->header);
@@ -155,6 +156,7 @@ void recording_free(Recording *recording)
     g_ptr_array_unref(recording->files);
     g_array_unref(recording->side_band);
     g_string_chunk_free(recording->texts);
+    g_hash_table_unref(recording->cgroups);
     g_array_unref(recording->batches);
     g_array_unref(recording->growths);
     g_free(recording->early_end);

@@ -38,6 +38,7 @@ typedef struct Recording {
     /* What the scan found. */
     GArray *side_band; /* of SideBand, in order of their moments */
     GStringChunk *texts;
+    GHashTable *cgroups; /* paths, by the ids themselves */
     GArray *batches, *growths;
     DeferredChains *deferred_chains; /* NULL if there are none */
     bool is_timed;                   /* every record has a time */

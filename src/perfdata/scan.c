@@ -51,6 +51,11 @@ static void scan_side_band(Scan *scan, const Record *record)
         if (!recording->deferred_chains)
             recording->deferred_chains = deferred_chains_new();
         deferred_chains_add(recording->deferred_chains, body);
+    } else if (record->type == PERF_RECORD_CGROUP) {
+        const uint64_t id = cursor_u64(&body);
+        char *path = g_string_chunk_insert_const(recording->texts, cursor_string(&body));
+        if (!body.overrun)
+            g_hash_table_insert(recording->cgroups, GSIZE_TO_POINTER(id), path);
     } else if (side_band_read(record, recording->texts, &side_band)) {
         side_band.moment = (Moment){record_time(scan->reader.list, record), scan->position};
         g_array_append_val(recording->side_band, side_band);

@@ -20,3 +20,14 @@ uint32_t topology_socket_of(const Header *header, uint32_t cpu)
     const uint32_t socket = cursor_u32(&cursor);
     return cursor.overrun || cpu >= MAX(available, online) ? NO_SOCKET : socket;
 }
+
+uint32_t topology_cache_line_size(const Header *header)
+{
+    Cursor cursor = feature_open(header, FEATURE_CACHES);
+    cursor_array(&cursor, 3, sizeof(uint32_t)); /* version, count, the first one's level */
+    const uint32_t size = cursor_u32(&cursor);
+    if (size && !(size & (size - 1)))
+        return size;
+    const char *arch = feature_string(header, FEATURE_ARCH);
+    return g_str_has_prefix(arch, "s390") ? 256 : g_str_has_prefix(arch, "ppc64") ? 128 : 64;
+}

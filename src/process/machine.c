@@ -220,7 +220,8 @@ ThreadState machine_thread_at(Machine *machine, uint32_t pid, uint32_t tid, Epoc
 {
     const Stretch *thread = stretch_at(machine, tid, epoch);
     const Stretch *leader = pid == tid ? thread : stretch_at(machine, pid, epoch);
-    ThreadState state = {.space = leader ? leader->space : NULL};
+    ThreadState state = {.process_name = leader ? leader->last_name : NULL,
+                         .space = leader ? leader->space : NULL};
     state.name = thread && thread->name ? thread->name : name_of_unnamed(machine, tid);
     state.last_name = thread && thread->name ? thread->last_name : state.name;
     return state;

@@ -26,6 +26,7 @@ EpochSpan machine_epoch_at(const Machine *machine, Moment moment);
 
 typedef struct {
     const char *name, *last_name; /* equal names are one pointer */
+    const char *process_name;     /* the last name of its process's first thread, or NULL */
     const AddressSpace *space;    /* NULL for a process that nothing is known about */
 } ThreadState;
 

@@ -214,10 +214,14 @@ bool object_list_map(ObjectList *list, const SideBand *record, Mapping *mapping)
     *mapping = (Mapping){.start = record->map.start};
     if (__builtin_add_overflow(record->map.start, record->map.size, &mapping->end))
         mapping->end = UINT64_MAX;
-    if (mode == MODE_KERNEL)
-        return map_kernel(list, record, mapping);
     if (mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER)
         return false;
-    map_user(list, record, MODE_USER, mapping);
+    if (mode != MODE_KERNEL)
+        map_user(list, record, MODE_USER, mapping);
+    else if (!map_kernel(list, record, mapping))
+        return false;
+    SharedObject *object = g_ptr_array_index(list->all, mapping->object->id);
+    if (record->map.is_executable)
+        object->code_size = MAX(object->code_size, record->map.size);
     return true;
 }

@@ -19,6 +19,7 @@ typedef struct {
     const char *name; /* as in a report; equal names are one pointer */
     const char *path; /* as recorded */
     CpuMode mode;
+    uint64_t code_size;  /* of its largest executable mapping; 0 without one */
     bool is_mapped;      /* false for [unknown] */
     bool is_jit;         /* then a function may lie in several pieces, which have one name pointer */
     Binary *binary;      /* NULL where there can be none */

@@ -40,7 +40,78 @@ static void enter_thread(Folder *folder, const Sample *sample, uint64_t position
     locator_enter(&folder->locator, folder->thread.space, folder->span.epoch);
 }
 
-static uint64_t column_value(const Folder *folder, const Sample *sample, Column column)
+/* A branch can cross between the modes, so its sample's says nothing about it. */
+static Place branch_end(Locator *locator, uint64_t address)
+{
+    const CpuMode mode = locator_mapping(locator, MODE_USER, address)     ? MODE_USER
+                         : locator_mapping(locator, MODE_KERNEL, address) ? MODE_KERNEL
+                                                                          : MODE_UNKNOWN;
+    return locator_resolve(locator, mode, address, 0);
+}
+
+static uint32_t place_of(Folder *folder, const Sample *sample, uint64_t address)
+{
+    return locator_find(&folder->locator, mode_of_record(sample->misc), address, 0);
+}
+
+/* The weight is one number, or else three of 32, 16 and 16 bits. */
+static uint64_t weight_of(const Sample *sample, Column column)
+{
+    if (!(sample->event->sample_type & PERF_SAMPLE_WEIGHT_STRUCT))
+        return column == COLUMN_WEIGHT1 ? sample->weight : 0;
+    return column == COLUMN_WEIGHT1   ? (uint32_t)sample->weight
+           : column == COLUMN_WEIGHT2 ? (uint16_t)(sample->weight >> 32)
+                                      : sample->weight >> 48;
+}
+
+/* Kept out of line, so that the loop of a plain report stays small. */
+G_GNUC_NO_INLINE static uint64_t rare_column_value(Folder *folder, const Sample *sample, Column column)
+{
+    switch (column) {
+    case COLUMN_TIME_SLICE:
+        return sample->time - sample->time % folder->plan->time_quantum;
+    case COLUMN_PROCESS_COMM:
+        return (uintptr_t)folder->thread.process_name;
+    case COLUMN_MODE:
+        return mode_of_record(sample->misc);
+    case COLUMN_CGROUP:
+        return sample->cgroup;
+    case COLUMN_CODE_ADDRESS:
+        return sample->ip;
+    case COLUMN_DATA_ADDRESS:
+        return sample->address;
+    case COLUMN_PHYSICAL_ADDRESS:
+        return sample->physical_address;
+    case COLUMN_CODE_PAGE_SIZE:
+        return sample->code_page_size;
+    case COLUMN_DATA_PAGE_SIZE:
+        return sample->data_page_size;
+    case COLUMN_DATA_SOURCE:
+        return sample->data_source;
+    case COLUMN_TRANSACTION:
+        return sample->transaction;
+    case COLUMN_WEIGHT1:
+    case COLUMN_WEIGHT2:
+    case COLUMN_WEIGHT3:
+        return weight_of(sample, column);
+    case COLUMN_BRANCH_FLAGS:
+        return folder->branch.flags;
+    case COLUMN_BRANCH_CYCLES:
+        return folder->branch.cycles;
+    case COLUMN_BRANCH_SOURCE:
+        return locator_intern(&folder->locator, branch_end(&folder->locator, folder->branch.source));
+    case COLUMN_CODE:
+        return place_of(folder, sample, sample->ip);
+    case COLUMN_DATA:
+        return place_of(folder, sample, sample->address);
+    case COLUMN_CACHE_LINE:
+        return place_of(folder, sample, sample->address & -folder->plan->cache_line_size);
+    default:
+        return 0;
+    }
+}
+
+static uint64_t column_value(Folder *folder, const Sample *sample, Column column)
 {
     switch (column) {
     case COLUMN_EVENT:
@@ -61,10 +132,9 @@ static uint64_t column_value(const Folder *folder, const Sample *sample, Column 
         return folder->cutter ? (uintptr_t)payload_cut(folder->cutter, sample) : 0;
     case COLUMN_STACK_END:
         return folder->frames.end;
-    case COLUMNS:
-        break;
+    default:
+        return rare_column_value(folder, sample, column);
     }
-    return 0;
 }
 
 static uint32_t intern_context(Folder *folder, const Sample *sample)
@@ -147,6 +217,26 @@ static void add_to_row(Folder *folder, const Sample *sample, Stack stack)
         add_waiting(folder);
 }
 
+static void add_branches(Folder *folder, Sample sample)
+{
+    Cursor cursor = cursor_over(sample.branches, folder->plan->recording->header.swapped);
+    sample.period = 1;
+    while (branch_next(&cursor, &folder->branch)) {
+        sample.ip = folder->branch.target;
+        add_to_row(folder, &sample, (Stack){branch_end(&folder->locator, sample.ip), NO_STACK});
+    }
+}
+
+static inline void add_sample(Folder *folder, Sample *sample, Stack stack)
+{
+    if (folder->plan->counting == COUNT_WEIGHTS)
+        sample->period = MAX(weight_of(sample, COLUMN_WEIGHT1), 1);
+    if (folder->plan->counting == COUNT_BRANCHES)
+        add_branches(folder, *sample);
+    else
+        add_to_row(folder, sample, stack);
+}
+
 /* Returns the index of the next sample's first growth. */
 static size_t add_counters(Folder *folder, Sample *sample, Stack stack, size_t first)
 {
@@ -160,7 +250,7 @@ static size_t add_counters(Folder *folder, Sample *sample, Stack stack, size_t f
         sample->period = counter->growth;
         sample->raw = counter->event == sampled ? raw : (Bytes){0};
         if (counter->event && counter->growth)
-            add_to_row(folder, sample, stack);
+            add_sample(folder, sample, stack);
     }
     return end;
 }
@@ -187,7 +277,7 @@ void folder_add_batch(Folder *folder, const Batch *batch)
         if (sample.counters.size)
             growth = add_counters(folder, &sample, stack, growth);
         else
-            add_to_row(folder, &sample, stack);
+            add_sample(folder, &sample, stack);
     }
     add_waiting(folder);
 }

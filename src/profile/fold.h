@@ -1,6 +1,8 @@
 /* One loading thread's share of the samples, folded into rows. It takes no lock and shares nothing. */
 #pragma once
 
+#include "perfdata/branch.h"
+#include "profile/needs.h"
 #include "profile/payloads.h"
 #include "profile/stack.h"
 
@@ -12,6 +14,8 @@ typedef struct {
     bool stacks, branch_history;
     const PayloadNeeds *payload_needs; /* or NULL */
     PayloadPool *payloads;
+    Counting counting;
+    uint64_t time_quantum, cache_line_size;
     Column columns[COLUMNS];
     uint32_t column_count;
 } FoldPlan;
@@ -41,6 +45,7 @@ typedef struct {
     Waiting waiting;
     uint64_t unreadable_samples;
     uint64_t first_time, last_time;
+    Branch branch; /* the one that is being added */
 
     /* What the last sample had. The next one mostly has the same. */
     EpochSpan span;

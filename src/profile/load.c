@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "perfdata/features.h"
+#include "perfdata/topology.h"
 #include "profile/merge.h"
 #include "profile/naming.h"
 #include "profile/repair.h"
@@ -29,6 +30,9 @@ static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
                      profile->machine,
                      recorded_arch(profile),
                      .stacks = options->needs.stacks,
+                     .counting = options->needs.counting,
+                     .time_quantum = MAX(options->needs.time_quantum, 1),
+                     .cache_line_size = topology_cache_line_size(&profile->recording->header),
                      .branch_history = options->needs.branch_history,
                      .payload_needs = options->needs.payloads,
                      .payloads = profile->payloads};
@@ -111,6 +115,11 @@ Profile *profile_load(Recording *recording, const LoadOptions *options, BinarySt
     describe_events(profile);
 
     fold_samples(profile, options);
+    if (!profile->row_count && options->needs.counting == COUNT_BRANCHES) {
+        fail(error, "the branch stacks in %s are all empty; report its samples with --no-branch-stack",
+             recording->name);
+        return NULL;
+    }
     if (!profile->row_count) {
         fail(error, "%s has no samples that %s; record it again", recording->name,
              profile->damaged_samples ? "can be read" : "count anything");

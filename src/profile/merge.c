@@ -26,6 +26,19 @@ static uint32_t *join(Interner *whole, const Interner *part)
     return ids;
 }
 
+/* After this, the folder's contexts can be read but no longer looked up. */
+static void renumber_location_columns(Folder *folder, const uint32_t *locations)
+{
+    for (uint32_t slot = 0; slot < folder->plan->column_count; slot++) {
+        if (!(COLUMN_BIT(folder->plan->columns[slot]) & LOCATION_COLUMNS))
+            continue;
+        for (uint32_t id = 0; id < folder->contexts.count; id++) {
+            uint64_t *columns = interner_record(&folder->contexts, id);
+            columns[slot] = locations[columns[slot]];
+        }
+    }
+}
+
 static StackNode shared_node(const Share *share, uint64_t caller_and_place)
 {
     const uint32_t caller = caller_and_place >> 32;
@@ -71,9 +84,11 @@ void merge_folders(Profile *profile, Folder **folders, size_t count, unsigned jo
     g_autofree Share *shares = g_new(Share, count);
     Folder *first = folders[0];
     for (size_t i = 0; i < count; i++) {
-        shares[i] =
-            (Share){folders[i], join(&first->locator.places, &folders[i]->locator.places),
-                    join(&first->contexts, &folders[i]->contexts), profile->node_count, profile->row_count};
+        uint32_t *locations = join(&first->locator.places, &folders[i]->locator.places);
+        if (i)
+            renumber_location_columns(folders[i], locations);
+        shares[i] = (Share){folders[i], locations, join(&first->contexts, &folders[i]->contexts),
+                            profile->node_count, profile->row_count};
         profile->node_count += folders[i]->nodes.count + folders[i]->rows.count;
         profile->row_count += folders[i]->rows.count;
     }

@@ -4,6 +4,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* What a row's cost adds up. */
+typedef enum {
+    COUNT_SAMPLES,
+    COUNT_BRANCHES, /* each branch record, as one sample of period 1 at its target; without stacks */
+    COUNT_WEIGHTS,  /* samples, with their weight (at least 1) as their period */
+} Counting;
+
 typedef struct {
     uint64_t columns;    /* COLUMN_BITs */
     bool stacks;         /* without, a row has only the frame that was sampled */
@@ -11,4 +18,6 @@ typedef struct {
 
     /* What COLUMN_PAYLOAD holds; see profile/payloads.h. It must outlive the loading. */
     const struct PayloadNeeds *payloads;
+    Counting counting;
+    uint64_t time_quantum; /* for COLUMN_TIME_SLICE, in nanoseconds */
 } LoadNeeds;

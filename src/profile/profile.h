@@ -66,15 +66,40 @@ typedef enum {
     COLUMN_COMM,  /* a `const char *`; equal names are one pointer */
     COLUMN_PID,
     COLUMN_TID,
-    COLUMN_LAST_COMM, /* the thread's final name */
-    COLUMN_CPU,       /* see perfdata/topology.h for its socket */
-    COLUMN_TIME,      /* in nanoseconds, so hardly any samples merge */
-    COLUMN_PAYLOAD,   /* a `const Payload *` or NULL; see profile/payloads.h */
-    COLUMN_STACK_END, /* a StackEnd; loaded whenever stacks are */
+    COLUMN_LAST_COMM,    /* the thread's final name */
+    COLUMN_CPU,          /* see perfdata/topology.h for its socket */
+    COLUMN_TIME,         /* in nanoseconds, so hardly any samples merge */
+    COLUMN_PAYLOAD,      /* a `const Payload *` or NULL; see profile/payloads.h */
+    COLUMN_STACK_END,    /* a StackEnd; loaded whenever stacks are */
+    COLUMN_TIME_SLICE,   /* the time, rounded down to the quantum that was asked for */
+    COLUMN_PROCESS_COMM, /* the final name of the process's first thread, or NULL */
+    COLUMN_MODE,         /* a CpuMode */
+    COLUMN_CGROUP,
+    COLUMN_CODE_ADDRESS, /* these two are as the program saw them */
+    COLUMN_DATA_ADDRESS,
+    COLUMN_PHYSICAL_ADDRESS,
+    COLUMN_CODE_PAGE_SIZE,
+    COLUMN_DATA_PAGE_SIZE,
+    COLUMN_DATA_SOURCE,
+    COLUMN_TRANSACTION,
+    COLUMN_WEIGHT1,
+    COLUMN_WEIGHT2,
+    COLUMN_WEIGHT3,
+    COLUMN_BRANCH_FLAGS, /* see perfdata/branch.h. Branch columns need COUNT_BRANCHES */
+    COLUMN_BRANCH_CYCLES,
+
+    /* These are indexes into `locations`. */
+    COLUMN_BRANCH_SOURCE,
+    COLUMN_CODE, /* of the sample itself, for keys that its callers' rows are to share */
+    COLUMN_DATA,
+    COLUMN_CACHE_LINE, /* of the first byte in the data's line */
     COLUMNS
 } Column;
 
 #define COLUMN_BIT(column) ((uint64_t)1 << (column))
+#define LOCATION_COLUMNS                                                                                     \
+    (COLUMN_BIT(COLUMN_BRANCH_SOURCE) | COLUMN_BIT(COLUMN_CODE) | COLUMN_BIT(COLUMN_DATA) |                  \
+     COLUMN_BIT(COLUMN_CACHE_LINE))
 
 typedef struct {
     uint32_t context; /* see `profile_column` */

@@ -1,33 +1,88 @@
 #include "query/catalog.h"
 
 #include "base/suggest.h"
+#include "perfdata/features.h"
+#include "query/time_key.h"
 #include "query/trace_keys.h"
+
+#define BRANCH_KEYS "comm,dso_from,symbol_from,symbol_to,cycles"
+#define MEMORY_KEYS                                                                                          \
+    "local_weight,mem,symbol,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat"
 
 struct Catalog {
     uint64_t recorded_fields;
     GArray *entries; /* a name that is cut short means the first that it fits */
     TraceKeys *trace;
+    TimeKey time;
+    Counting counting;
+    const char *arch;
 };
 
-static const Key *const families[] = {sample_keys, code_keys};
+static const char *const keys_of_perf_alone[] = {"cgroup_id",
+                                                 "parallelism",
+                                                 "latency",
+                                                 "latency_children",
+                                                 "simd",
+                                                 "type",
+                                                 "typeoff",
+                                                 "typecln",
+                                                 "ipc_null",
+                                                 "ipc_lbr",
+                                                 "op",
+                                                 "cache",
+                                                 "memory",
+                                                 "dtlb",
+                                                 "callchain_branch_predicted",
+                                                 "callchain_branch_abort",
+                                                 "callchain_branch_cycles",
+                                                 NULL};
 
 static const char *name_of(CatalogEntry entry)
 {
     return entry.key ? entry.key->name : entry.field->name;
 }
 
-Catalog *catalog_new(const Recording *recording, const KeyOptions *options, GError **error)
+static void add_key(Catalog *catalog, const Key *key)
 {
+    g_array_append_vals(catalog->entries, &(CatalogEntry){.key = key}, 1);
+}
+
+static void add_family(Catalog *catalog, const Key *family)
+{
+    for (const Key *key = family; key->name; key++)
+        add_key(catalog, key);
+}
+
+/* In this order, names that are cut short mean what they do in perf. */
+static void add_entries(Catalog *catalog)
+{
+    add_family(catalog, code_keys);
+    add_family(catalog, weight_keys);
+    add_key(catalog, trace_keys_output(catalog->trace));
+    add_key(catalog, &catalog->time.key);
+    add_family(catalog, sample_keys);
+    for (const Field *field = all_fields; field->name; field++)
+        g_array_append_vals(catalog->entries, &(CatalogEntry){.field = field}, 1);
+    if (catalog->counting == COUNT_BRANCHES)
+        add_family(catalog, branch_keys);
+    add_family(catalog, memory_keys);
+    if (catalog->counting != COUNT_BRANCHES)
+        add_family(catalog, branch_keys);
+}
+
+Catalog *catalog_new(const Recording *recording, const KeyOptions *options, Counting counting, GError **error)
+{
+    TimeKey time;
+    if (!time_key_init(&time, options, error))
+        return NULL;
     Catalog *catalog = g_new(Catalog, 1);
     *catalog = (Catalog){event_list_fields(&recording->header.events),
                          g_array_new(FALSE, FALSE, sizeof(CatalogEntry)),
-                         .trace = trace_keys_new(recording, options)};
-    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
-        for (const Key *key = families[i]; key->name; key++)
-            g_array_append_vals(catalog->entries, &(CatalogEntry){.key = key}, 1);
-    g_array_append_vals(catalog->entries, &(CatalogEntry){.key = trace_keys_output(catalog->trace)}, 1);
-    for (const Field *field = all_fields; field->name; field++)
-        g_array_append_vals(catalog->entries, &(CatalogEntry){.field = field}, 1);
+                         .trace = trace_keys_new(recording, options),
+                         .time = time,
+                         .counting = counting,
+                         .arch = feature_string(&recording->header, FEATURE_ARCH)};
+    add_entries(catalog);
     return catalog;
 }
 
@@ -42,7 +97,18 @@ void catalog_free(Catalog *catalog)
 
 const char *catalog_default_keys(const Catalog *catalog)
 {
+    if (catalog->counting == COUNT_BRANCHES)
+        return BRANCH_KEYS;
+    if (catalog->counting == COUNT_WEIGHTS)
+        return g_str_equal(catalog->arch, "x86_64")     ? MEMORY_KEYS ",local_retire_lat"
+               : g_str_has_prefix(catalog->arch, "ppc") ? MEMORY_KEYS ",local_p_stage_cyc"
+                                                        : MEMORY_KEYS;
     return trace_keys_cover_all(catalog->trace) ? trace_keys_output(catalog->trace)->name : DEFAULT_KEYS;
+}
+
+void catalog_assume_fields(Catalog *catalog, uint64_t fields)
+{
+    catalog->recorded_fields |= fields;
 }
 
 static const CatalogEntry *find_entry(const Catalog *catalog, const char *name)
@@ -60,6 +126,8 @@ static const CatalogEntry *find_entry(const Catalog *catalog, const char *name)
 
 static bool explain_unknown(const Catalog *catalog, const char *name, GError **error)
 {
+    if (g_strv_contains(keys_of_perf_alone, name))
+        return fail_usage(error, "hotlens does not have perf's sort key '%s'", name);
     g_auto(Suggestions) near = {.wanted = name};
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < catalog->entries->len; i++) {
@@ -97,6 +165,8 @@ bool catalog_find(Catalog *catalog, const char *name, GArray *entries, GError **
     if (requirement.fields && !(requirement.fields & catalog->recorded_fields))
         return fail(error, "this recording has no data for the key %s; record with `perf record %s`",
                     name_of(*entry), requirement.record_option);
+    if (requirement.fields == PERF_SAMPLE_BRANCH_STACK && catalog->counting != COUNT_BRANCHES)
+        return fail_usage(error, "the key %s is for branch records; report them with -b", name_of(*entry));
     g_array_append_vals(entries, entry, 1);
     return true;
 }

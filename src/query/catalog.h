@@ -15,11 +15,15 @@ typedef struct {
 } CatalogEntry;
 
 /* The catalog owns the keys that it makes, so it must outlive the queries that use them. */
-Catalog *catalog_new(const Recording *recording, const KeyOptions *options, GError **error);
+Catalog *catalog_new(const Recording *recording, const KeyOptions *options, Counting counting,
+                     GError **error);
 void catalog_free(Catalog *catalog);
 
 /* The sort keys of a report that names none. */
 const char *catalog_default_keys(const Catalog *catalog);
+
+/* Lets keys that need these PERF_SAMPLE_ bits be found although the recording lacks them. */
+void catalog_assume_fields(Catalog *catalog, uint64_t fields);
 
 /* Appends to `entries` what `name` stands for, which may be several keys. A name may be cut short. Fails for
  * an unknown name, and for one that the recording has no data for. */

@@ -1,10 +1,10 @@
 /* The keys that tell places in the code apart. */
-#include "query/keys.h"
+#include "query/code_keys.h"
 
 #include "base/text.h"
 
-/* The detail of a function is its CpuMode, and perhaps this. */
-enum { INLINED = 1 << 8 };
+/* The detail of a function is its mark, and perhaps one of these. */
+enum { MARK_MASK = 0xff, INLINED = 1 << 8, UNPLACED = 1 << 9 };
 
 /* What the text of a source line is. */
 enum { LINE_OF_FILE, OFFSET_IN_SYMBOL, ADDRESS_IN_OBJECT, SOMEWHERE_IN_SYMBOL };
@@ -31,6 +31,26 @@ static KeyValue symbol_of(const Key *key, const KeyScope *scope, const Frame *fr
                       location->object->mode};
 }
 
+static KeyValue offset_of(const Key *key, const KeyScope *scope, const Frame *frame)
+{
+    const Location *location = frame->location;
+    const Symbol *symbol = location->symbol;
+    const uint64_t mark = location->object->mode | (location->flags & LOCATION_UNPLACED ? UNPLACED : 0);
+    if (symbol)
+        return (KeyValue){symbol->name, location->address - symbol->start, mark | symbol->start << MARK_BITS};
+    return (KeyValue){location_is_unknown_caller(location) ? UNKNOWN_CALLER : NULL, location->offset, mark};
+}
+
+static KeyValue symbol_size_of(const Key *key, const KeyScope *scope, const Frame *frame)
+{
+    return (KeyValue){.number = frame->location->symbol ? frame->location->symbol->size : 0};
+}
+
+static KeyValue object_size_of(const Key *key, const KeyScope *scope, const Frame *frame)
+{
+    return (KeyValue){.number = frame->location->object->code_size};
+}
+
 static KeyValue line_of(const Key *key, const KeyScope *scope, const Frame *frame)
 {
     const Location *location = frame->location;
@@ -38,6 +58,8 @@ static KeyValue line_of(const Key *key, const KeyScope *scope, const Frame *fram
         return (KeyValue){frame->file, frame->line, LINE_OF_FILE};
     if (location->flags & LOCATION_UNPLACED)
         return (KeyValue){location->symbol ? location->symbol->name : UNKNOWN_CALLER, 0, SOMEWHERE_IN_SYMBOL};
+    if (!location->object->is_mapped)
+        return (KeyValue){"??", 0, LINE_OF_FILE};
     if (location->symbol)
         return (KeyValue){location->symbol->name, location->address - location->symbol->start,
                           OFFSET_IN_SYMBOL};
@@ -46,7 +68,7 @@ static KeyValue line_of(const Key *key, const KeyScope *scope, const Frame *fram
 
 static KeyValue file_of(const Key *key, const KeyScope *scope, const Frame *frame)
 {
-    return (KeyValue){.text = frame->file};
+    return (KeyValue){.text = frame->file ? frame->file : ""};
 }
 
 void key_format_text(GString *to, const Key *key, KeyValue value, NameStyle names)
@@ -54,7 +76,12 @@ void key_format_text(GString *to, const Key *key, KeyValue value, NameStyle name
     g_string_append(to, value.text ? value.text : "unknown");
 }
 
-static void format_line(GString *to, const Key *key, KeyValue value, NameStyle names)
+static void format_size(GString *to, const Key *key, KeyValue value, NameStyle names)
+{
+    (value.number ? key_format_number : key_format_text)(to, key, value, names);
+}
+
+void key_format_line(GString *to, const Key *key, KeyValue value, NameStyle names)
 {
     if (value.detail == OFFSET_IN_SYMBOL || value.detail == SOMEWHERE_IN_SYMBOL)
         demangle_append(to, value.text, names);
@@ -82,14 +109,26 @@ static void append_function(GString *to, KeyValue value, NameStyle names, unsign
     }
 }
 
-static void format_symbol(GString *to, const Key *key, KeyValue value, NameStyle names)
+void key_format_symbol(GString *to, const Key *key, KeyValue value, NameStyle names)
 {
-    static const char marks[CPU_MODES][5] = {
+    static const char marks[][5] = {
         [MODE_UNKNOWN] = "[H] ",    [MODE_KERNEL] = "[k] ",       [MODE_USER] = "[.] ",
         [MODE_HYPERVISOR] = "[H] ", [MODE_GUEST_KERNEL] = "[g] ", [MODE_GUEST_USER] = "[u] ",
+        [MARK_UNMAPPED] = "[X] ",
     };
-    g_string_append(to, marks[value.detail & ~INLINED]);
+    g_string_append(to, marks[value.detail & MARK_MASK]);
     append_function(to, value, names, 16);
+}
+
+void key_format_offset(GString *to, const Key *key, KeyValue value, NameStyle names)
+{
+    key_format_symbol(to, key, value, names);
+    if (value.detail & UNPLACED) {
+        g_string_append(to, "+?");
+    } else if (value.text) {
+        g_string_append(to, "+0x");
+        text_append_hex(to, value.number, 1);
+    }
 }
 
 static void format_function(GString *to, const Key *key, KeyValue value, NameStyle names)
@@ -97,16 +136,22 @@ static void format_function(GString *to, const Key *key, KeyValue value, NameSty
     append_function(to, value, names, 1);
 }
 
-enum { OBJECT, SYMBOL, LINE };
+enum { OBJECT, SYMBOL, LINE, OFFSET };
 
 const Key code_keys[] = {
     [OBJECT] = {"dso", "Shared Object", .of_frame = object_of, .format = key_format_text},
-    [SYMBOL] = {"symbol", "Symbol", .of_frame = symbol_of, .format = format_symbol, .has_mark = true},
-    [LINE] = {"srcline", "Source:Line", .of_frame = line_of, .format = format_line, .needs_lines = true},
+    [SYMBOL] = {"symbol", "Symbol", .of_frame = symbol_of, .format = key_format_symbol, .has_mark = true},
+    [LINE] = {"srcline", "Source:Line", .of_frame = line_of, .format = key_format_line, .needs_lines = true},
+    [OFFSET] = {"symoff", "Symbol Offset", .of_frame = offset_of, .format = key_format_offset,
+                .has_mark = true},
     {"srcfile", "Source File", .of_frame = file_of, .format = key_format_text, .needs_lines = true},
+    {"symbol_size", "Symbol size", .of_frame = symbol_size_of, .format = format_size, .right_aligned = true,
+     .is_number = true},
+    {"dso_size", "DSO size", .of_frame = object_size_of, .format = format_size, .right_aligned = true,
+     .is_number = true},
     {0},
 };
 
 const Key *const object_key = &code_keys[OBJECT], *const symbol_key = &code_keys[SYMBOL],
-                 *const line_key = &code_keys[LINE];
+                 *const line_key = &code_keys[LINE], *const offset_key = &code_keys[OFFSET];
 const Key function_key = {"function", "Function", .of_frame = symbol_of, .format = format_function};

@@ -1,5 +1,7 @@
 #include "query/fields.h"
 
+#include <linux/perf_event.h>
+
 static uint64_t period_in_mode(const Profile *profile, const ProfileRow *row, CpuMode mode)
 {
     return profile->locations[profile->nodes[row->stack].location].object->mode == mode ? row->cost.period
@@ -26,6 +28,21 @@ static uint64_t guest_user_period(const Profile *profile, const ProfileRow *row)
     return period_in_mode(profile, row, MODE_GUEST_USER);
 }
 
+static uint64_t first_weight(const Profile *profile, const ProfileRow *row)
+{
+    return profile_column(profile, row->context, COLUMN_WEIGHT1) * row->cost.samples;
+}
+
+static uint64_t second_weight(const Profile *profile, const ProfileRow *row)
+{
+    return profile_column(profile, row->context, COLUMN_WEIGHT2) * row->cost.samples;
+}
+
+static uint64_t third_weight(const Profile *profile, const ProfileRow *row)
+{
+    return profile_column(profile, row->context, COLUMN_WEIGHT3) * row->cost.samples;
+}
+
 enum { SELF, CHILDREN };
 
 const Field all_fields[] = {
@@ -37,7 +54,23 @@ const Field all_fields[] = {
     {"overhead_guest_us", "guest usr", FIELD_SHARE, .measure = guest_user_period},
     {"sample", "Samples", FIELD_TOTAL, .sum = SUM_SAMPLES},
     {"period", "Period", FIELD_TOTAL, .sum = SUM_PERIOD},
+    {"weight1", "Weight1", FIELD_MEAN, .measure = first_weight, COLUMN_BIT(COLUMN_WEIGHT1),
+     WEIGHT_REQUIREMENT},
+    {"weight2", "Weight2", FIELD_MEAN, .measure = second_weight, COLUMN_BIT(COLUMN_WEIGHT2),
+     WEIGHT_REQUIREMENT},
+    {"weight3", "Weight3", FIELD_MEAN, .measure = third_weight, COLUMN_BIT(COLUMN_WEIGHT3),
+     WEIGHT_REQUIREMENT},
     {0},
 };
 
 const Field *const self_field = &all_fields[SELF], *const children_field = &all_fields[CHILDREN];
+
+const char *field_alias(const char *name)
+{
+    static const char *const aliases[][2] = {
+        {"ins_lat", "weight2"}, {"p_stage_cyc", "weight3"}, {"retire_lat", "weight3"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++)
+        if (g_ascii_strcasecmp(name, aliases[i][0]) == 0)
+            return aliases[i][1];
+    return name;
+}

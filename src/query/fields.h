@@ -27,3 +27,6 @@ typedef struct {
 extern const Field all_fields[];
 
 extern const Field *const self_field, *const children_field;
+
+/* What a name means in --fields, where the names of some keys stand for means. */
+const char *field_alias(const char *name);

@@ -33,6 +33,11 @@ typedef struct {
     const char *record_option;
 } Requirement;
 
+#define WEIGHT_REQUIREMENT                                                                                   \
+    {                                                                                                        \
+        PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT, "-W"                                                 \
+    }
+
 typedef struct Key Key;
 
 struct Key {
@@ -48,6 +53,7 @@ struct Key {
     bool ties_by_detail; /* rows of equal cost go by falling detail, and then by falling text, as in perf */
     bool is_number;      /* JSON has it as one */
     bool has_mark;       /* its text may start with a mark such as "[k] ", which JSON and CSV leave out */
+    bool times_samples;  /* a row shows the number multiplied by its samples */
 
     uint64_t columns; /* the COLUMN_BITs that it reads */
     bool needs_lines, needs_stacks;
@@ -66,12 +72,19 @@ typedef struct {
 } KeyList;
 
 /* Families end with a key that has no name. */
-extern const Key code_keys[], sample_keys[];
+extern const Key code_keys[], sample_keys[], weight_keys[], branch_keys[], memory_keys[];
 
 extern const Key *const comm_key, *const object_key, *const symbol_key, *const line_key;
 
 /* What a call graph shows for a frame: the function's bare name. It is no sort key. */
 extern const Key function_key;
+
+/* Describes a key whose value is the number in one column. */
+#define NUMBER_IN(column) .of_context = key_number_of, .columns = COLUMN_BIT(column)
+KeyValue key_number_of(const Key *key, const KeyScope *scope, uint32_t context);
+
+void key_format_number(GString *to, const Key *key, KeyValue value, NameStyle names);
+void key_format_page_size(GString *to, const Key *key, KeyValue value, NameStyle names);
 
 /* The value's text, or "unknown". */
 void key_format_text(GString *to, const Key *key, KeyValue value, NameStyle names);

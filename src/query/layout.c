@@ -66,7 +66,8 @@ static bool parse_list(Parser *parser, const char *text, GArray *columns, GError
         }
         g_autofree char *name = g_strndup(at, length);
         g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(CatalogEntry));
-        if (length && !catalog_find(parser->catalog, name, entries, error))
+        const char *meant = columns == parser->layout->shown ? field_alias(name) : name;
+        if (length && !catalog_find(parser->catalog, meant, entries, error))
             return false;
         for (size_t i = 0; i < entries->len; i++)
             add_once(columns, column_for(parser, g_array_index(entries, CatalogEntry, i)));

@@ -1,8 +1,10 @@
 sources += files(
+  'branch_keys.c',
   'call_graph.c',
   'catalog.c',
   'chains.c',
   'code_keys.c',
+  'data_source.c',
   'event_choice.c',
   'fields.c',
   'frames.c',
@@ -11,6 +13,7 @@ sources += files(
   'graph_options.c',
   'grouping.c',
   'layout.c',
+  'memory_keys.c',
   'outline.c',
   'query.c',
   'report.c',
@@ -18,6 +21,7 @@ sources += files(
   'selection.c',
   'table.c',
   'texts.c',
+  'time_key.c',
   'trace_guard.c',
   'trace_keys.c',
   'trace_printer.c',
@@ -25,4 +29,5 @@ sources += files(
   'trust.c',
   'trust_causes.c',
   'values.c',
+  'weight_keys.c',
 )

@@ -27,16 +27,56 @@ static const char *default_keys(const Query *query)
     return configured && *configured && g_str_equal(keys, DEFAULT_KEYS) ? configured : keys;
 }
 
+/* `perf record --call-graph lbr` keeps calls where the branch records would be. */
+static bool has_branch_records(const EventList *list)
+{
+    for (uint32_t i = 0; i < list->events->len; i++) {
+        const Event *event = event_at(list, i);
+        if (event->sample_type & PERF_SAMPLE_BRANCH_STACK &&
+            !(event->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
+            return true;
+    }
+    return false;
+}
+
+static bool choose_counting(const Recording *recording, const QueryOptions *options, Counting *counting,
+                            GError **error)
+{
+    const uint64_t fields = event_list_fields(&recording->header.events);
+    if (options->memory && options->branch_stack == SWITCH_ON)
+        return fail_usage(error,
+                          "--mem-mode and --branch-stack count different things; leave out one of them");
+    if (options->memory && !(fields & PERF_SAMPLE_DATA_SRC))
+        return fail(error,
+                    "%s has no memory accesses; --mem-mode needs `perf record -d` or `perf mem record`",
+                    recording->name);
+    if (options->branch_stack == SWITCH_ON && !(fields & PERF_SAMPLE_BRANCH_STACK))
+        return fail(error, "%s has no branch records; --branch-stack needs `perf record -b`",
+                    recording->name);
+    const bool branches = !options->graphs.branches &&
+                          switch_or(options->branch_stack, has_branch_records(&recording->header.events));
+    *counting = options->memory ? COUNT_WEIGHTS : branches ? COUNT_BRANCHES : COUNT_SAMPLES;
+    return true;
+}
+
 Query *query_new(const Recording *recording, const QueryOptions *options, GError **error)
 {
     g_autoptr(Query) query = g_new0(Query, 1);
     query->options = *options;
-    query->catalog = catalog_new(recording, &options->keys, error);
+    if (!choose_counting(recording, options, &query->needs.counting, error))
+        return NULL;
+    const Counting counting = query->needs.counting;
+    query->catalog = catalog_new(recording, &options->keys, counting, error);
     if (!query->catalog)
         return NULL;
+    /* The default keys of --mem-mode are the same whatever was recorded. */
+    if (counting == COUNT_WEIGHTS && (!options->sort || strchr(options->sort, '+')))
+        catalog_assume_fields(query->catalog, PERF_SAMPLE_WEIGHT | PERF_SAMPLE_ADDR);
 
-    const bool has_stacks = event_list_fields(&recording->header.events) & STACK_FIELDS;
-    const bool children = has_stacks && options->children != SWITCH_OFF && !options->hierarchy;
+    const bool has_stacks =
+        counting != COUNT_BRANCHES && event_list_fields(&recording->header.events) & STACK_FIELDS;
+    const bool children =
+        has_stacks && counting == COUNT_SAMPLES && options->children != SWITCH_OFF && !options->hierarchy;
     g_autofree char *fields =
         g_strconcat(children ? "overhead_children," : "", "overhead",
                     options->cpu_utilization ? ",overhead_sys,overhead_us" : "",

@@ -14,6 +14,8 @@ typedef struct {
     const char *default_keys; /* in place of DEFAULT_KEYS, or NULL */
     bool keeps_empty_events;
     Switch children, group, inlines;
+    Switch branch_stack; /* by default, for a recording that has branch records */
+    bool memory;
     bool hierarchy, sample_counts, total_period, cpu_utilization, full_paths;
     unsigned group_sort_index;
     double percent_limit;

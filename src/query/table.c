@@ -117,7 +117,9 @@ static uint32_t add_level(Table *table, uint32_t level, uint32_t first)
     const uint32_t end = table->rows.count;
     for (uint32_t id = first; id < end; id++) {
         for (size_t i = 0; i < keys->len; i++)
-            values[i] = table_value(table, table_row(table, id), g_array_index(keys, uint32_t, i));
+            values[i] =
+                grouping_value(table->report->rows, g_array_index(keys, uint32_t, i),
+                               table_row(table, id)->context_class, table_row(table, id)->frame_class);
         /* No context class is this high, so the identity is no leaf's. */
         const uint64_t identity = pack_pair(UINT32_MAX - level, intern(&prefixes, values, keys->len));
         const uint32_t parent_id = intern(&table->rows, &identity, 1);
@@ -131,6 +133,31 @@ static uint32_t add_level(Table *table, uint32_t level, uint32_t first)
             parent->sums[i] += row->sums[i];
     }
     return end;
+}
+
+/* How many words each row needs for `multiply_values`. */
+static size_t multiplied_slots(const Grouping *grouping)
+{
+    size_t count = grouping->key_count;
+    while (count && !grouping->values[count - 1].key->times_samples)
+        count--;
+    return count;
+}
+
+/* These values depend on a row's cost, so they are known only now. */
+static void multiply_values(Table *table)
+{
+    Grouping *grouping = table->report->rows;
+    for (size_t key = 0; key < grouping->key_count; key++) {
+        ValueSet *values = &grouping->values[key];
+        for (uint32_t id = 0; values->key->times_samples && id < table->rows.count; id++) {
+            TableRow *row = table_row(table, id);
+            KeyValue value =
+                value_set_get(values, grouping_value(grouping, key, row->context_class, row->frame_class));
+            value.number *= table_sum(table, row, table->lead, SUM_SAMPLES);
+            member_sums(table, id, table->group->count)[key] = value_set_add(values, value);
+        }
+    }
 }
 
 static bool applies(const Key *key, const EventGroup *group)
@@ -169,7 +196,8 @@ Table *table_new(const Report *report, const EventGroup *group)
                      1,
                      .sums_per_member = COMMON_SUMS + query->layout.measured->len};
     table->rows = interner_new(1, sizeof(TableRow) - sizeof(uint64_t) +
-                                      sizeof(uint64_t) * group->count * table->sums_per_member);
+                                      sizeof(uint64_t) * ((size_t)group->count * table->sums_per_member +
+                                                          multiplied_slots(report->rows)));
     const ProfileEvent *lead = &report->selection->profile.events[group->events[table->lead]];
     table->has_graphs =
         report->names &&
@@ -179,6 +207,7 @@ Table *table_new(const Report *report, const EventGroup *group)
     add_stacks(table);
     for (uint32_t level = table->levels - 1, first = 0; level-- > 0;)
         first = add_level(table, level, first);
+    multiply_values(table);
     return table;
 }
 

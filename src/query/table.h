@@ -14,7 +14,7 @@ typedef struct {
     uint32_t level, parent;
     uint32_t depth;      /* of the longest stack in its call graph; 0 without call graphs */
     uint32_t last_visit; /* for `table_visit_chain` */
-    uint64_t sums[];     /* see `table_sum` */
+    uint64_t sums[];     /* see `table_sum`; after them, what `table_value` needs */
 } TableRow;
 
 typedef struct {
@@ -67,6 +67,8 @@ static inline Cost table_base(const Table *table, uint32_t member)
 /* The id of the row's value for a key, within `report->rows->values[key]`. */
 static inline uint32_t table_value(const Table *table, const TableRow *row, size_t key)
 {
+    if (table->report->rows->values[key].key->times_samples)
+        return row->sums[table->group->count * table->sums_per_member + key];
     return grouping_value(table->report->rows, key, row->context_class, row->frame_class);
 }
 

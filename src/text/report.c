@@ -15,7 +15,10 @@ static void append_heading(GString *to, const Table *table)
     g_string_append_printf(to, "# Samples: %" G_GUINT64_FORMAT "%c of event%s '", total.samples, *unit,
                            table->group->count > 1 ? "s" : "");
     text_append_printable(to, table->group->title);
-    g_string_append_printf(to, "'\n# Event count (approx.): %" G_GUINT64_FORMAT "\n#\n", total.period);
+    g_string_append_printf(to, "'\n# %s: %" G_GUINT64_FORMAT "\n#\n",
+                           table->report->query->needs.counting == COUNT_WEIGHTS ? "Total weight "
+                                                                                 : "Event count (approx.)",
+                           total.period);
 }
 
 static void write_table(Output *output, Table *table, const ReportStyle *style)
