@@ -25,6 +25,11 @@ static bool is_listed(const Option *option)
     return option->kind != OPTION_IGNORED && option->kind != OPTION_ABSENT;
 }
 
+static bool has_optional_argument(const Option *option)
+{
+    return option->kind == OPTION_OPTIONAL_TEXT || option->kind == OPTION_OPTIONAL_LIST;
+}
+
 static Match match_of(const OptionTable *table, const Option *option, bool negated)
 {
     return (Match){option, is_listed(option) ? (char *)table->settings + option->offset : NULL, negated};
@@ -103,9 +108,10 @@ static bool store(Match match, const char *text, GError **error)
         *(const char **)match.value = text ? text : "none";
         break;
     case OPTION_TEXT_LIST:
+    case OPTION_OPTIONAL_LIST:
         *list = *list ? *list : g_ptr_array_new();
-        if (text)
-            g_ptr_array_add(*list, (void *)text);
+        if (text || has_optional_argument(match.option))
+            g_ptr_array_add(*list, (void *)(text ? text : "none"));
         else
             g_ptr_array_set_size(*list, 0);
         break;
@@ -132,7 +138,7 @@ static bool apply(Match match, const char *attached, char ***rest, GError **erro
                         : store(match, NULL, error);
     if (attached)
         return store(match, attached, error);
-    if (option->kind == OPTION_OPTIONAL_TEXT && (!**rest || ***rest == '-'))
+    if (has_optional_argument(option) && (!**rest || ***rest == '-'))
         return store(match, "", error);
     if (!**rest)
         return fail_usage(error, "--%s needs a value: %s", option->name, option->argument);
@@ -165,8 +171,7 @@ static void print_option(const Option *option)
         g_string_printf(line, "  -%c, ", option->letter);
     g_string_append_printf(line, "--%s%s", option->kind == OPTION_SWITCH ? "[no-]" : "", option->name);
     if (option->argument)
-        g_string_append_printf(line, option->kind == OPTION_OPTIONAL_TEXT ? " [%s]" : " %s",
-                               option->argument);
+        g_string_append_printf(line, has_optional_argument(option) ? " [%s]" : " %s", option->argument);
     printf("%-*s  %s\n", HELP_COLUMN, line->str, option->help);
 }
 

@@ -15,6 +15,7 @@ typedef enum {
     OPTION_TEXT,          /* const char * */
     OPTION_OPTIONAL_TEXT, /* const char *; "" if given without an argument, "none" if negated */
     OPTION_TEXT_LIST,     /* GPtrArray * of const char *, made on first use; the option may repeat */
+    OPTION_OPTIONAL_LIST, /* such a list, of what OPTION_OPTIONAL_TEXT would store */
     OPTION_COUNT,         /* unsigned */
     OPTION_NUMBER,        /* double, not negative */
     OPTION_IGNORED,       /* no value; accepted for perf's sake, with its argument if it has one */

@@ -10,7 +10,8 @@ typedef struct {
     QueryOptions query;
     ReportStyle style;
     Contents contents;
-    const char *call_graph, *format, *widths;
+    GPtrArray *call_graph; /* the words of each -g */
+    const char *format, *widths;
     double configured_limit; /* for want of --percent-limit */
     bool inverted, stdio;
 } Settings;
@@ -22,7 +23,7 @@ static void (*const writers[])(Output *, const Report *, const ReportStyle *) = 
     report_write_text, report_write_json, report_write_csv};
 
 static const Option report_options[] = {
-    {"call-graph", 'g', OPTION_OPTIONAL_TEXT, offsetof(Settings, call_graph), "WORDS",
+    {"call-graph", 'g', OPTION_OPTIONAL_LIST, offsetof(Settings, call_graph), "WORDS",
      "any of graph|fractal|flat|folded|none, THRESHOLD[,LIMIT], caller|callee, function|address|srcline, "
      "branch, percent|period|count"},
     {"inverted", 'G', OPTION_FLAG, offsetof(Settings, inverted), NULL,
@@ -70,9 +71,12 @@ static bool settle_graphs(Settings *settings, GError **error)
         graphs->branches = true;
         graphs->key = GRAPH_BY_ADDRESS;
     }
-    if (graphs->mode == GRAPH_NONE && (settings->call_graph || graphs->branch_notes))
+    if (graphs->mode == GRAPH_NONE && (settings->call_graph->len || graphs->branch_notes))
         graphs->mode = GRAPH_ABSOLUTE;
-    return !settings->call_graph || graph_options_parse(graphs, settings->call_graph, error);
+    for (size_t i = 0; i < settings->call_graph->len; i++)
+        if (!graph_options_parse(graphs, g_ptr_array_index(settings->call_graph, i), error))
+            return false;
+    return true;
 }
 
 /* Keys can be checked only against a recording, so a fault in the configured ones shows late. */
@@ -136,9 +140,11 @@ static bool write_report(Input *input, const Settings *settings, int format, GEr
 bool run_report(char **arguments, GError **error)
 {
     g_autoptr(GArray) widths = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    g_autoptr(GPtrArray) call_graph = g_ptr_array_new();
     Settings settings = {.query.graphs = DEFAULT_GRAPH_OPTIONS,
                          .query.percent_limit = NO_LIMIT,
                          .style.widths = widths,
+                         .call_graph = call_graph,
                          .contents.skips_empty = true,
                          .format = formats[0]};
     g_auto(Input) input = {0};

@@ -1,6 +1,7 @@
 """Call graphs that start with the branches before each sample."""
 
 import pytest
+
 from support.encoding import Branch
 from support.scenes import LIBRARY, PID, one_process, with_stacks
 

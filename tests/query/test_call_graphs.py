@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+
 from support import Event
 from support.recording import Recording
 from support.scenes import PID, busy_machine, with_stacks
@@ -88,6 +89,8 @@ def test_flat_counts_the_stacks_that_go_on_too(reader, recording):
         (["-g", "folded,count", "--percent-limit", "30"], ["8 main;beta;gamma"]),
         (["--percent-limit", "30", "-g", "folded,1,count"], ["8 main;beta;gamma", "5 main;alpha;gamma"]),
         (["-g", "folded", "--hierarchy"], ["40.00% main;beta;gamma", "25.00% main;alpha;gamma"]),
+        (["-g", "folded,30", "-g", "count"], ["8 main;beta;gamma"]),
+        (["-g", "folded", "--no-call-graph"], []),
         (["-g", "none"], []),
     ],
 )
@@ -116,6 +119,16 @@ def test_branches_go_by_period_whatever_is_shown(reader, abc, value, expected):
     recording.sample(PID, abc.at("alpha", 8), callers=[abc.at("main", 8)], period=30)
     recording.sample(PID, abc.at("beta", 8), callers=[abc.at("main", 8)], period=5, count=2)
     assert graphs(reader, recording, "-g", value)["main"][1] == f"   |--{expected}--alpha"
+
+
+def test_percentages_have_the_colour_of_their_size(hotlens, abc):
+    recording = with_stacks(abc, {"main;alpha": 990, "main;beta": 9, "main;gamma": 1})
+    options = ("--stdio-color=always", "-q", "-s", "comm", "--no-children", "-g", "folded,0")
+    assert hotlens("report", "-i", recording, *options).stdout.splitlines()[1:4] == [
+        "\033[31m99.00%\033[m alpha;main",
+        "\033[32m0.90%\033[m beta;main",
+        "0.10% gamma;main",
+    ]
 
 
 def two_places_in_alpha(program):
@@ -194,7 +207,7 @@ def test_json_has_the_same_tree_in_every_mode(hotlens, recording, mode):
 
 @pytest.mark.parametrize(
     ("words", "message"),
-    [("tree", "cannot be 'tree'"), ("101", "from 0 to 100"), ("-1", "from 0 to 100"), ("1,2.5", "whole number")],
+    [("tree", "cannot be 'tree'"), ("101", "0 to 100"), ("-1", "0 to 100"), ("1,2.5", "whole number")],
 )
 def test_a_wrong_word_is_named(hotlens, recording, words, message):
     assert message in hotlens.error("report", "-i", recording, f"--call-graph={words}", status=2)
