@@ -5,22 +5,16 @@ enum { MAX_BRANCHES = 256 };
 
 typedef struct {
     uint64_t source, target;
-    uint32_t target_flags, cycles, iterations;
+    uint32_t flags, cycles, iterations;
 } Step;
 
 static uint32_t read_steps(Step *steps, Bytes records, bool swapped)
 {
-    /* A big-endian machine fills bit fields from the top. */
-    const bool from_top = swapped == (G_BYTE_ORDER == G_LITTLE_ENDIAN);
+    Cursor rest = cursor_over(records, swapped);
     uint32_t count = 0;
-    for (Cursor rest = cursor_over(records, swapped); cursor_left(&rest) && count < MAX_BRANCHES;) {
-        const uint64_t source = cursor_u64(&rest), target = cursor_u64(&rest), flags = cursor_u64(&rest);
-        const bool missed = flags >> (from_top ? 63 : 0) & 1, aborted = flags >> (from_top ? 60 : 3) & 1;
-        if (source || target)
-            steps[count++] =
-                (Step){source, target, (missed ? HISTORY_MISPREDICTED : 0) | (aborted ? HISTORY_ABORTED : 0),
-                       flags >> (from_top ? 44 : 4) & UINT16_MAX, 1};
-    }
+    for (Branch branch; count < MAX_BRANCHES && branch_next(&rest, &branch);)
+        if (branch.source || branch.target)
+            steps[count++] = (Step){branch.source, branch.target, branch.flags, branch.cycles, 1};
     return count;
 }
 
@@ -79,7 +73,8 @@ void branch_history_add(Frames *frames, Locator *locator, const Sample *sample, 
     memmove(frames->places + added, frames->places, (frames->depth - added) * sizeof *frames->places);
     uint32_t *next = frames->places;
     for (const Step *step = steps; step < steps + count; step++) {
-        *next++ = place_of(locator, step->target, LOCATION_BRANCH_TARGET | step->target_flags);
+        *next++ =
+            place_of(locator, step->target, LOCATION_BRANCH_TARGET | step->flags << HISTORY_FLAGS_SHIFT);
         *next++ = place_of(locator, step->source,
                            LOCATION_BRANCH_SOURCE | step->cycles << HISTORY_CYCLES_SHIFT |
                                MIN(step->iterations, UINT8_MAX) << HISTORY_ITERATIONS_SHIFT);

@@ -4,12 +4,14 @@
  * stack, if there is one. What a record says of its branch is kept in the flags of those two locations. */
 #pragma once
 
+#include "perfdata/branch.h"
 #include "profile/stack.h"
 
 enum {
     /* With LOCATION_BRANCH_TARGET. */
-    HISTORY_MISPREDICTED = 1 << 8,
-    HISTORY_ABORTED = 1 << 9,
+    HISTORY_FLAGS_SHIFT = 8,
+    HISTORY_MISPREDICTED = BRANCH_MISPREDICTED << HISTORY_FLAGS_SHIFT,
+    HISTORY_ABORTED = BRANCH_ABORTS << HISTORY_FLAGS_SHIFT,
     /* With LOCATION_BRANCH_SOURCE. */
     HISTORY_ITERATIONS_SHIFT = 8,
     HISTORY_CYCLES_SHIFT = 16,

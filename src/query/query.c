@@ -89,8 +89,7 @@ Query *query_new(const Recording *recording, const QueryOptions *options, GError
         fail_usage(error, "a hierarchy cannot show Children; leave out --hierarchy or overhead_children");
         return NULL;
     }
-    const bool has_history =
-        options->graphs.branches && event_list_fields(&recording->header.events) & PERF_SAMPLE_BRANCH_STACK;
+    const bool has_history = options->graphs.branches && has_branch_records(&recording->header.events);
     if (options->graphs.branch_notes && !has_history) {
         fail(error, "%s has no branch records; --branch-history needs `perf record -b`", recording->name);
         return NULL;
