@@ -49,12 +49,9 @@ static uint32_t remove_loops(Step *steps, uint32_t count)
     return kept;
 }
 
-/* A record does not say in which mode its addresses are. */
 static uint32_t place_of(Locator *locator, uint64_t address, uint32_t flags)
 {
-    const bool in_kernel = !locator_mapping(locator, MODE_USER, address) &&
-                           (address >> 63 || locator_mapping(locator, MODE_KERNEL, address));
-    Place place = locator_resolve(locator, in_kernel ? MODE_KERNEL : MODE_USER, address, 0);
+    Place place = locator_resolve_branch(locator, address);
     place.flags = flags;
     return locator_intern(locator, place);
 }

@@ -40,15 +40,6 @@ static void enter_thread(Folder *folder, const Sample *sample, uint64_t position
     locator_enter(&folder->locator, folder->thread.space, folder->span.epoch);
 }
 
-/* A branch can cross between the modes, so its sample's says nothing about it. */
-static Place branch_end(Locator *locator, uint64_t address)
-{
-    const CpuMode mode = locator_mapping(locator, MODE_USER, address)     ? MODE_USER
-                         : locator_mapping(locator, MODE_KERNEL, address) ? MODE_KERNEL
-                                                                          : MODE_UNKNOWN;
-    return locator_resolve(locator, mode, address, 0);
-}
-
 static uint32_t place_of(Folder *folder, const Sample *sample, uint64_t address)
 {
     return locator_find(&folder->locator, mode_of_record(sample->misc), address, 0);
@@ -99,7 +90,8 @@ G_GNUC_NO_INLINE static uint64_t rare_column_value(Folder *folder, const Sample 
     case COLUMN_BRANCH_CYCLES:
         return folder->branch.cycles;
     case COLUMN_BRANCH_SOURCE:
-        return locator_intern(&folder->locator, branch_end(&folder->locator, folder->branch.source));
+        return locator_intern(&folder->locator,
+                              locator_resolve_branch(&folder->locator, folder->branch.source));
     case COLUMN_CODE:
         return place_of(folder, sample, sample->ip);
     case COLUMN_DATA:
@@ -223,7 +215,7 @@ static void add_branches(Folder *folder, Sample sample)
     sample.period = 1;
     while (branch_next(&cursor, &folder->branch)) {
         sample.ip = folder->branch.target;
-        add_to_row(folder, &sample, (Stack){branch_end(&folder->locator, sample.ip), NO_STACK});
+        add_to_row(folder, &sample, (Stack){locator_resolve_branch(&folder->locator, sample.ip), NO_STACK});
     }
 }
 

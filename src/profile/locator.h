@@ -66,6 +66,15 @@ static inline Place locator_resolve(Locator *locator, CpuMode mode, uint64_t add
     return (Place){address + !!(flags & LOCATION_CALLER), mode, 0};
 }
 
+/* A branch can cross between the modes, so its sample's says nothing about it. */
+static inline Place locator_resolve_branch(Locator *locator, uint64_t address)
+{
+    const CpuMode mode = locator_mapping(locator, MODE_USER, address)     ? MODE_USER
+                         : locator_mapping(locator, MODE_KERNEL, address) ? MODE_KERNEL
+                                                                          : MODE_UNKNOWN;
+    return locator_resolve(locator, mode, address, 0);
+}
+
 static inline uint32_t locator_intern(Locator *locator, Place place)
 {
     uint64_t key[PLACE_WORDS];
