@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "base/error.h"
+#include "cli/filter_options.h"
 #include "cli/input.h"
 #include "export/export.h"
 #include "perfdata/recording.h"
@@ -26,7 +27,7 @@ static const Option export_options[] = {
 /* Costs of different events are never added together, so one has to be chosen. */
 static bool choose_event(const Input *input, const char *name, uint32_t *chosen, GError **error)
 {
-    const Profile *profile = input->profile;
+    const Profile *profile = &input->selection->profile;
     g_autoptr(GString) names = g_string_new(NULL);
     uint32_t count = 0;
     *chosen = profile->event_count;
@@ -47,22 +48,35 @@ static bool choose_event(const Input *input, const char *name, uint32_t *chosen,
     return true;
 }
 
+/* Stacks have no rows for --dsos and --symbols to choose. A relative filter has them choose samples. */
+static bool select_stacks(Input *input, Filter filter, GError **error)
+{
+    filter.is_relative = true;
+    LoadNeeds needs = {.columns = COLUMN_BIT(COLUMN_COMM), .stacks = true};
+    return input_open(input, error) && filter_add_needs(&filter, input->recording, &needs, error) &&
+           input_load(input, &needs, error) &&
+           input_select(input, (FrameOptions){.inlines = true}, &filter, error);
+}
+
 bool run_export(char **arguments, GError **error)
 {
     Settings settings = {0};
+    g_auto(FilterSettings) filters = {0};
     g_auto(Input) input = {0};
     const CommandSyntax syntax = {
         .usage = "export --format FORMAT [OPTIONS]",
         .summary = "Writes a recording in another tool's format.",
-        .tables = (const OptionTable[]){{export_options, &settings}, {input_options, &input}, {0}},
+        .tables =
+            (const OptionTable[]){
+                {export_options, &settings}, {filter_options, &filters}, {input_options, &input}, {0}},
     };
     const ParseResult parsed = input_parse(&input, &syntax, arguments, NULL, error);
     if (parsed != PARSED)
         return parsed == PARSED_HELP;
     ExportOptions options = {.names = input_name_style(&input), .by_period = settings.by_period};
     if (options_choose("format", settings.format, (const char *[]){"folded", NULL}, error) < 0 ||
-        !input_load(&input, &(LoadNeeds){.columns = COLUMN_BIT(COLUMN_COMM), .stacks = true}, error) ||
-        !input_select(&input, (FrameOptions){.inlines = true}, &(Filter){0}, error) ||
+        !filter_settings_finish(&filters, options.names, error) ||
+        !select_stacks(&input, filters.filter, error) ||
         !choose_event(&input, settings.event, &options.event, error))
         return false;
     if (settings.path && recording_has_file(input.profile->recording, settings.path))

@@ -203,6 +203,8 @@ bool input_select(Input *input, FrameOptions frames, const Filter *filter, GErro
     progress_bar_stop(&input->bar);
     print_messages(input->frames->warnings);
     input->selection = selection_new(input->frames, filter, error);
+    if (input->selection)
+        print_messages(input->selection->warnings);
     return input->selection;
 }
 

@@ -5,6 +5,7 @@ sources += files(
   'config_syntax.c',
   'contents.c',
   'export.c',
+  'filter_options.c',
   'info.c',
   'input.c',
   'options.c',

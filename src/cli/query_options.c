@@ -43,14 +43,6 @@ static bool read_graph_word(const char *text, void *graphs, GError **error)
     return graph_options_parse(graphs, text, error);
 }
 
-static bool read_percentage(const char *text, void *is_relative, GError **error)
-{
-    const int choice =
-        options_choose("percentage", text, (const char *[]){"absolute", "relative", NULL}, error);
-    *(bool *)is_relative = choice > 0;
-    return choice >= 0;
-}
-
 const Setting query_settings[] = {
     {"report.sort-order", setting_text, AT(default_keys)},
     {"report.children", setting_veto, AT(children)},
@@ -62,6 +54,5 @@ const Setting query_settings[] = {
     {"call-graph.value", read_graph_word, AT(graphs)},
     {"call-graph.threshold", setting_percent, AT(graphs.threshold)},
     {"call-graph.print-limit", setting_count, AT(graphs.print_limit)},
-    {"hist.percentage", read_percentage, AT(filter.is_relative)},
     {0},
 };

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/contents.h"
+#include "cli/filter_options.h"
 #include "cli/perf_options.h"
 #include "cli/query_options.h"
 #include "text/messages.h"
@@ -147,12 +148,14 @@ bool run_report(char **arguments, GError **error)
                          .call_graph = call_graph,
                          .contents.skips_empty = true,
                          .format = formats[0]};
+    g_auto(FilterSettings) filters = {0};
     g_auto(Input) input = {0};
     const CommandSyntax syntax = {
         .usage = "report [OPTIONS]",
         .summary = "Shows where a recording's cost is, as a table with call graphs.",
         .tables = (const OptionTable[]){{query_options, &settings.query},
                                         {key_options, &settings.query.keys},
+                                        {filter_options, &filters},
                                         {report_options, &settings},
                                         {colour_options, &input.terminal},
                                         {contents_options, &settings.contents},
@@ -160,6 +163,7 @@ bool run_report(char **arguments, GError **error)
                                         {other_report_options, NULL},
                                         {0}},
         .settings = (const SettingTable[]){{query_settings, &settings.query},
+                                           {filter_settings, &filters},
                                            {report_settings, &settings},
                                            {contents_settings, &settings.contents},
                                            {0}},
@@ -177,6 +181,10 @@ bool run_report(char **arguments, GError **error)
     const int format = options_choose("format", settings.format, formats, error);
     if (format < 0 || !parse_widths(settings.widths, widths, error))
         return false;
+    if (!filter_settings_finish(&filters, input_name_style(&input), error))
+        return false;
+    settings.query.filter = filters.filter;
+    settings.query.omits_fixed_keys = writers[format] == report_write_text;
     /* A program that reads the data should not have to work counts out from percentages. */
     settings.query.sample_counts |= writers[format] != report_write_text;
     settings.query.total_period |= writers[format] != report_write_text;

@@ -72,7 +72,7 @@ static void translate(Chains *chains, const Grouping *grouping, const Vocabulary
     for (Chain *chain = chains->chains; chain < chains->chains + chains->count; chain++)
         chain->context_class = comms->text_of_value[grouping_value(grouping, COMM, chain->context_class, 0)];
     for (Label *label = chains->labels; label < chains->labels + chains->label_count; label++)
-        label->name = names->text_of_value[grouping_value(grouping, FRAME, 0, label->frame_class)];
+        label->name = names->text_of_value[grouping_value(grouping, FRAME, 0, label->name)];
     for (size_t i = 0; i < chains->frame_count; i++)
         chains->frames[i] = chains->labels[chains->frames[i]].name;
 }
@@ -93,7 +93,7 @@ void export_folded(Output *output, const Selection *selection, const ExportOptio
 {
     g_autoptr(Grouping) grouping =
         grouping_new(selection, (KeyList){(const Key *[]){comm_key, &name_key}, 2});
-    g_autoptr(Chains) chains = chains_new(grouping, NULL, options->event);
+    g_autoptr(Chains) chains = chains_new(grouping, grouping, options->event);
     g_auto(Vocabulary) comms = vocabulary_new(&grouping->values[COMM], options->names);
     g_auto(Vocabulary) names = vocabulary_new(&grouping->values[FRAME], options->names);
     translate(chains, grouping, &comms, &names);

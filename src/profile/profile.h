@@ -87,6 +87,7 @@ typedef enum {
     COLUMN_WEIGHT3,
     COLUMN_BRANCH_FLAGS, /* see perfdata/branch.h. Branch columns need COUNT_BRANCHES */
     COLUMN_BRANCH_CYCLES,
+    COLUMN_PARENT, /* a function's name, or NULL; never loaded, but added by a selection */
 
     /* These are indexes into `locations`. */
     COLUMN_BRANCH_SOURCE,

@@ -61,6 +61,7 @@ static void add_entries(Catalog *catalog)
     add_key(catalog, trace_keys_output(catalog->trace));
     add_key(catalog, &catalog->time.key);
     add_family(catalog, sample_keys);
+    add_family(catalog, parent_keys);
     for (const Field *field = all_fields; field->name; field++)
         g_array_append_vals(catalog->entries, &(CatalogEntry){.field = field}, 1);
     if (catalog->counting == COUNT_BRANCHES)

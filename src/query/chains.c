@@ -99,8 +99,7 @@ Chains *chains_new(const Grouping *rows, const Grouping *names, uint32_t event)
         const FrameRange frames = frames_in_stack(rows->frames, node.location);
         path_of[i] = node.caller == NO_STACK ? NO_STACK : path_of[node.caller];
         for (uint32_t frame = frames.first; frame < frames.first + frames.count; frame++)
-            if (!selection_hides(rows->selection, frame) &&
-                !(has_history && precedes_history(chains, &paths, path_of[i], label_of[frame])))
+            if (!(has_history && precedes_history(chains, &paths, path_of[i], label_of[frame])))
                 path_of[i] = extend_path(&paths, path_of[i], label_of[frame]);
     }
 

@@ -129,6 +129,7 @@ bool layout_parse(Layout *layout, Catalog *catalog, const LayoutRequest *request
     const bool default_keys = request->sort ? is_addition(request->sort) : !own_fields;
     if ((default_keys && !parse_list(&parser, request->default_keys, layout->order, error)) ||
         !parse_option(&parser, "sort", request->sort, layout->order, error) ||
+        (request->last_keys && !parse_list(&parser, request->last_keys, layout->order, error)) ||
         (!own_fields && !parse_list(&parser, request->default_fields, layout->shown, error)))
         return false;
     if (!own_fields)
@@ -141,6 +142,27 @@ bool layout_parse(Layout *layout, Catalog *catalog, const LayoutRequest *request
     if (request->hierarchy)
         g_array_sort(layout->shown, compare_levels);
     return true;
+}
+
+static void remove_key_column(GArray *columns, uint32_t index)
+{
+    for (size_t i = columns->len; i-- > 0;) {
+        ReportColumn *column = &g_array_index(columns, ReportColumn, i);
+        if (column->key && column->index == index)
+            g_array_remove_index(columns, i);
+        else if (column->key && column->index > index)
+            column->index--;
+    }
+}
+
+void layout_remove_key(Layout *layout, const Key *key)
+{
+    guint index;
+    if (!g_ptr_array_find(layout->keys, key, &index))
+        return;
+    g_ptr_array_remove_index(layout->keys, index);
+    remove_key_column(layout->shown, index);
+    remove_key_column(layout->order, index);
 }
 
 void layout_clear(Layout *layout)

@@ -22,10 +22,14 @@ typedef struct {
     const char *default_keys;
     const char *default_fields; /* those that are shown unless `fields` says otherwise */
     bool hierarchy;
+    const char *last_keys; /* follow the sort keys; may be NULL */
 } LayoutRequest;
 
 bool layout_parse(Layout *layout, Catalog *catalog, const LayoutRequest *request, GError **error);
 void layout_clear(Layout *layout);
+
+/* For a flat layout. Does nothing if it lacks the key. */
+void layout_remove_key(Layout *layout, const Key *key);
 
 static inline KeyList layout_keys(const Layout *layout)
 {

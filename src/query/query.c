@@ -1,9 +1,44 @@
 #include "query/query.h"
 
+FixedKey query_fixed_key(const Query *query, size_t index)
+{
+    const Filter *filter = &query->options.filter;
+    return (FixedKey[FIXABLE_KEYS]){{comm_key, filter_only_comm(filter)},
+                                    {object_key, filter_only_name(filter, TEST_OBJECT_NAMES)},
+                                    {symbol_key, filter_only_name(filter, TEST_FUNCTION_NAMES)}}[index];
+}
+
+/* As in perf, they all stay if no other key would. */
+static void omit_fixed_keys(Query *query)
+{
+    Layout *layout = &query->layout;
+    size_t count = 0;
+    for (size_t i = 0; i < FIXABLE_KEYS; i++)
+        count += query_fixed_key(query, i).value &&
+                 columns_find(layout->shown, query_fixed_key(query, i).key, NULL);
+    const bool leaves_some = count < layout->keys->len;
+    for (size_t i = 0; leaves_some && i < FIXABLE_KEYS; i++)
+        if (query_fixed_key(query, i).value)
+            layout_remove_key(layout, query_fixed_key(query, i).key);
+}
+
+static bool settle_filter(Query *query, const Recording *recording, GError **error)
+{
+    Filter *filter = &query->options.filter;
+    if (!filter->parent && columns_find(query->layout.shown, parent_keys, NULL))
+        filter->parent = DEFAULT_PARENT;
+    if (filter_rule(filter, RULE_CALLEES))
+        query->callers_first = switch_or(query->options.graphs.callers_first, true);
+    filter->callers_first = query->callers_first;
+    if (query->options.omits_fixed_keys && !query->options.hierarchy)
+        omit_fixed_keys(query);
+    return filter_add_needs(filter, recording, &query->needs, error);
+}
+
 static void gather_needs(Query *query)
 {
     const Layout *layout = &query->layout;
-    query->needs.stacks = layout->has_children || query->has_graphs;
+    query->needs.stacks |= layout->has_children || query->has_graphs;
     for (size_t i = 0; i < layout->shown->len; i++) {
         const ReportColumn *column = &g_array_index(layout->shown, ReportColumn, i);
         const Key *key = column->key;
@@ -59,6 +94,12 @@ static bool choose_counting(const Recording *recording, const QueryOptions *opti
     return true;
 }
 
+/* Then each row's own cost is the answer, and Children would add the indirect callers or callees. */
+static bool splits_one_function(const Filter *filter)
+{
+    return filter_rule(filter, RULE_CALLERS) || filter_rule(filter, RULE_CALLEES);
+}
+
 Query *query_new(const Recording *recording, const QueryOptions *options, GError **error)
 {
     g_autoptr(Query) query = g_new0(Query, 1);
@@ -75,14 +116,16 @@ Query *query_new(const Recording *recording, const QueryOptions *options, GError
 
     const bool has_stacks =
         counting != COUNT_BRANCHES && event_list_fields(&recording->header.events) & STACK_FIELDS;
-    const bool children =
-        has_stacks && counting == COUNT_SAMPLES && options->children != SWITCH_OFF && !options->hierarchy;
+    const bool children = has_stacks && counting == COUNT_SAMPLES &&
+                          switch_or(options->children, !splits_one_function(&options->filter)) &&
+                          !options->hierarchy;
     g_autofree char *fields =
         g_strconcat(children ? "overhead_children," : "", "overhead",
                     options->cpu_utilization ? ",overhead_sys,overhead_us" : "",
                     options->sample_counts ? ",sample" : "", options->total_period ? ",period" : "", NULL);
-    const LayoutRequest request = {options->sort, options->fields, default_keys(query), fields,
-                                   options->hierarchy};
+    const LayoutRequest request = {
+        options->sort, options->fields,    default_keys(query),
+        fields,        options->hierarchy, .last_keys = options->filter.parent ? parent_keys->name : NULL};
     if (!layout_parse(&query->layout, query->catalog, &request, error))
         return NULL;
     if (options->hierarchy && query->layout.has_children) {
@@ -100,6 +143,8 @@ Query *query_new(const Recording *recording, const QueryOptions *options, GError
     query->callers_first = switch_or(options->graphs.callers_first,
                                      options->hierarchy ? has_stacks && options->children != SWITCH_OFF
                                                         : query->layout.has_children);
+    if (!settle_filter(query, recording, error))
+        return NULL;
     gather_needs(query);
     return g_steal_pointer(&query);
 }

@@ -17,6 +17,7 @@ typedef struct {
     Switch branch_stack; /* by default, for a recording that has branch records */
     bool memory;
     bool hierarchy, sample_counts, total_period, cpu_utilization, full_paths;
+    bool omits_fixed_keys; /* those that the filter leaves one value, as in perf's text */
     unsigned group_sort_index;
     double percent_limit;
     KeyOptions keys;
@@ -32,6 +33,16 @@ typedef struct {
     LoadNeeds needs;
     FrameOptions frames; /* without jobs and progress */
 } Query;
+
+/* A key that the filter leaves one value. */
+typedef struct {
+    const Key *key;
+    const char *value; /* NULL if it leaves more */
+} FixedKey;
+
+enum { FIXABLE_KEYS = 3 };
+
+FixedKey query_fixed_key(const Query *query, size_t index);
 
 Query *query_new(const Recording *recording, const QueryOptions *options, GError **error);
 void query_free(Query *query);

@@ -11,7 +11,7 @@ static void group_clear(void *pointer)
 
 static void add_group(Report *report, const Event *leader, uint32_t count)
 {
-    const ProfileEvent *recorded = report->selection->frames->profile->events + leader->index;
+    const ProfileEvent *recorded = report->selection->profile.events + leader->index;
     EventGroup group = {.events = g_new(uint32_t, count), .count = count};
     GString *title = g_string_new(NULL);
     if (count > 1)
@@ -19,7 +19,7 @@ static void add_group(Report *report, const Event *leader, uint32_t count)
     uint64_t samples = 0;
     for (uint32_t i = 0; i < count; i++) {
         group.events[i] = leader->index + i;
-        samples += recorded[i].total.samples;
+        samples += report->selection->bases[leader->index + i].samples;
         g_string_append_printf(title, "%s%s", i ? ", " : "", recorded[i].name);
     }
     group.title = g_string_free(g_string_append(title, count > 1 ? " }" : ""), FALSE);

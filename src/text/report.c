@@ -48,11 +48,25 @@ static void write_table(Output *output, Table *table, const ReportStyle *style)
     g_string_append(output->text, "\n\n");
 }
 
+static void append_fixed_keys(GString *to, const Query *query)
+{
+    for (size_t i = 0; i < FIXABLE_KEYS; i++) {
+        const FixedKey fixed = query_fixed_key(query, i);
+        if (!fixed.value)
+            continue;
+        g_string_append_printf(to, "# %s: ", fixed.key->name);
+        text_append_printable(to, fixed.value);
+        g_string_append_c(to, '\n');
+    }
+}
+
 void report_write_text(Output *output, const Report *report, const ReportStyle *style)
 {
     if (!style->quiet)
         g_string_append_printf(output->text, "# Total Lost Samples: %" G_GUINT64_FORMAT "\n#\n",
                                report->selection->profile.lost_samples);
+    if (!style->quiet)
+        append_fixed_keys(output->text, report->query);
     for (size_t i = 0; i < report->groups->len; i++) {
         g_autoptr(Table) table = table_new(report, &g_array_index(report->groups, EventGroup, i));
         write_table(output, table, style);

@@ -1,0 +1,28 @@
+/* Lists of names and of numbers, as people type or save them. `label` is what messages call the list. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Names between commas, where file://PATH stands for that file's lines. A comma within brackets, as in a C++
+ * template, is part of its name. The result has at least one name. */
+char **name_list_parse(const char *text, const char *label, GError **error);
+
+/* Both ends are included. */
+typedef struct {
+    uint64_t first, last;
+} NumberRange;
+
+/* Such as "0,4-7". Returns an array of NumberRange. */
+GArray *number_list_parse(const char *text, const char *label, GError **error);
+
+static inline bool number_list_has(const GArray *ranges, uint64_t number)
+{
+    for (size_t i = 0; i < ranges->len; i++) {
+        const NumberRange range = g_array_index(ranges, NumberRange, i);
+        if (number >= range.first && number <= range.last)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,22 @@
+/* Changes to a selection in the making. Each first gives it its own copy of what it changes. */
+#pragma once
+
+#include "query/selection.h"
+
+/* Keeps the rows whose context, or whose innermost node, is flagged. The other of the two is NULL. */
+void selection_keep_rows(Selection *selection, const bool *of_context, const bool *of_node);
+
+/* The rows, to be changed in place. */
+ProfileRow *selection_own_rows(Selection *selection);
+
+/* These take over what they are given, and free what it replaces. */
+void selection_set_nodes(Selection *selection, StackNode *nodes, uint32_t count);
+void selection_set_contexts(Selection *selection, uint64_t *contexts, uint32_t count);
+void selection_set_frames(Selection *selection, FrameSet *frames, Location *locations,
+                          uint32_t location_count);
+
+/* Drops the nodes that no row leads to, so that later steps need not go through them. */
+void selection_prune(Selection *selection);
+
+/* Frees all of the profile and the frames that is not shared with the whole. */
+void selection_release(Selection *selection);
