@@ -16,6 +16,8 @@ typedef struct {
     const char *name;     /* not demangled */
 } Symbol;
 
+const BinaryIdentity *binary_identity(const Binary *binary);
+
 /* Returns false if the binary was not found, or if no segment holds the offset. */
 bool binary_address_of(Binary *binary, uint64_t offset, uint64_t *address);
 

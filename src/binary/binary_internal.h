@@ -40,8 +40,6 @@ const ElfImage *binary_alt_image(Binary *binary);
 Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryIdentity *identity);
 void binary_free(Binary *binary);
 
-const BinaryIdentity *binary_identity(const Binary *binary);
-
 /* NULL if there is no file. */
 const ElfImage *binary_image(Binary *binary, ElfRole role);
 

@@ -32,8 +32,10 @@ static bool is_unchanged(Hunt *hunt, const ElfImage *image, GError **error)
 {
     if (!image->file || !is_replaced_file(hunt->context, image->path, &image->file->status))
         return true;
-    set_problem(error, BINARY_CHANGED, "%s has changed since it was recorded, by its inode or time",
-                image->path);
+    set_problem(
+        error, BINARY_CHANGED,
+        "%s has changed since it was recorded, by its inode or time (if it was only touched, give --symfs /)",
+        image->path);
     return false;
 }
 
@@ -88,9 +90,26 @@ static void hunt_without_id(Hunt *hunt, const BinaryIdentity *identity, const ch
     hunt_in_folders(hunt, name);
 }
 
+/* Any copy might be of the file that took its place. */
+static ElfImage *locate_superseded(Hunt *hunt, const BinaryIdentity *identity, GError **error)
+{
+    hunt->accepts = has_recorded_inode;
+    hunt_in_container(hunt, identity);
+    if (!hunt->search->symfs)
+        hunt_at(hunt, NULL, identity->path, NULL);
+    if (!hunt->problem)
+        set_problem(&hunt->problem, BINARY_CHANGED, "%s was replaced during the recording", identity->path);
+    return hunt_finish(hunt,
+                       "the earlier file's functions have no names; record with --buildid-mmap, and give "
+                       "--search-path a folder with each build",
+                       error);
+}
+
 ElfImage *locate_code(const BinarySearch *search, const BinaryIdentity *identity, GError **error)
 {
     Hunt hunt = {search, identity->build_id, .context = identity};
+    if (identity->is_superseded)
+        return locate_superseded(&hunt, identity, error);
     g_autofree char *name = g_path_get_basename(identity->path);
     if (hunt.id.size)
         hunt_by_id(&hunt, identity, name);

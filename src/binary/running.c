@@ -108,6 +108,10 @@ bool is_replaced_file(const BinaryIdentity *identity, const char *path, const st
         return false;
 
     if (status->st_ino == recorded->inode) {
+        /* `cp -p` writes into the same inode and sets an old time. Only a new link, such as perf's cache
+         * makes, is an innocent cause that leaves a trace. */
+        if (is_touched && status->st_nlink == 1)
+            return true;
         const uint32_t generation = recorded->generation ? generation_of(path) : 0;
         return generation && generation != (uint32_t)recorded->generation;
     }

@@ -23,7 +23,8 @@ static guint hash_identity(const void *key)
 static bool files_equal(const BinaryIdentity *a, const BinaryIdentity *b)
 {
     return a->build_id.size ||
-           (memcmp(&a->file, &b->file, sizeof a->file) == 0 && a->recording_time == b->recording_time);
+           (memcmp(&a->file, &b->file, sizeof a->file) == 0 && a->recording_time == b->recording_time &&
+            a->is_superseded == b->is_superseded);
 }
 
 static gboolean identities_equal(const void *left, const void *right)

@@ -46,6 +46,7 @@ typedef struct {
     FileNumber file;
     const char *host;       /* the recording machine's name, or NULL */
     int64_t recording_time; /* when the recording was last written, in nanoseconds since 1970; 0 if unknown */
+    bool is_superseded;     /* another file took its path during the recording */
 
     uint32_t pid;          /* a process that mapped it, whose root may be a container's; not compared */
     const char *kcore_dir; /* the kernel: the folder that `perf record --kcore` left, or NULL */

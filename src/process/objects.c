@@ -1,10 +1,17 @@
 #include "process/objects.h"
 
+#include "binary/binary.h"
 #include "perfdata/features.h"
 
 #include <inttypes.h>
 
 #define KERNEL_NAME "[kernel.kallsyms]"
+
+typedef struct {
+    SharedObject *object;
+    FileNumber file;
+    uint32_t pid;
+} Tenant;
 
 static SharedObject *add_object(ObjectList *list, const char *name, const char *path, CpuMode mode)
 {
@@ -21,7 +28,8 @@ static SharedObject *add_object(ObjectList *list, const char *name, const char *
 ObjectList object_list_new(const Recording *recording, BinaryStore *binaries)
 {
     ObjectList list = {recording, binaries, g_ptr_array_new_with_free_func(g_free),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     for (unsigned mode = 0; mode < CPU_MODES; mode++)
         add_object(&list, "[unknown]", "[unknown]", mode);
     return list;
@@ -31,6 +39,7 @@ void object_list_clear(ObjectList *list)
 {
     g_ptr_array_unref(list->all);
     g_hash_table_unref(list->known);
+    g_hash_table_unref(list->tenants);
 }
 
 static const DataFile *main_file(const ObjectList *list)
@@ -53,6 +62,22 @@ static char *find_kcore_dir(const ObjectList *list)
     return g_str_equal(name, "data") && g_file_test(path, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&path) : NULL;
 }
 
+static char *object_key(CpuMode mode, const BinaryIdentity *identity)
+{
+    return g_strdup_printf("%u %" PRIx64 " %" PRIx64 " %s %s", mode, identity->reference_address,
+                           identity->file.inode, build_id_hex(&identity->build_id).text, identity->path);
+}
+
+static void add_origin(const ObjectList *list, BinaryIdentity *identity)
+{
+    const char *release = feature_string(&list->recording->header, FEATURE_OS_RELEASE);
+    if (identity->kind != BINARY_ELF && *release)
+        identity->kernel_release = release;
+    const char *host = feature_string(&list->recording->header, FEATURE_HOST_NAME);
+    identity->host = *host ? host : NULL;
+    identity->recording_time = recording_time(list);
+}
+
 /* Without `has_binary`, the identity gives only the path. */
 static SharedObject *object_for(ObjectList *list, const char *name, CpuMode mode, BinaryIdentity identity,
                                 bool has_binary)
@@ -60,18 +85,11 @@ static SharedObject *object_for(ObjectList *list, const char *name, CpuMode mode
     const BuildId *listed = g_hash_table_lookup(list->recording->header.build_ids, identity.path);
     if (!identity.build_id.size && listed)
         identity.build_id = *listed;
-    const char *release = feature_string(&list->recording->header, FEATURE_OS_RELEASE);
-    if (identity.kind != BINARY_ELF && *release)
-        identity.kernel_release = release;
-    const char *host = feature_string(&list->recording->header, FEATURE_HOST_NAME);
-    identity.host = *host ? host : NULL;
-    identity.recording_time = recording_time(list);
+    add_origin(list, &identity);
     /* A build id says it all. Without one, each file that has been at the path is a binary of its own. */
     if (identity.build_id.size || !has_binary)
         identity.file = (FileNumber){0};
-    g_autofree char *key =
-        g_strdup_printf("%u %" PRIx64 " %" PRIx64 " %s %s", mode, identity.reference_address,
-                        identity.file.inode, build_id_hex(&identity.build_id).text, identity.path);
+    g_autofree char *key = object_key(mode, &identity);
     SharedObject *object = g_hash_table_lookup(list->known, key);
     if (!object) {
         object = add_object(list, name, identity.path, mode);
@@ -185,6 +203,36 @@ void object_list_warn_of_jit_memory(ObjectList *list, uint32_t pid, const char *
     jit_memory(list, pid)->warning = g_string_chunk_insert_const(list->recording->texts, warning);
 }
 
+/* The maps that perf makes up for a running process have no generation. */
+static bool is_same_file(const FileNumber *a, const FileNumber *b)
+{
+    return a->inode == b->inode && (!a->generation || !b->generation || a->generation == b->generation);
+}
+
+static void supersede(ObjectList *list, const Tenant *tenant)
+{
+    g_autofree char *key = object_key(MODE_USER, binary_identity(tenant->object->binary));
+    g_hash_table_remove(list->known, key);
+    BinaryIdentity identity = {
+        .path = tenant->object->path, .file = tenant->file, .is_superseded = true, .pid = tenant->pid};
+    add_origin(list, &identity);
+    tenant->object->binary = binary_store_get(list->binaries, &identity);
+}
+
+/* perf reads a path's build id when it ends, so that says nothing of a file that had the path earlier. */
+static SharedObject *tenant_of_path(ObjectList *list, const BinaryIdentity *identity)
+{
+    const FileNumber *file = &identity->file;
+    char *place = g_strdup_printf("%u:%u %s", file->major, file->minor, identity->path);
+    const Tenant *last = g_hash_table_lookup(list->tenants, place);
+    if (last && !is_same_file(&last->file, file))
+        supersede(list, last);
+    const Tenant tenant = {object_for(list, base_name(identity->path), MODE_USER, *identity, true), *file,
+                           identity->pid};
+    g_hash_table_insert(list->tenants, place, g_memdup2(&tenant, sizeof tenant));
+    return tenant.object;
+}
+
 static void map_user(ObjectList *list, const SideBand *record, CpuMode mode, Mapping *mapping)
 {
     const char *path = record->text;
@@ -203,7 +251,9 @@ static void map_user(ObjectList *list, const SideBand *record, CpuMode mode, Map
         mapping->object = object_for(list, path, mode, identity, true);
         mapping->bias = -mapping->start;
     } else {
-        mapping->object = object_for(list, base_name(path), mode, identity, path[0] != '[');
+        mapping->object = path[0] != '[' && identity.file.inode && !identity.build_id.size
+                              ? tenant_of_path(list, &identity)
+                              : object_for(list, base_name(path), mode, identity, path[0] != '[');
         mapping->bias = record->map.offset - mapping->start;
     }
 }

@@ -8,8 +8,9 @@
 typedef struct {
     const Recording *recording;
     BinaryStore *binaries;
-    GPtrArray *all;    /* of SharedObject, by id; the first are [unknown] in each CpuMode */
-    GHashTable *known; /* by path and build id */
+    GPtrArray *all;      /* of SharedObject, by id; the first are [unknown] in each CpuMode */
+    GHashTable *known;   /* by path and build id */
+    GHashTable *tenants; /* by device and path, the last file that was mapped without a build id */
 } ObjectList;
 
 ObjectList object_list_new(const Recording *recording, BinaryStore *binaries);

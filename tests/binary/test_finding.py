@@ -8,6 +8,7 @@ import shutil
 import socket
 import subprocess
 import threading
+import time
 
 import pytest
 
@@ -130,7 +131,7 @@ def test_a_short_build_id_is_compared_without_its_padding(hotlens, build):
     assert "changed" in the_warning(hotlens, sampled(program, build_id=b"\1\2\3\4\6abc"))
 
 
-@pytest.mark.parametrize("how", ["rebuilt", "overwritten", "swapped for an older one"])
+@pytest.mark.parametrize("how", ["rebuilt", "overwritten", "overwritten, keeping times", "swapped for an older one"])
 def test_a_replaced_file_is_noticed_without_a_build_id(hotlens, build, record, tmp_path, how):
     other, program = build(NO_ID, name="innocent", source=SPINNER), build(NO_ID, source=SPINNER)
     data = record(program, "-e", "cpu-clock:u")
@@ -139,10 +140,41 @@ def test_a_replaced_file_is_noticed_without_a_build_id(hotlens, build, record, t
     shutil.copy(program.path, tmp_path / "copies")
     if how == "rebuilt":
         program.path.unlink()
-    (os.replace if "swapped" in how else shutil.copy)(other.path, program.path)
+    copy = shutil.copy2 if "keeping" in how else shutil.copy
+    (os.replace if "swapped" in how else copy)(other.path, program.path)
     assert not {"wanted", "innocent"} & set(hotlens.samples(data, "symbol"))
     assert "prog has changed" in hotlens("report", "-i", data).stderr
     assert "wanted" in hotlens.samples(data, "symbol", "--search-path", "copies")
+
+
+def test_a_touched_file_is_used_only_on_the_users_word(hotlens, build, record):
+    program = build(NO_ID, source=SPINNER)
+    data = record(program, "-e", "cpu-clock:u")
+    later = data.stat().st_mtime + 1
+    time.sleep(0.02)
+    os.utime(program.path, (later, later))
+    assert "wanted" not in hotlens.samples(data, "symbol")
+    assert "--symfs /" in hotlens("report", "-i", data).stderr
+    assert "wanted" in hotlens.samples(data, "symbol", "--symfs", "/")
+
+
+@pytest.mark.parametrize("has_id", [True, False])
+@pytest.mark.parametrize("archived", [True, False])
+def test_a_file_lends_no_names_to_one_that_had_its_path_earlier(hotlens, build, has_id, archived):
+    program = build()
+    status = program.path.stat()
+    data = Recording()
+    data.features[Feature.HOSTNAME] = platform.node()
+    if has_id:
+        data.build_id(program.path, program.build_id)
+    for pid, inode, count in (PID, status.st_ino + 1, 1), (PID + 1, status.st_ino, 2):
+        program.map_into(data, pid, file=(os.major(status.st_dev), os.minor(status.st_dev), inode, 0))
+        data.sample(pid, program.at("wanted"), count=count)
+    if archived:
+        hotlens("archive", "-i", data, "-o", "packed")
+        data = "packed"
+    assert hotlens.samples(data, "symbol")["wanted"] == 2
+    assert "replaced during the recording" in hotlens("report", "-i", data).stderr
 
 
 def test_inodes_of_another_machine_are_not_compared(hotlens, build):
