@@ -318,7 +318,7 @@ SourceCache *binary_source_cache(Binary *binary)
 Elf *binary_open_elf(Binary *binary, ElfRole role)
 {
     const ElfImage *image = binary_image(binary, role);
-    return image ? elf_image_handle_for_dwarf(image) : NULL;
+    return image ? elf_image_handle(image) : NULL;
 }
 
 uint64_t binary_debug_shift(Binary *binary)

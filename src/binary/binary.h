@@ -41,7 +41,8 @@ typedef enum {
     ELF_DEBUG, /* its separate debug file if there is one, else the same */
 } ElfRole;
 
-/* A new handle over the shared image, for one thread, to be closed with elf_end. NULL if there is no file. */
+/* A new handle over the shared image, for one thread, to be closed with elf_end. NULL if there is no file.
+ * Nothing may be inflated through it: DWARF comes from binary/debug_info.h. */
 Elf *binary_open_elf(Binary *binary, ElfRole role);
 
 /* What to add to an address in the DWARF to get the binary's. It is 0 unless the binary was prelinked. */

@@ -5,7 +5,6 @@
 
 #include <link.h>
 #include <sys/auxv.h>
-#include <unistd.h>
 
 BuildId build_id_in_notes(Cursor notes, size_t alignment)
 {
@@ -53,8 +52,6 @@ static bool read_sections(ElfImage *image, Elf *elf, const GElf_Ehdr *file_heade
         image->has_dwarf |=
             is_stored && (g_str_equal(name, ".debug_info") || g_str_equal(name, ".zdebug_info"));
         image->has_symbol_table |= header.sh_type == SHT_SYMTAB;
-        image->has_compressed_sections |=
-            header.sh_flags & SHF_COMPRESSED || g_str_has_prefix(name, ".zdebug");
         if (header.sh_type == SHT_NOTE)
             read_notes(image, header.sh_offset, header.sh_size, header.sh_addralign);
     }
@@ -189,22 +186,6 @@ void elf_image_free(ElfImage *image)
 Elf *elf_image_handle(const ElfImage *image)
 {
     return elf_memory((char *)image->bytes.data, image->bytes.size);
-}
-
-Elf *elf_image_handle_for_dwarf(const ElfImage *image)
-{
-    if (!image->has_compressed_sections || !image->file)
-        return elf_image_handle(image);
-    const int descriptor = regular_file_open(image->path, NULL);
-    if (descriptor < 0)
-        return NULL;
-    struct stat status;
-    const bool is_same = fstat(descriptor, &status) == 0 && status.st_dev == image->file->status.st_dev &&
-                         status.st_ino == image->file->status.st_ino;
-    Elf *elf = is_same ? elf_begin(descriptor, ELF_C_READ_MMAP, NULL) : NULL;
-    elf_cntl(elf, ELF_C_FDDONE);
-    close(descriptor);
-    return elf;
 }
 
 bool elf_image_address_of(const ElfImage *image, uint64_t offset, uint64_t *address)

@@ -25,7 +25,6 @@ typedef struct {
     Segment *segments;
     size_t segment_count;
     bool has_symbol_table; /* .symtab, that is */
-    bool has_compressed_sections;
     bool has_dwarf;
     bool lacks_code; /* as a separate debug file does */
     uint64_t text_address;
@@ -52,11 +51,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfImage, elf_image_free)
 
 /* A handle over the image's own bytes. Nothing may be inflated through it. */
 Elf *elf_image_handle(const ElfImage *image);
-
-/* A handle that libdw may use too. To inflate a section libelf rewrites its header, which would spoil the
- * image for all other handles, so a file with such sections is mapped afresh. NULL if it has been replaced.
- */
-Elf *elf_image_handle_for_dwarf(const ElfImage *image);
 
 bool elf_image_address_of(const ElfImage *image, uint64_t offset, uint64_t *address);
 

@@ -1,4 +1,4 @@
-#include "binary/binary.h"
+#include "binary/debug_info.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -41,15 +41,13 @@ static void one_handle_inflating_sections_leaves_them_readable_to_the_next(void 
     g_autofree char *path = file_with_compressed_dwarf();
     Binary *self = binary_store_get(store, &(BinaryIdentity){.path = path});
     for (int turn = 0; turn < 2; turn++) {
-        Elf *elf = binary_open_elf(self, ELF_DEBUG);
-        Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+        Dwarf *dwarf = debug_info_open(binary_debug_info(self), DEBUG_UNIT_SECTIONS);
         Dwarf_CU *unit;
         Dwarf_Die root;
         assert_non_null(dwarf);
         assert_int_equal(dwarf_get_units(dwarf, NULL, &unit, NULL, NULL, &root, NULL), 0);
         assert_int_equal(dwarf_tag(&root), DW_TAG_compile_unit);
-        dwarf_end(dwarf);
-        elf_end(elf);
+        debug_info_close(dwarf);
     }
     unlink(path);
 }
