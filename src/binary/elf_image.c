@@ -111,6 +111,7 @@ static bool read_headers(ElfImage *image)
     if (!elf || !gelf_getehdr(elf, &header))
         return false;
     image->machine = header.e_machine;
+    image->entry = header.e_entry;
     if (!read_sections(image, elf, &header) || !read_segments(image, elf))
         return false;
     if (header.e_type == ET_REL)

@@ -27,7 +27,7 @@ typedef struct {
     bool has_symbol_table; /* .symtab, that is */
     bool has_dwarf;
     bool lacks_code; /* as a separate debug file does */
-    uint64_t text_address;
+    uint64_t text_address, entry;
 
     /* For a module, which has no addresses of its own: where the kernel puts each section, counted from the
      * module's start. Its segments are the sections of code. NULL for any other file. */

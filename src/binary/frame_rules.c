@@ -1,5 +1,6 @@
 #include "binary/frame_rules.h"
 
+#include "binary/binary_internal.h"
 #include "binary/debug_info.h"
 #include "binary/go_table.h"
 
@@ -181,14 +182,35 @@ static FrameRule go_rule(const FrameRules *rules, uint64_t address)
                        .slots = {[SLOT_RETURN_ADDRESS] = -1}};
 }
 
+/* glibc's dynamic linker has no rules for the few instructions with which every process starts. */
+static bool starts_the_dynamic_linker(Binary *binary, uint64_t address)
+{
+    enum { REACH = 96 };
+    return address - binary_code_image(binary)->entry < REACH &&
+           strstr(binary_identity(binary)->path, "/ld-");
+}
+
+/* glibc's clone ends its rules just before the system call, since the child has another stack. The parent's
+ * is as it was. */
+static bool find_row_before_system_call(FrameRules *rules, uint64_t address, Dwarf_Frame **frame)
+{
+    const Arch *arch = binary_arch(rules->binary);
+    const Bytes code = elf_image_bytes(binary_code_image(rules->binary), address - arch->system_call_size,
+                                       arch->system_call_size);
+    return code.data && memcmp(code.data, arch->system_call, code.size) == 0 &&
+           dwarf_cfi_addrframe(rules->eh_frame, address - code.size - 1, frame) == 0;
+}
+
 FrameRule frame_rules_at(FrameRules *rules, uint64_t address)
 {
     if (!rules->code)
         return (FrameRule){0};
     Dwarf_Frame *frame;
     if (dwarf_cfi_addrframe(rules->eh_frame, address, &frame) != 0 &&
-        dwarf_cfi_addrframe(debug_frame(rules), address, &frame) != 0)
-        return go_rule(rules, address);
+        dwarf_cfi_addrframe(debug_frame(rules), address, &frame) != 0 &&
+        !find_row_before_system_call(rules, address, &frame))
+        return starts_the_dynamic_linker(rules->binary, address) ? (FrameRule){.kind = RULE_OUTERMOST}
+                                                                 : go_rule(rules, address);
     const FrameRule rule = compile_rule(rules, frame);
     free(frame);
     return rule;

@@ -6,6 +6,7 @@ typedef enum {
     LINK_UNKNOWN, /* there is no rule, as in JIT code */
     LINK_MISSING,
     LINK_START, /* nothing that matters lies beyond */
+    LINK_LAST,  /* the same, and without a frame pointer, so that the rest of the chain is rubbish */
 } Link;
 
 /* Without its debug file, glibc has no names for the two functions that start threads. They alone call
@@ -95,13 +96,13 @@ static Link find_link(Locator *locator, uint32_t id)
     if (!object->binary || !binary_address_of(object->binary, place.offset, &address))
         return LINK_UNKNOWN;
     const FrameRule *rule = locator_rule(locator, id);
+    const bool is_missing =
+        rule->kind == RULE_FROM_STACK_POINTER && !links_silently(locator, object->binary, rule, address);
     if (rule->kind == RULE_OUTERMOST || starts_a_thread(object, address))
-        return LINK_START;
+        return is_missing ? LINK_LAST : LINK_START;
     if (rule->kind == RULE_UNKNOWN)
         return LINK_UNKNOWN;
-    return rule->kind != RULE_FROM_STACK_POINTER || links_silently(locator, object->binary, rule, address)
-               ? LINK_KEPT
-               : LINK_MISSING;
+    return is_missing ? LINK_MISSING : LINK_KEPT;
 }
 
 static inline Link link_at(Locator *locator, uint32_t id)
@@ -114,12 +115,14 @@ static inline Link link_at(Locator *locator, uint32_t id)
     return *link;
 }
 
-StackEnd chain_end(Locator *locator, const uint32_t *places, uint32_t count, bool is_full)
+StackEnd chain_end(Locator *locator, const uint32_t *places, uint32_t *count, bool is_full)
 {
     Link link = LINK_UNKNOWN;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < *count; i++) {
         link = link_at(locator, places[i]);
-        if (link == LINK_START)
+        if (link == LINK_LAST)
+            *count = i + 1;
+        if (link >= LINK_START)
             return STACK_COMPLETE;
         if (link == LINK_MISSING)
             return STACK_NO_FRAME_POINTER;
@@ -131,7 +134,7 @@ StackEnd chain_end(Locator *locator, const uint32_t *places, uint32_t count, boo
 
 bool chain_starts_at(Locator *locator, uint32_t place)
 {
-    return link_at(locator, place) == LINK_START;
+    return link_at(locator, place) >= LINK_START;
 }
 
 bool chain_needs_link_register(Locator *locator, uint32_t place)

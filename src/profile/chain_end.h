@@ -6,8 +6,9 @@
 
 #include "profile/locator.h"
 
-/* `places` are the user's callers, innermost first, or the interrupted frame if it has none. */
-StackEnd chain_end(Locator *locator, const uint32_t *places, uint32_t count, bool is_full);
+/* `places` are the user's callers, innermost first, or the interrupted frame if it has none. `count` is
+ * lowered to leave out what follows the start of a thread. */
+StackEnd chain_end(Locator *locator, const uint32_t *places, uint32_t *count, bool is_full);
 
 /* Whether nothing that matters can have called the code at a place. */
 bool chain_starts_at(Locator *locator, uint32_t place);

@@ -267,6 +267,24 @@ static void apply_edits(const Repair *repair, const Edit *edit, const Edit *end)
     profile->node_count = count;
 }
 
+/* A signal handler, and the function of a new context, return to the first byte of code that never called
+ * them. The byte before that belongs to something else. */
+static void name_trampolines(Profile *profile)
+{
+    static const char *const names[] = {"__restore_rt", "__start_context", "__kernel_rt_sigreturn", NULL};
+    for (Location *at = profile->locations; at < profile->locations + profile->location_count; at++) {
+        if (!(at->flags & LOCATION_CALLER) || !at->is_in_binary || at->object->mode != MODE_USER ||
+            (at->symbol && at->address + 1 < at->symbol->start + at->symbol->size))
+            continue;
+        const Symbol *next = binary_symbol_at(at->object->binary, at->address + 1);
+        if (next && g_strv_contains(names, next->name)) {
+            at->symbol = next;
+            at->address++;
+            at->offset++;
+        }
+    }
+}
+
 void repair_stacks(Profile *profile, const Arch *arch, unsigned jobs)
 {
     enum { MOST_USEFUL_JOBS = 8 }; /* each one decodes the commonest functions for itself */
@@ -288,6 +306,7 @@ void repair_stacks(Profile *profile, const Arch *arch, unsigned jobs)
         append_locations(&repair);
         apply_edits(&repair, &g_array_index(edits, Edit, 0), &g_array_index(edits, Edit, edits->len));
     }
+    name_trampolines(profile);
     interner_clear(&repair.gaps);
     interner_clear(&repair.added);
 }

@@ -111,13 +111,14 @@ static void add_user_chain(const Chain *chain, Bytes addresses)
             break;
         add_frame(chain, MODE_USER, address - 1, LOCATION_CALLER | LOCATION_CHAINED);
     }
-    if (frames->depth > first)
-        frames->end =
-            chain_end(chain->locator, frames->places + first, frames->depth - first, chain->is_full);
-    else
-        frames->end =
-            chain_end(chain->locator, &(uint32_t){locator_find(chain->locator, MODE_USER, interrupted, 0)}, 1,
-                      chain->is_full);
+    uint32_t count = frames->depth - first;
+    if (count) {
+        frames->end = chain_end(chain->locator, frames->places + first, &count, chain->is_full);
+        frames->depth = first + count;
+    } else {
+        const uint32_t only = locator_find(chain->locator, MODE_USER, interrupted, 0);
+        frames->end = chain_end(chain->locator, &only, &(uint32_t){1}, chain->is_full);
+    }
 }
 
 /* With `--call-graph lbr` the processor keeps the calls that have not returned, and forgets the oldest. */
@@ -157,6 +158,20 @@ static void add_unwound(Frames *frames, Locator *locator, const Sample *sample, 
     }
 }
 
+/* The kernel stops copying at the first page that is not in memory, and knows nothing of a second stack. */
+static void explain_end(Frames *frames, Locator *locator, const Sample *sample, const Unwinder *unwinder)
+{
+    enum { ALWAYS_GRANTED = 60000 }; /* a dump shares its record's 64 KiB with the other fields */
+    const size_t dumped = unwinder->state.stack.size;
+    if (frames->end == STACK_NO_RULE && unwinder->is_caller &&
+        chain_starts_at(locator, locator_find(locator, MODE_USER, unwinder->address + 1, 0)))
+        frames->end = STACK_COMPLETE;
+    else if (frames->end == STACK_DUMP_TOO_SHORT
+                 ? dumped < MIN(sample->event->stack_dump_size, ALWAYS_GRANTED)
+                 : frames->end == STACK_NO_RULE && !dumped)
+        frames->end = STACK_NOT_DUMPED;
+}
+
 void stack_add_callers(Frames *frames, Locator *locator, const Sample *sample, const Arch *arch,
                        const Recording *recording)
 {
@@ -172,12 +187,14 @@ void stack_add_callers(Frames *frames, Locator *locator, const Sample *sample, c
                          unwinder_start(&unwinder, arch, &dump) == STACK_CONTINUES;
     Chain chain = {frames, locator, sample, recording, arch, false};
     const Bytes user = add_system_frames(&chain);
-    if (unwinds)
+    if (unwinds) {
         add_unwound(frames, locator, sample, &unwinder);
-    else if (sample->branches.size && sample->event->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
+        explain_end(frames, locator, sample, &unwinder);
+    } else if (sample->branches.size && sample->event->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) {
         add_branch_stack(&chain, user);
-    else if (user.size)
+    } else if (user.size) {
         add_user_chain(&chain, user);
-    else if (sample->stack.size)
+    } else if (sample->stack.size) {
         frames->end = STACK_UNSUPPORTED;
+    }
 }

@@ -84,6 +84,10 @@ TrustCause cause_of_stack_end(StackEnd end, const SharedObject *object, const Ev
     switch (end) {
     case STACK_DUMP_TOO_SHORT:
         return cause_of_short_dump(events);
+    case STACK_NOT_DUMPED:
+        return cause("stack out of reach",
+                     "no dump reaches past a sigaltstack, an exec or a page that is not in memory; "
+                     "--call-graph fp may, in a build with -fno-omit-frame-pointer");
     case STACK_NO_RULE:
         return cause("no frame rules",
                      "build with -fasynchronous-unwind-tables, or install the debug package; "

@@ -5,6 +5,7 @@ typedef enum {
     STACK_CONTINUES,        /* only while unwinding; no finished stack has it */
     STACK_COMPLETE,         /* it reaches the outermost frame, or the C library's start of a thread */
     STACK_DUMP_TOO_SHORT,   /* the caller's frame lies beyond the dump */
+    STACK_NOT_DUMPED,       /* so it does, and a larger dump would have held no more */
     STACK_NO_RULE,          /* nothing says how to leave this frame */
     STACK_BROKEN,           /* the rules led nowhere sensible */
     STACK_UNSUPPORTED,      /* no registers, or an architecture that cannot be unwound */
