@@ -32,8 +32,13 @@ static void add_cause(Shortfall *shortfall, TrustCause found, const SharedObject
     }
     TrustCause *cause = &g_array_index(causes, TrustCause, index);
     cause->samples += samples;
-    if (object)
-        g_array_append_val(cause->binaries, ((TrustBinary){object->name, object->path, samples}));
+    if (!object)
+        return;
+    /* Objects come in order, and one may have several ends of stacks with the same cause. */
+    GArray *binaries = cause->binaries;
+    if (!binaries->len || g_array_index(binaries, TrustBinary, binaries->len - 1).path != object->path)
+        g_array_append_val(binaries, ((TrustBinary){object->name, object->path, 0}));
+    g_array_index(binaries, TrustBinary, binaries->len - 1).samples += samples;
 }
 
 static int compare_binaries(const void *left, const void *right)
@@ -166,20 +171,22 @@ static double percent_of(const Shortfall *shortfall)
     return 100 * (double)shortfall->samples / (double)shortfall->out_of;
 }
 
-/* Returns NULL if too little is left once the causes that have a warning of their own are set aside. */
-static char *shortfall_warning(const Shortfall *shortfall)
+/* Returns NULL if too little is left once the causes that have a warning of their own are set aside.
+ * `told` is the cause that the previous line gave, and becomes this line's. */
+static char *shortfall_warning(const Shortfall *shortfall, const char **told)
 {
     Shortfall untold = {.out_of = shortfall->out_of};
     const TrustCause *largest = NULL;
     for (size_t i = shortfall->causes->len; i-- > 0;) {
         const TrustCause *cause = &g_array_index(shortfall->causes, TrustCause, i);
-        if (!cause->is_fault) {
+        if (!cause->is_fault && g_strcmp0(cause->name, *told) != 0) {
             untold.samples += cause->samples;
             largest = cause;
         }
     }
     if (!largest || !shortfall_misleads(&untold))
         return NULL;
+    *told = largest->name;
     GString *line = g_string_new(NULL);
     g_string_printf(line, "%.1f%% of the samples %s (%s%s", percent_of(shortfall), shortfall->predicate,
                     shortfall->causes->len > 1 ? "chiefly: " : "", largest->name);
@@ -203,8 +210,9 @@ GPtrArray *trust_warnings(const Trust *trust)
                         g_strdup_printf("%u more files are changed, damaged or unusable; `hotlens info` "
                                         "lists them",
                                         faults->len - shown));
+    const char *told = NULL;
     for (size_t i = 0; i < SHORTFALLS; i++) {
-        char *line = shortfall_warning(&trust->shortfalls[i]);
+        char *line = shortfall_warning(&trust->shortfalls[i], &told);
         if (line)
             g_ptr_array_add(lines, line);
     }

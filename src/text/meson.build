@@ -5,6 +5,7 @@ sources += files(
   'contents.c',
   'grid.c',
   'info.c',
+  'info_csv.c',
   'info_json.c',
   'messages.c',
   'progress_bar.c',

@@ -1,5 +1,6 @@
 """What `info` says of a recording, and what the other commands warn of."""
 
+import csv
 import json
 import os
 import re
@@ -207,3 +208,25 @@ def test_a_copy_cut_within_a_record_loses_only_that_record(hotlens, abc, tmp_pat
     file.write_bytes(file.read_bytes().partition(last_address)[0])
     assert hotlens.samples(path, "symbol") == {"alpha": 29}
     assert "cut short" in hotlens("report", "-i", path).stderr
+
+
+def test_csv_has_each_unnamed_sample_in_one_row(hotlens, abc):
+    recording = named(abc, 7)
+    recording.mmap(PID, 0x7000, 0x1000, "/gone/a,b")
+    recording.sample(PID, 0x7000, count=3)
+    rows = list(csv.DictReader(hotlens("info", "--format", "csv", "-i", recording).stdout.splitlines()))
+    (unnamed,) = [row for row in rows if row["section"] == "unnamed"]
+    cells = [unnamed[column] for column in ("subject", "key", "samples", "out_of")]
+    assert cells == ["/gone/a,b", "not found", "3", "10"]
+    assert {row["key"]: row["value"] for row in rows if row["section"] == "header"}["host"] == "example"
+    assert rows[-1]["key"] == "doubtful"
+
+
+def test_a_deleted_program_is_one_warning_and_one_row(hotlens, record, compile_program):
+    program = compile_program(DEEP)
+    data = record(program, "-e", "cpu-clock:u", "--call-graph", "dwarf")
+    program.path.unlink()
+    (line,) = hotlens("report", "-i", data).stderr.splitlines()
+    assert "not found" in line
+    paths = [binary["path"] for binary in info(hotlens, data)["incomplete"]["causes"][0]["binaries"]]
+    assert paths == [str(program.path)]
