@@ -51,7 +51,7 @@ def incomplete(hotlens, data):
 
 def commonest(hotlens, data):
     stacks = hotlens.folded(data)
-    return list(max(stacks, key=stacks.get))[1:]
+    return max(stacks, key=stacks.get).split(";")[1:]
 
 
 def test_starting_a_process_needs_no_more_frame_rules(hotlens, compile_program, record):
@@ -61,10 +61,10 @@ def test_starting_a_process_needs_no_more_frame_rules(hotlens, compile_program, 
 
 def test_time_in_clone_belongs_to_its_caller(hotlens, compile_program, record):
     data = record([compile_program(SOURCE, *FLAGS).path, "processes"], *DWARF, "-i", "-F", "10000")
-    stacks = [stack for stack in hotlens.folded(data) if "kernel_clone" in stack]
+    stacks = [stack for stack in hotlens.folded(data) if ";kernel_clone" in stack]
     if not stacks:
         pytest.skip("the kernel's functions are hidden")
-    assert all("main" in stack for stack in stacks)
+    assert all(";main;" in stack for stack in stacks)
 
 
 def test_a_larger_dump_is_not_advised_for_a_second_stack(hotlens, compile_program, record):
