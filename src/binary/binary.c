@@ -111,7 +111,8 @@ const ElfImage *binary_code_image(Binary *binary)
 const ElfImage *binary_debug_image(Binary *binary)
 {
     const ElfImage *code = binary_code_image(binary);
-    if (code && is_elf(binary) && once_begin(&binary->debug_once)) {
+    if (code && (is_elf(binary) || binary->identity.kind == BINARY_MODULE) &&
+        once_begin(&binary->debug_once)) {
         binary->debug = locate_debug(binary->search, &binary->identity, code, &binary->debug_problem);
         once_end(&binary->debug_once);
     }
@@ -299,9 +300,6 @@ bool binary_bytes(Binary *binary, uint64_t address, uint64_t size, Bytes *bytes,
 
 const ElfImage *binary_image(Binary *binary, ElfRole role)
 {
-    /* A module's DWARF is not relocated, so all of its sections would seem to start at 0. */
-    if (binary->identity.kind == BINARY_MODULE)
-        return NULL;
     return role == ELF_DEBUG ? binary_debug_image(binary) : binary_code_image(binary);
 }
 
@@ -317,7 +315,8 @@ SourceCache *binary_source_cache(Binary *binary)
 
 Elf *binary_open_elf(Binary *binary, ElfRole role)
 {
-    const ElfImage *image = binary_image(binary, role);
+    /* A module's headers have none of the addresses that it is known by. */
+    const ElfImage *image = binary->identity.kind == BINARY_MODULE ? NULL : binary_image(binary, role);
     return image ? elf_image_handle(image) : NULL;
 }
 

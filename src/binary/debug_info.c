@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "binary/binary_internal.h"
 #include "binary/locate.h"
+#include "binary/relocation.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -139,9 +140,10 @@ DebugSections *debug_info_file(DebugInfo *info, ElfRole role)
 
 static DebugSections *if_it_has_units(DebugSections *sections)
 {
-    /* The DWARF of a relocatable file, which has no segments, means nothing until it is relocated. */
-    const bool is_linked = sections && debug_sections_image(sections)->segment_count;
-    return is_linked && debug_section_stored_size(sections, DEBUG_INFO) ? sections : NULL;
+    if (!sections || !debug_section_stored_size(sections, DEBUG_INFO))
+        return NULL;
+    const ElfImage *image = debug_sections_image(sections);
+    return !image->section_starts || can_relocate(image) ? sections : NULL;
 }
 
 DebugSections *debug_info_sections(DebugInfo *info)

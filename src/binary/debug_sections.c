@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "binary/relocation.h"
 
 #include <libdeflate.h>
 #include <unistd.h>
@@ -29,6 +30,7 @@ static const char *const NAMES[DEBUG_SECTION_COUNT] = {
 };
 
 typedef struct {
+    size_t index;
     Bytes stored; /* after any header of the compression */
     int64_t compression;
     uint64_t inflated_size;
@@ -72,7 +74,7 @@ static void describe(const DebugSections *sections, Section *section, const GElf
     }
 }
 
-static void notice_section(DebugSections *sections, const GElf_Shdr *header, const char *name)
+static void notice_section(DebugSections *sections, size_t index, const GElf_Shdr *header, const char *name)
 {
     if (header->sh_flags & SHF_EXECINSTR)
         sections->code_start = MIN(sections->code_start, header->sh_addr);
@@ -82,8 +84,10 @@ static void notice_section(DebugSections *sections, const GElf_Shdr *header, con
     name += 1 + is_zdebug;
     for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
         if (g_str_has_prefix(name, NAMES[i]) &&
-            g_str_equal(name + strlen(NAMES[i]), sections->is_split && i != DEBUG_CU_INDEX ? ".dwo" : ""))
+            g_str_equal(name + strlen(NAMES[i]), sections->is_split && i != DEBUG_CU_INDEX ? ".dwo" : "")) {
+            sections->all[i].index = index;
             describe(sections, &sections->all[i], header, is_zdebug);
+        }
 }
 
 DebugSections *debug_sections_new(const ElfImage *image, bool is_split)
@@ -103,7 +107,7 @@ DebugSections *debug_sections_new(const ElfImage *image, bool is_split)
     g_autoptr(Elf) elf = elf_image_handle(image);
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);)
-        notice_section(sections, &header, section_name(elf, &header));
+        notice_section(sections, elf_ndxscn(section), &header, section_name(elf, &header));
     return sections;
 }
 
@@ -163,12 +167,19 @@ static bool inflate_section(Section *section)
 
 static Bytes read_content(DebugSections *sections, Section *section)
 {
-    if (section->compression == NOT_COMPRESSED)
-        return section->stored;
-    if (!inflate_section(section)) {
+    const bool needs_relocation = sections->image->section_starts && !sections->is_split;
+    if (section->compression == NOT_COMPRESSED) {
+        if (!needs_relocation || !section->stored.size)
+            return section->stored;
+        section->inflated_size = section->stored.size;
+        section->inflated = table_memory_new(section->inflated_size);
+        memcpy(section->inflated, section->stored.data, section->stored.size);
+    } else if (!inflate_section(section)) {
         sections->damaged = true;
         return (Bytes){0};
     }
+    if (needs_relocation)
+        relocate_section(sections->image, section->index, section->inflated, section->inflated_size);
     if (sections->image->file)
         mapped_file_release(section->stored);
     return (Bytes){section->inflated, section->inflated_size};

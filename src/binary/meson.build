@@ -23,6 +23,7 @@ sources += files(
   'locate.c',
   'locate_debug.c',
   'plt.c',
+  'relocation.c',
   'running.c',
   'servers.c',
   'source_cache.c',

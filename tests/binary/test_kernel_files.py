@@ -11,6 +11,7 @@ import zstandard
 
 from support import Recording
 from support.encoding import Mode
+from support.programs import output_of
 from support.recording import KERNEL_START
 
 PID = 100
@@ -117,6 +118,27 @@ def test_a_module_is_named_from_its_own_file(hotlens, compile_program, tmp_path,
     recording.sample(PID, MODULE_START + 1)
     recording.sample(PID, MODULE_START + 257, count=2)
     assert hotlens.samples(recording, "symbol") == {"usual": 1, "rare": 2}
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang", "aarch64-linux-gnu-gcc"])
+@pytest.mark.parametrize("flags", [["-g"], ["-gdwarf-4", "-gz"]])
+@pytest.mark.parametrize("is_split", [False, True])
+def test_a_module_has_source_lines(hotlens, tmp_path, compiler, flags, is_split):
+    (tmp_path / "mod.c").write_text(MODULE)
+    path, build_id = tmp_path / "mod.ko", b"12345678"
+    link = ("-r", "-nostdlib", f"-Wl,--build-id=0x{build_id.hex()}")
+    output_of(compiler, *flags, *link, tmp_path / "mod.c", "-o", path)
+    if is_split:
+        objcopy = compiler.replace("gcc", "objcopy").replace("clang", "objcopy")
+        output_of(objcopy, "--only-keep-debug", path, f"{path}.debug")
+        output_of(objcopy, "--strip-debug", f"--add-gnu-debuglink={path}.debug", path)
+    recording = Recording()
+    recording.kernel()
+    recording.module(MODULE_START, 0x1000, path)
+    recording.build_id(path, build_id, Mode.KERNEL)
+    recording.sample(PID, MODULE_START + 4)
+    recording.sample(PID, MODULE_START + 260, count=2)
+    assert hotlens.samples(recording, "srcline") == {"mod.c:4": 1, "mod.c:3": 2}
 
 
 def test_a_headerless_recording_is_named_only_in_its_own_boot(hotlens, compile_program, record):
