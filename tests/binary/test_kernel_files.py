@@ -138,7 +138,8 @@ def test_a_module_has_source_lines(hotlens, tmp_path, compiler, flags, is_split)
     recording.build_id(path, build_id, Mode.KERNEL)
     recording.sample(PID, MODULE_START + 4)
     recording.sample(PID, MODULE_START + 260, count=2)
-    assert hotlens.samples(recording, "srcline") == {"mod.c:4": 1, "mod.c:3": 2}
+    report = hotlens("report", "-i", recording, "-q", "--sort", "srcline").stdout
+    assert report.split() == ["66.67%", "mod.c:3", "33.33%", "mod.c:4"]
 
 
 def test_a_headerless_recording_is_named_only_in_its_own_boot(hotlens, compile_program, record):
