@@ -90,7 +90,7 @@ static bool take_escape(Parser *parser, GString *value, GError **error)
 {
     static const char letters[] = "ntb\\\"", meanings[] = "\n\t\b\\\"";
     const char character = take(parser);
-    const char *letter = memchr(letters, character, strlen(letters));
+    const char *letter = strchr(letters, character);
     if (letter)
         g_string_append_c(value, meanings[letter - letters]);
     return letter || character == '\n' ||

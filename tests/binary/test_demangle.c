@@ -50,6 +50,47 @@ static void other_names_are_unchanged(void **state G_GNUC_UNUSED)
         assert_shown(names[i], NAMES_DEMANGLED, names[i]);
 }
 
+static void templates_collapse_and_operators_stay(void **state G_GNUC_UNUSED)
+{
+    const char *const pairs[][2] = {
+        {"_ZNSt6vectorIiSaIiEE9push_backERKi", "std::vector<…>::push_back"},
+        {"_Z3maxIiET_S0_S0_@plt", "max<…>@plt"},
+        {"Box<int>::operator<", "Box<…>::operator<"},
+        {"std::operator<< <std::char_traits<char> >", "std::operator<< <…>"},
+        {"operator< <int>", "operator< <…>"},
+        {"operator>><int>", "operator>><…>"},
+        {"Box<int>::operator<=><char>", "Box<…>::operator<=><…>"},
+        {"Box<int>::operator->", "Box<…>::operator->"},
+        {"f()::{lambda(int)#1}::operator()<int>", "f()::{lambda(int)#1}::operator()<…>"},
+        {"Box<int>::operator Other<char>", "Box<…>::operator Other<…>"},
+        {"cooperator<int>::run", "cooperator<…>::run"},
+        {"call<&Box::operator>, &Box::operator< >::run", "call<…>::run"},
+        {"pick<((1)>(2)), (3)<(4), void (*)(Box<int>)>::run", "pick<…>::run"},
+        {"name[abi:cxx11]<int>", "name[abi:cxx11]<…>"},
+        {"std::less<>::run", "std::less<>::run"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+        assert_shown(pairs[i][0], NAMES_COLLAPSED, pairs[i][1]);
+    assert_shown("_Z4work3BoxIiE", NAMES_WITH_PARAMETERS | NAMES_COLLAPSED, "work(Box<…>)");
+}
+
+static void rust_keeps_the_type_and_trait_of_a_method(void **state G_GNUC_UNUSED)
+{
+    assert_shown("_ZN34_$LT$Vec$LT$T$GT$$u20$as$u20$D$GT$4drop17h0123456789abcdefE", NAMES_COLLAPSED,
+                 "<Vec<…> as D>::drop");
+    assert_shown("_RINvCs1234_4shop5totalFlElE", NAMES_COLLAPSED, "shop::total::<…>");
+    assert_shown("_ZN4shop28_$LT$impl$u20$B$LT$T$GT$$GT$3put17h0123456789abcdefE", NAMES_COLLAPSED,
+                 "shop::<impl B<…>>::put");
+}
+
+static void brackets_of_other_kinds_do_not_collapse(void **state G_GNUC_UNUSED)
+{
+    const char *const names[] = {
+        "", "<", "py::<module>:a.py", "JS:*<anonymous> a.js:1", "Cart.<init>", "a<b>::cut<c"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        assert_shown(names[i], NAMES_COLLAPSED, names[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -58,6 +99,9 @@ int main(void)
         cmocka_unit_test(rust_has_no_hash_in_either_scheme),
         cmocka_unit_test(d_is_demangled),
         cmocka_unit_test(other_names_are_unchanged),
+        cmocka_unit_test(templates_collapse_and_operators_stay),
+        cmocka_unit_test(rust_keeps_the_type_and_trait_of_a_method),
+        cmocka_unit_test(brackets_of_other_kinds_do_not_collapse),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -79,6 +79,7 @@ def test_a_vmlinux_is_found_in_its_usual_place(hotlens, compile_program, tmp_pat
     shutil.copy(vmlinux.path, tmp_path / "root/usr/lib/debug/boot/vmlinux-6.1.0-example")
     recording = kernel_sampled(offset, build_id=vmlinux.build_id)
     assert hotlens.samples(recording, "symbol", "--symfs", "root") == {"schedule": 1}
+    assert "schedule" not in hotlens.samples(recording, "symbol", "--symfs", "root", "--ignore-vmlinux")
 
 
 def write_kcore(folder):
