@@ -131,7 +131,9 @@ def test_a_short_build_id_is_compared_without_its_padding(hotlens, build):
     assert "changed" in the_warning(hotlens, sampled(program, build_id=b"\1\2\3\4\6abc"))
 
 
-@pytest.mark.parametrize("how", ["rebuilt", "overwritten", "overwritten, keeping times", "swapped for an older one"])
+@pytest.mark.parametrize(
+    "how", ["rebuilt", "overwritten", "overwritten, keeping times", "swapped for an older one"]
+)
 def test_a_replaced_file_is_noticed_without_a_build_id(hotlens, build, record, tmp_path, how):
     other, program = build(NO_ID, name="innocent", source=SPINNER), build(NO_ID, source=SPINNER)
     data = record(program, "-e", "cpu-clock:u")
