@@ -2,6 +2,39 @@
 
 #include "perfdata/tracing_data.h"
 
+#include <errno.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TRIAL_SECONDS = 10 };
+
+struct tep_event *trace_parse(struct tep_handle *library, const GString *format)
+{
+    struct tep_event *event = NULL;
+    const bool is_parsed = tep_parse_format(library, &event, format->str, format->len, "piece") == 0;
+    return is_parsed && !(event->flags & TEP_EVENT_FL_FAILED) ? event : NULL;
+}
+
+bool trace_guard_parses(struct tep_handle *library, const GString *format)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        /* A signal becomes the exit status, so that there is no core dump and no message. */
+        const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGALRM};
+        for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+            sigaction(signals[i], &(struct sigaction){.sa_handler = _exit}, NULL);
+        close(STDERR_FILENO);
+        alarm(TRIAL_SECONDS);
+        _exit(!trace_parse(library, format));
+    }
+    /* Where no trial can be made, the format is taken to be as the kernel wrote it. */
+    int status = 0;
+    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status == 0;
+}
+
 static bool bind_field(const TraceGuard *guard, const char *name, struct tep_format_field **field)
 {
     if (!*field && name)
@@ -70,6 +103,24 @@ static bool allows_names(const struct tep_print_flag_sym *names)
     return !names;
 }
 
+/* The library takes a value that does not start with a digit for -1. That is wrong for other negative
+ * numbers, which are spelt anew here, and for constants whose values only the kernel knew. */
+static bool allows_symbols(const TraceGuard *guard, const struct tep_print_arg_symbol *symbol)
+{
+    if (!allows_names(symbol->symbols) || !trace_guard_allows(guard, symbol->field))
+        return false;
+    bool are_numbers = true;
+    for (struct tep_print_flag_sym *name = symbol->symbols; name; name = name->next) {
+        if (name->value[0] == '-' && g_ascii_isdigit(name->value[1])) {
+            const uint64_t value = g_ascii_strtoll(name->value, NULL, 0);
+            free(name->value);
+            name->value = g_strdup_printf("%" G_GUINT64_FORMAT, value);
+        }
+        are_numbers &= g_ascii_isdigit(name->value[0]);
+    }
+    return are_numbers || guard->evaluate(guard->context, symbol->field) != UINT64_MAX;
+}
+
 bool trace_guard_allows(const TraceGuard *guard, struct tep_print_arg *expression)
 {
     switch (expression ? expression->type : TEP_PRINT_FUNC) {
@@ -82,8 +133,7 @@ bool trace_guard_allows(const TraceGuard *guard, struct tep_print_arg *expressio
     case TEP_PRINT_FLAGS:
         return allows_names(expression->flags.flags) && trace_guard_allows(guard, expression->flags.field);
     case TEP_PRINT_SYMBOL:
-        return allows_names(expression->symbol.symbols) &&
-               trace_guard_allows(guard, expression->symbol.field);
+        return allows_symbols(guard, &expression->symbol);
     case TEP_PRINT_HEX:
     case TEP_PRINT_HEX_STR:
         return allows_elements(guard, expression->hex.field, expression->hex.size, 1);

@@ -82,26 +82,52 @@ static void append_declaration(GString *to, const TraceField *field, size_t inde
                            is_wide ? WIDE_OFFSET + 8 * index : field->offset, is_wide ? 8 : field->size);
 }
 
+static bool is_character(const char *conversion)
+{
+    return g_str_has_suffix(conversion, "c") && !strchr(conversion, 'p');
+}
+
+/* What the library is given in place of a conversion; NULL if it has nothing like it. */
+static const char *library_conversion(const char *conversion)
+{
+    const char *pointer = strchr(conversion, 'p');
+    if (strpbrk(conversion, "+ "))
+        return NULL;
+    if (pointer && pointer[1] && !strchr("FfSsMmIiUh", pointer[1]))
+        return strchr("KxB", pointer[1]) && !strchr(conversion, '*') ? "%p" : NULL;
+    return is_character(conversion) ? "%hhu" : conversion;
+}
+
+/* The commonest arguments need no trial. */
+static bool is_simple(const TracePiece *piece)
+{
+    static const char *const forms[][2] = {
+        {"REC->", ""}, {"(void *)REC->", ""}, {"((unsigned long)(REC->", "))"}, {"__get_str(", ")"}};
+    const TraceField *field =
+        piece->fields && piece->fields->len ? g_ptr_array_index(piece->fields, 0) : NULL;
+    for (size_t i = 0; field && i < G_N_ELEMENTS(forms); i++) {
+        g_autofree char *form = g_strconcat(forms[i][0], field->name, forms[i][1], NULL);
+        if (g_str_equal(form, piece->arguments))
+            return true;
+    }
+    return !piece->fields;
+}
+
 static struct tep_event *parse_piece(TracePrinter *printer, const TracePiece *piece)
 {
+    const char *conversion = library_conversion(piece->conversion);
+    if (!conversion)
+        return NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(
         text, "name: piece\nID: %d\nformat:\n\tfield:int common_type;\toffset:%d;\tsize:4;\tsigned:0;\n\n",
         ++printer->last_id, ID_OFFSET);
     for (size_t i = 0; piece->fields && i < piece->fields->len; i++)
         append_declaration(text, g_ptr_array_index(piece->fields, i), i);
-    /* The library has no %c, and would print the letters after a %p that it does not know. */
-    const char *conversion = piece->conversion, *pointer = strchr(conversion, 'p');
-    if (pointer && pointer[1] && !strchr("FfSsMmIiUh", pointer[1]))
-        conversion = "%p";
-    else if (!pointer && g_str_has_suffix(conversion, "c"))
-        conversion = "%hhu";
     g_string_append_printf(text, "\nprint fmt: \"%s\", %s\n", conversion, piece->arguments);
-    struct tep_event *event = NULL;
-    if (strpbrk(conversion, "+ ") ||
-        tep_parse_format(printer->library, &event, text->str, text->len, "piece"))
+    if (!is_simple(piece) && !trace_guard_parses(printer->library, text))
         return NULL;
-    return event->flags & TEP_EVENT_FL_FAILED ? NULL : event;
+    return trace_parse(printer->library, text);
 }
 
 static void parsed_piece_free(void *pointer)
@@ -234,7 +260,7 @@ bool trace_print_span(TracePrinter *printer, GString *to, const TraceSpan *span,
             g_string_truncate(to, start);
             return false;
         }
-        if (piece->conversion && g_str_has_suffix(piece->conversion, "c") && !strchr(piece->conversion, 'p'))
+        if (piece->conversion && is_character(piece->conversion))
             g_string_append(to, (char[]){(char)g_ascii_strtoull(text, NULL, 10), '\0'});
         else
             g_string_append(to, text);

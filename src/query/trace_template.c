@@ -44,20 +44,36 @@ static char *take_format_string(const char **at)
     for (const char *from = start + 1; from < end; from++) {
         const bool is_escape = *from == '\\';
         from += is_escape;
-        g_string_append_c(text, is_escape && strchr("nrt", *from) ? ' ' : *from);
+        g_string_append_c(text, strchr(is_escape ? "nrt" : BLANKS, *from) ? ' ' : *from);
     }
     *at = end + 1;
     return g_string_free(text, FALSE);
 }
 
-static void note_word(const Splitter *splitter, const char *word, size_t length, GPtrArray *fields)
+static const TraceField *field_named(const TraceFormat *format, const char *word, size_t length)
 {
-    for (size_t i = 0; i < splitter->format->fields->len; i++) {
-        const TraceField *field = trace_format_field(splitter->format, i);
-        if (strncmp(field->name, word, length) == 0 && !field->name[length] &&
-            !g_ptr_array_find(fields, field, NULL))
-            g_ptr_array_add(fields, (void *)field);
+    for (size_t i = 0; length && i < format->fields->len; i++) {
+        const TraceField *field = trace_format_field(format, i);
+        if (strncmp(field->name, word, length) == 0 && !field->name[length])
+            return field;
     }
+    return NULL;
+}
+
+/* libtraceevent compares without signs. If `text` starts by comparing with 0, this appends the same test in
+ * its terms, and returns how much that replaces. */
+static size_t rewrite_sign_test(GString *to, const char *text)
+{
+    static const char *const tests[][2] = {
+        {" < 0", " > "}, {" >= 0", " <= "}, {" > 0", " - 1 < "}, {" <= 0", " - 1 >= "}};
+    for (size_t i = 0; i < G_N_ELEMENTS(tests); i++) {
+        const size_t length = strlen(tests[i][0]);
+        if (g_str_has_prefix(text, tests[i][0]) && !g_ascii_isalnum(text[length])) {
+            g_string_append_printf(to, "%s%" G_GINT64_FORMAT, tests[i][1], INT64_MAX);
+            return length;
+        }
+    }
+    return 0;
 }
 
 /* Takes a comma and the expression after it. Characters become numbers, which libtraceevent cannot do. */
@@ -79,10 +95,13 @@ static bool take_argument(Splitter *splitter, GString *to, GPtrArray *fields)
         depth += !!strchr("([{", *at) - !!strchr(")]}", *at);
         if (!length || depth < 0)
             return false;
-        if (word)
-            note_word(splitter, at, word, fields);
+        const TraceField *field = field_named(splitter->format, at, word);
+        if (field && !g_ptr_array_find(fields, field, NULL))
+            g_ptr_array_add(fields, (void *)field);
         g_string_append_len(to, at, (gssize)length);
         at += length;
+        if (field && field->is_signed)
+            at += rewrite_sign_test(to, at);
     }
     splitter->arguments = at;
     return !depth && to->len;
