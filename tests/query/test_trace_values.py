@@ -81,7 +81,7 @@ def shown(hotlens, recording, keys):
 
 def one_hit(fields, text, values, **options):
     tracepoint = Tracepoint("demo:event", fields, text, options.get("long_size", 8))
-    trace = Trace(tracepoint, constants={KERNEL_START: "constant"} if "long_size" not in options else {}, **options)
+    trace = Trace(tracepoint, constants={KERNEL_START: "constant"}, **options)
     trace.hit(tracepoint, **values)
     return trace.recording
 
@@ -99,7 +99,8 @@ def test_a_long_has_the_size_of_the_recording_machines(hotlens):
 
 
 def test_code_addresses_get_the_kernels_symbols(hotlens, tmp_path):
-    recording = one_hit("unsigned long v", '"v=%pS in %ps", (void *)REC->v, REC->v', {"v": KERNEL_START + 0x110})
+    text = '"v=%pS in %ps", (void *)REC->v, REC->v'
+    recording = one_hit("unsigned long v", text, {"v": KERNEL_START + 0x110})
     recording.kernel()
     listing = tmp_path / "kallsyms"
     symbols = {"_text": 0, "wake": 0x100, "_etext": 0x200}

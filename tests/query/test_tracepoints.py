@@ -120,7 +120,8 @@ def test_a_shared_field_is_one_level_of_a_hierarchy(reader):
 
 
 @pytest.mark.parametrize(
-    ("keys", "title"), [("{prev,switch.pid},sym", "prev+pid / sym"), ("switch.*,comm", "prev+pid+sym / Command")]
+    ("keys", "title"),
+    [("{prev,switch.pid},sym", "prev+pid / sym"), ("switch.*,comm", "prev+pid+sym / Command")],
 )
 def test_braces_and_stars_put_fields_on_one_level(hotlens, keys, title):
     assert f"#    Overhead  {title}" in lines_of(hotlens, heap_trace(), "--hierarchy", "-s", keys)

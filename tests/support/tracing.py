@@ -14,7 +14,7 @@ from support.forms import Feature
 from support.scenes import LIBRARY, PID, one_process
 
 TRACEPOINT_TYPE, FIRST_ID = 2, 700
-COMMON = "unsigned short common_type; unsigned char common_flags; unsigned char common_preempt_count; int common_pid"
+COMMON = "u16 common_type; u8 common_flags; u8 common_preempt_count; int common_pid"
 SIZES = {"char": 1, "u8": 1, "s8": 1, "short": 2, "u16": 2, "int": 4, "u32": 4, "u64": 8}
 HEADER_PAGE = (
     "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
@@ -33,7 +33,8 @@ class TraceField:
     signed: bool
 
     def line(self):
-        return f"\tfield:{self.declaration};\toffset:{self.offset};\tsize:{self.size};\tsigned:{self.signed:d};\n"
+        place = f"offset:{self.offset};\tsize:{self.size};"
+        return f"\tfield:{self.declaration};\t{place}\tsigned:{self.signed:d};\n"
 
     def encode(self, value, order):
         if isinstance(value, str):
@@ -60,7 +61,8 @@ class Tracepoint:
 
     def text(self, number):
         common, own = ("".join(field.line() for field in part) for part in (self.fields[:4], self.fields[4:]))
-        return f"name: {self.name.split(':')[1]}\nID: {number}\nformat:\n{common}\n{own}\nprint fmt: {self.shown}\n"
+        name = self.name.split(":")[1]
+        return f"name: {name}\nID: {number}\nformat:\n{common}\n{own}\nprint fmt: {self.shown}\n"
 
     def payload(self, values, order):
         data = bytearray(self.size)
