@@ -273,5 +273,6 @@ bool object_list_map(ObjectList *list, const SideBand *record, Mapping *mapping)
     SharedObject *object = g_ptr_array_index(list->all, mapping->object->id);
     if (record->map.is_executable)
         object->code_size = MAX(object->code_size, record->map.size);
+    object->is_data = mode != MODE_KERNEL && !object->code_size;
     return true;
 }

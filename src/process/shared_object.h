@@ -21,6 +21,7 @@ typedef struct {
     CpuMode mode;
     uint64_t code_size;  /* of its largest executable mapping; 0 without one */
     bool is_mapped;      /* false for [unknown] */
+    bool is_data;        /* a program mapped it, but never as code */
     bool is_jit;         /* then a function may lie in several pieces, which have one name pointer */
     Binary *binary;      /* NULL where there can be none */
     const char *warning; /* to be given if an address in it stays without a name; may be NULL */

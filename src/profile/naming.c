@@ -73,6 +73,19 @@ static void warn_about_objects(Profile *profile)
             warn_once(profile, object_at(objects, id)->warning);
 }
 
+/* A data address can lie in any kind of file, and nothing is wrong with one that is no program. */
+static void warn_about_binaries(Profile *profile, const GPtrArray *binaries)
+{
+    const ObjectList *objects = &profile->machine->objects;
+    g_autoptr(GHashTable) with_code = g_hash_table_new(NULL, NULL);
+    for (uint32_t id = 0; id < objects->all->len; id++)
+        if (!object_at(objects, id)->is_data)
+            g_hash_table_add(with_code, object_at(objects, id)->binary);
+    for (size_t i = 0; i < binaries->len; i++)
+        if (g_hash_table_contains(with_code, g_ptr_array_index(binaries, i)))
+            warn_once(profile, binary_warning(g_ptr_array_index(binaries, i)));
+}
+
 void name_locations(Profile *profile, const LoadOptions *options)
 {
     g_autoptr(GPtrArray) binaries = binaries_in_use(profile);
@@ -80,7 +93,6 @@ void name_locations(Profile *profile, const LoadOptions *options)
     parallel_for(options->jobs, binaries->len, load_symbols, &naming);
     parallel_for(options->jobs, profile->location_count / LOCATIONS_AT_A_TIME + 1, name_some, &naming);
 
-    for (size_t i = 0; i < binaries->len; i++)
-        warn_once(profile, binary_warning(g_ptr_array_index(binaries, i)));
+    warn_about_binaries(profile, binaries);
     warn_about_objects(profile);
 }

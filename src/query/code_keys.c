@@ -3,9 +3,6 @@
 
 #include "base/text.h"
 
-/* The detail of a function is its mark, and perhaps one of these. */
-enum { MARK_MASK = 0xff, INLINED = 1 << 8, UNPLACED = 1 << 9 };
-
 /* What the text of a source line is. */
 enum { LINE_OF_FILE, OFFSET_IN_SYMBOL, ADDRESS_IN_OBJECT, SOMEWHERE_IN_SYMBOL };
 
@@ -125,7 +122,7 @@ void key_format_offset(GString *to, const Key *key, KeyValue value, NameStyle na
     key_format_symbol(to, key, value, names);
     if (value.detail & UNPLACED) {
         g_string_append(to, "+?");
-    } else if (value.text) {
+    } else if (value.text && !(value.detail & WHOLE)) {
         g_string_append(to, "+0x");
         text_append_hex(to, value.number, 1);
     }

@@ -3,9 +3,16 @@
 
 #include "query/keys.h"
 
-/* The detail of a marked value starts with a CpuMode or MARK_UNMAPPED. From MARK_BITS on, it only keeps
- * values apart. */
-enum { MARK_UNMAPPED = CPU_MODES, MARK_BITS = 16 };
+/* The detail of a marked value starts with a CpuMode or MARK_UNMAPPED, and flags follow. From MARK_BITS on,
+ * it only keeps values apart. */
+enum {
+    MARK_UNMAPPED = CPU_MODES,
+    MARK_MASK = 0xff,
+    INLINED = 1 << 8,
+    UNPLACED = 1 << 9, /* its offset is not known */
+    WHOLE = 1 << 10,   /* it stands for all of a function, so it has no offset */
+    MARK_BITS = 16,
+};
 
 /* Formats a value of `symbol_key`: a mark, and then a function or else an address. */
 void key_format_symbol(GString *to, const Key *key, KeyValue value, NameStyle names);

@@ -9,10 +9,13 @@ static KeyValue data_symbol_of(const Key *key, const KeyScope *scope, uint32_t c
 {
     const Frame *frame = frame_in_column(scope, context, COLUMN_DATA);
     const Location *location = frame->location;
-    if (location->symbol)
-        return offset_key->of_frame(offset_key, scope, frame);
-    return (KeyValue){NULL, profile_column(scope->profile, context, COLUMN_DATA_ADDRESS),
-                      location->object->mode};
+    KeyValue value = offset_key->of_frame(offset_key, scope, frame);
+    if (!location->symbol)
+        value.number = profile_column(scope->profile, context, COLUMN_DATA_ADDRESS);
+    else if (location->object->mode == MODE_USER &&
+             binary_is_code(location->object->binary, location->address))
+        value = (KeyValue){value.text, 0, value.detail | WHOLE};
+    return value;
 }
 
 static KeyValue code_symbol_of(const Key *key, const KeyScope *scope, uint32_t context)

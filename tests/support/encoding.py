@@ -77,9 +77,12 @@ class Branch:
     cycles: int = 0
     mispredicted: bool = False
     kind: int = 0
+    in_transaction: bool = False
+    aborts: bool = False
 
     def encode(self, pack):
         flags = (0, 1, self.mispredicted), (1, 1, not self.mispredicted), (4, 16, self.cycles)
+        flags += (2, 1, self.in_transaction), (3, 1, self.aborts)
         return pack("QQ", self.source, self.target) + pack.bit_fields(*flags, (20, 4, self.kind))
 
 
