@@ -57,10 +57,11 @@ static void add_family(Catalog *catalog, const Key *family)
 static void add_entries(Catalog *catalog)
 {
     add_family(catalog, code_keys);
+    add_family(catalog, sample_keys);
     add_family(catalog, weight_keys);
     add_key(catalog, trace_keys_output(catalog->trace));
     add_key(catalog, &catalog->time.key);
-    add_family(catalog, sample_keys);
+    add_family(catalog, id_keys);
     add_family(catalog, parent_keys);
     for (const Field *field = all_fields; field->name; field++)
         g_array_append_vals(catalog->entries, &(CatalogEntry){.field = field}, 1);

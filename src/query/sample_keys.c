@@ -108,6 +108,10 @@ const Key sample_keys[] = {
     {"code_page_size", "Code Page Size", NUMBER_IN(COLUMN_CODE_PAGE_SIZE), .format = key_format_page_size,
      .requirement = {PERF_SAMPLE_CODE_PAGE_SIZE, "--code-page-size"}},
     {"addr", "Address", NUMBER_IN(COLUMN_CODE_ADDRESS), .format = format_address},
+    {0},
+};
+
+const Key id_keys[] = {
     {"tgid", "   Tgid:Command", process_of, .format = format_thread, .sorts_by_number = true,
      .columns = COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_PROCESS_COMM)},
     {"tid", "    Tid:Command", thread_of, .format = format_thread, .sorts_by_number = true,

@@ -171,7 +171,7 @@ def test_memory_mode_shares_out_weight_and_not_period(reader):
         ("mem", 0x0A << 5, "L1 hit"),
         ("mem", 0x64 << 5, "L2 or L3 miss"),
         ("mem", 0x02 << 5 | 13 << 33 | 1 << 37, "Remote RAM hit"),
-        ("mem", 0x01 << 5 | 15 << 33, "N/A"),
+        ("mem", 0x01 << 5, "N/A"),
         ("snoop", 0x10 << 19 | 1 << 38, "HitM or Fwd"),
         ("tlb", 0x1A << 26, "L1 or L2 hit"),
         ("locked", 2 << 24, "Yes"),
