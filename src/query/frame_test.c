@@ -38,7 +38,7 @@ bool frame_test_check(const FrameTest *test, GError **error)
             return fail_usage(error, "%s cannot be empty", test->label);
         g_autoptr(GError) cause = NULL;
         g_autoptr(GRegex) regex = test->kind == TEST_FUNCTION_REGEX ? compile(*text, &cause) : NULL;
-        if (cause)
+        if (!regex && cause)
             return fail_usage(error, "%s: %s; put \\ before a character that stands for itself", test->label,
                               cause->message);
     }

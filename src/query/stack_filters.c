@@ -11,7 +11,7 @@ typedef struct {
 
 static Hits *find_hits(const Selection *selection, const bool *passes)
 {
-    Hits *hits = g_new(Hits, selection->profile.location_count);
+    Hits *hits = g_new0(Hits, selection->profile.location_count);
     for (uint32_t location = 0; location < selection->profile.location_count; location++) {
         const FrameRange range = frames_in_stack(selection->frames, location);
         hits[location] = (Hits){NO_FRAME, NO_FRAME};
@@ -174,7 +174,7 @@ void stacks_to_callees(Selection *selection, const bool *passes)
     const FrameSet *frames = selection->frames;
     g_autofree Hits *hits = find_hits(selection, passes);
     g_autofree uint32_t *stacks = g_new(uint32_t, profile->node_count);
-    g_autofree uint32_t *charged = g_new(uint32_t, profile->node_count);
+    g_autofree uint32_t *charged = g_new0(uint32_t, profile->node_count);
     Reshaper reshaper = reshaper_new(selection, false);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const StackNode node = profile->nodes[i];
