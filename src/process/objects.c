@@ -5,8 +5,6 @@
 
 #include <inttypes.h>
 
-#define KERNEL_NAME "[kernel.kallsyms]"
-
 typedef struct {
     SharedObject *object;
     FileNumber file;

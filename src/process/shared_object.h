@@ -4,6 +4,8 @@
 
 #include "binary/store.h"
 
+#define KERNEL_NAME "[kernel.kallsyms]"
+
 typedef enum {
     MODE_UNKNOWN,
     MODE_KERNEL,

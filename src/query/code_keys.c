@@ -45,7 +45,14 @@ static KeyValue symbol_size_of(const Key *key, const KeyScope *scope, const Fram
 
 static KeyValue object_size_of(const Key *key, const KeyScope *scope, const Frame *frame)
 {
-    return (KeyValue){.number = frame->location->object->code_size};
+    const SharedObject *object = frame->location->object;
+    size_t count = 0;
+    /* The kernel's mapping is only its text, and its symbols tell more. */
+    const Symbol *symbols = object->binary && g_str_equal(object->name, KERNEL_NAME)
+                                ? binary_symbols(object->binary, &count)
+                                : NULL;
+    return (KeyValue){.number = count ? symbols[count - 1].start + symbols[count - 1].size - symbols->start
+                                      : object->code_size};
 }
 
 static KeyValue line_of(const Key *key, const KeyScope *scope, const Frame *frame)

@@ -51,10 +51,19 @@ def test_addr_and_dso_size_come_from_the_mapping(reader):
     }
 
 
+def test_the_kernel_reaches_a_page_beyond_its_last_symbol(reader, tmp_path):
+    listing = tmp_path / "kallsyms"
+    listing.write_text(f"{KERNEL_START:x} T _text\n{KERNEL_START + 0x5000:x} T last\n")
+    recording = scene()
+    recording.sample(PID, KERNEL_START + 1)
+    assert counts(reader, recording, "dso_size", "--kallsyms", listing) == {str(0x6000): 1}
+
+
 @pytest.fixture(scope="module")
 def sized(compile_program):
     def function(name, size):
-        return f'asm(".text; .globl {name}; .type {name}, @function; {name}: .skip {size}; .size {name}, {size}");\n'
+        lines = f".text; .globl {name}; .type {name}, @function; {name}: .skip {size}; .size {name}, {size}"
+        return f'asm("{lines}");\n'
 
     source = function("small", 9) + function("large", 100) + "long table[64] = {1};\nint main(void) {}\n"
     return compile_program(source, "-no-pie")
