@@ -107,7 +107,7 @@ static bool parse_max_stack(const char *text, unsigned *max_stack, GError **erro
 bool filter_settings_finish(FilterSettings *settings, NameStyle names, GError **error)
 {
     Filter *filter = &settings->filter;
-    filter->names = names;
+    filter->names = names & ~NAMES_COLLAPSED; /* shortening names must not change what is counted */
     if (filter->excludes_other && !filter->parent)
         filter->parent = DEFAULT_PARENT;
     return (!settings->percentage || read_percentage(settings->percentage, &filter->is_relative, error)) &&

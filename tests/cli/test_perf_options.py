@@ -90,3 +90,5 @@ def test_collapsed_instances_of_a_template_keep_their_own_rows(hotlens, compile_
     recording.sample(PID, program.at("_ZN3BoxIcE3putEv"))
     rows = hotlens.report(recording, "--collapse-templates")
     assert [(row.symbol, row["Samples"]) for row in rows] == [("Box<…>::put", 2), ("Box<…>::put", 1)]
+    rows = hotlens.report(recording, "--collapse-templates", "--symbol-filter", "Box<char>")
+    assert [(row.symbol, row["Samples"]) for row in rows] == [("Box<…>::put", 1)]
