@@ -6,7 +6,8 @@ typedef enum { FITS_NOT, FITS_PART, FITS_WITHOUT_SYSTEM, FITS_WHOLE } Fit;
 
 static const char *without_system(const char *name)
 {
-    return strchr(name, ':') ? strchr(name, ':') + 1 : name;
+    const char *colon = strchr(name, ':');
+    return colon ? colon + 1 : name;
 }
 
 static Fit fit_of(const char *name, const char *text)
@@ -44,14 +45,14 @@ bool event_choose(const EventList *events, const char *text, bool *chosen, GErro
 {
     if (*text == '%')
         return choose_by_number(events, text, chosen, error);
-    const char *name = NULL;
+    const char *name = "";
     Fit best = FITS_NOT;
     for (uint32_t i = 0; i < events->events->len; i++) {
         const Fit fit = fit_of(event_at(events, i)->name, text);
         name = fit > best ? event_at(events, i)->name : name;
         best = MAX(best, fit);
     }
-    if (!name)
+    if (best == FITS_NOT)
         return explain_unknown(events, text, error);
     for (uint32_t i = 0; i < events->events->len; i++) {
         const char *other = event_at(events, i)->name;

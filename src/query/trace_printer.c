@@ -192,6 +192,8 @@ static bool is_printable(TracePrinter *printer, const TracePiece *piece, struct 
                          Bytes payload)
 {
     const TraceGuard guard = {event, payload, printer->data->swapped, evaluate, printer};
+    if (!event->print_fmt.args)
+        return false;
     for (struct tep_print_arg *argument = event->print_fmt.args; argument; argument = argument->next)
         if (!trace_guard_allows(&guard, argument))
             return false;

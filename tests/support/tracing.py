@@ -1,9 +1,9 @@
 """Tracepoints with formats of our own, so that tests need no tracefs.
 
-    alloc = Tracepoint("demo:alloc", "int size; char tag[8]", '"size=%d tag=%s", REC->size, REC->tag')
-    trace = Trace(alloc)
-    trace.hit(alloc, size=64, tag="a", count=3)
-    hotlens.report(trace.recording, "-s", "size")
+alloc = Tracepoint("demo:alloc", "int size; char tag[8]", '"size=%d tag=%s", REC->size, REC->tag')
+trace = Trace(alloc)
+trace.hit(alloc, size=64, tag="a", count=3)
+hotlens.report(trace.recording, "-s", "size")
 """
 
 import re
