@@ -72,7 +72,8 @@ typedef struct {
 } KeyList;
 
 /* Families end with a key that has no name. */
-extern const Key code_keys[], sample_keys[], id_keys[], weight_keys[], branch_keys[], memory_keys[], parent_keys[];
+extern const Key code_keys[], sample_keys[], id_keys[], weight_keys[], branch_keys[], memory_keys[],
+    parent_keys[];
 
 extern const Key *const comm_key, *const object_key, *const symbol_key, *const line_key;
 

@@ -188,16 +188,16 @@ static void choose_columns(Table *table)
 Table *table_new(const Report *report, const EventGroup *group)
 {
     const Query *query = report->query;
+    const uint32_t sums = COMMON_SUMS + query->layout.measured->len;
+    const size_t words = (size_t)group->count * sums + multiplied_slots(report->rows);
     Table *table = g_new(Table, 1);
     *table = (Table){report,
                      group,
                      query->options.group_sort_index < group->count ? query->options.group_sort_index : 0,
                      g_array_new(FALSE, FALSE, sizeof(ReportColumn)),
                      1,
-                     .sums_per_member = COMMON_SUMS + query->layout.measured->len};
-    table->rows = interner_new(1, sizeof(TableRow) - sizeof(uint64_t) +
-                                      sizeof(uint64_t) * ((size_t)group->count * table->sums_per_member +
-                                                          multiplied_slots(report->rows)));
+                     .sums_per_member = sums,
+                     .rows = interner_new(1, sizeof(TableRow) + sizeof(uint64_t) * (words - 1))};
     const ProfileEvent *lead = &report->selection->profile.events[group->events[table->lead]];
     table->has_graphs =
         report->names &&

@@ -3,6 +3,7 @@
 import struct
 
 import pytest
+
 from support import KERNEL_START, Branch, Event, Feature, Recording
 
 PID, CODE, LIBRARY, HEAP = 100, 0x500000, 0x7F0000000000, 0x600000
@@ -280,7 +281,13 @@ def test_branch_sources_do_not_depend_on_the_threads(hotlens):
 @pytest.mark.parametrize(
     ("short", "title"),
     [
-        *{"s": "Symbol", "sym": "Symbol", "symbol_": "Symbol size", "so": "Socket", "sr": "Source:Line"}.items(),
+        *{
+            "s": "Symbol",
+            "sym": "Symbol",
+            "symbol_": "Symbol size",
+            "so": "Socket",
+            "sr": "Source:Line",
+        }.items(),
         *{"c": "Command", "cp": "CPU", "d": "Shared Object", "dso_": "DSO size", "p": "Pid:Command"}.items(),
         *{"t": "Transaction", "ti": "Time", "w": "Weight", "l": "Local Weight", "a": "Address"}.items(),
     ],
@@ -294,7 +301,12 @@ def test_a_name_that_is_cut_short_means_what_it_does_in_perf(reader, short, titl
 @pytest.mark.parametrize(
     ("option", "remedy"),
     [
-        *{"-ssocket": "--sample-cpu", "-scgroup": "--all-cgroups", "-sweight": "-W", "-Fweight1": "-W"}.items(),
+        *{
+            "-ssocket": "--sample-cpu",
+            "-scgroup": "--all-cgroups",
+            "-sweight": "-W",
+            "-Fweight1": "-W",
+        }.items(),
         *{"-smem": "-d", "-sdcacheline": "-d", "--mem-mode": "-d", "-sphys_daddr": "--phys-data"}.items(),
         *{"-ssymbol_from": "-b", "-b": "-b", "-stransaction": "--transaction"}.items(),
     ],
