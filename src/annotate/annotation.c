@@ -1,84 +1,178 @@
 #include "annotate/annotation.h"
 
 #include "annotate/choice.h"
-#include "annotate/costs.h"
+#include "annotate/sites.h"
+#include "annotate/subject.h"
 #include "base/error.h"
 
-/* Disassembles up to `limit` candidates. Of those whose code cannot be had, the first in each binary
- * gets a warning, unless nothing ran there. `error` is the first such failure. */
-static void disassemble_candidates(Annotation *annotation, const GArray *candidates, guint limit,
-                                   NameStyle style, GError **error)
+typedef struct {
+    Annotation *annotation;
+    const AnnotationQuery *query;
+    ColdParts *cold;
+    GHashTable *taken;    /* functions */
+    GHashTable *reported; /* binaries whose code cannot be had */
+    GError *failure;      /* the first */
+} Gathering;
+
+static bool has_lines(const Subject *subject, const AnnotationQuery *query)
 {
-    g_autoptr(GHashTable) reported = g_hash_table_new(NULL, NULL);
-    annotation->functions = g_new0(AnnotatedFunction, MIN(limit, candidates->len));
-    for (guint i = 0; i < candidates->len && annotation->function_count < limit; i++) {
+    SourceRequest request = {.binary = subject->object->binary, .address = subject->symbol->start};
+    sources_find(&request, 1, query->jobs, &query->progress);
+    return request.chain.count;
+}
+
+/* A function whose code cannot be had is still shown if it has lines. Each binary gets one warning. */
+static void add_function(Gathering *gathering, const Candidate *candidate)
+{
+    Annotation *annotation = gathering->annotation;
+    const AnnotationQuery *query = gathering->query;
+    Subject subject = {.object = candidate->object,
+                       .symbol =
+                           cold_parts_owner(gathering->cold, candidate->object->binary, candidate->symbol)};
+    if (!g_hash_table_add(gathering->taken, (void *)subject.symbol))
+        return;
+    g_autoptr(GString) name = g_string_new(NULL);
+    demangle_append(name, subject.symbol->name, query->code.names);
+    subject.name = g_string_chunk_insert_const(annotation->names, name->str);
+
+    g_autoptr(GError) cause = NULL;
+    const bool is_shown =
+        subject_disassemble(&subject, gathering->cold, &query->code, &cause) || has_lines(&subject, query);
+    if (is_shown)
+        annotation->subjects[annotation->subject_count++] = subject;
+    if (!cause)
+        return;
+    g_autofree char *message =
+        g_strdup_printf("cannot %s %s in %s: %s", is_shown ? "disassemble" : "annotate", subject.name,
+                        subject.object->name, cause->message);
+    if (!gathering->failure)
+        set_error(&gathering->failure, ERROR_NO_RESULT, "%s", message);
+    if ((candidate->is_sampled || is_shown) && g_hash_table_add(gathering->reported, subject.object->binary))
+        g_ptr_array_add(annotation->warnings, g_steal_pointer(&message));
+}
+
+static GArray *find_candidates(const Profile *profile, const AnnotationQuery *query, GError **error)
+{
+    if (query->function)
+        return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Candidate)),
+                                   &(Candidate){query->object, query->function, 0, true}, 1);
+    return query->name ? functions_named(profile, query->name, query->code.names, error)
+                       : functions_with_self_cost(profile, error);
+}
+
+static bool add_functions(Annotation *annotation, const AnnotationQuery *query, const GArray *candidates,
+                          GError **error)
+{
+    /* Namesakes are ordered by inclusive cost, which is known only once all of them are annotated. */
+    const guint limit = query->max_functions && !query->name ? query->max_functions : G_MAXUINT;
+    g_autoptr(ColdParts) cold = cold_parts_new(&query->code);
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL), reported = g_hash_table_new(NULL, NULL);
+    Gathering gathering = {annotation, query, cold, taken, reported, NULL};
+    annotation->subjects = g_new0(Subject, MIN(limit, candidates->len));
+    for (guint i = 0; i < candidates->len && annotation->subject_count < limit; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
-        g_autoptr(GError) cause = NULL;
-        Disassembly *code = disassemble(candidate->object->binary, candidate->symbol, style, &cause);
-        if (code) {
-            annotation->functions[annotation->function_count++] =
-                (AnnotatedFunction){.object = candidate->object, .symbol = candidate->symbol, .code = code};
-            continue;
-        }
-        g_autoptr(GString) message = g_string_new("cannot annotate ");
-        demangle_append(message, candidate->symbol->name, style);
-        g_string_append_printf(message, " in %s: %s", candidate->object->name, cause->message);
-        if (!*error)
-            set_error(error, ERROR_NO_RESULT, "%s", message->str);
-        if (candidate->is_sampled && g_hash_table_add(reported, candidate->object->binary))
-            g_ptr_array_add(annotation->warnings, g_strdup(message->str));
+        /* Heat adds the events' shares up, so below the limit none of them reaches it. */
+        if (!query->name && i && 100 * candidate->heat < query->percent_limit)
+            break;
+        add_function(&gathering, candidate);
     }
+    if (!annotation->subject_count)
+        g_propagate_error(error, g_steal_pointer(&gathering.failure));
+    g_clear_error(&gathering.failure);
+    return annotation->subject_count;
+}
+
+/* Of the two errors, one that suggests a file is the more likely to help. */
+static GArray *find_sites(Annotation *annotation, const AnnotationQuery *query, GError **error)
+{
+    g_autoptr(GError) no_function = NULL, no_file = NULL;
+    g_autoptr(GArray) candidates = find_candidates(annotation->profile, query, &no_function);
+    if (candidates)
+        return add_functions(annotation, query, candidates, error) ? sites_in_functions(annotation, query)
+                                                                   : NULL;
+    GArray *sites =
+        query->name && strpbrk(query->name, "./") ? sites_in_files(annotation, query, &no_file) : NULL;
+    if (!sites)
+        g_propagate_error(error, no_file ? g_steal_pointer(&no_file) : g_steal_pointer(&no_function));
+    return sites;
 }
 
 static int compare_inclusive(const void *left, const void *right, void *profile)
 {
-    const AnnotatedFunction *a = left, *b = right;
-    return compare_heat(heat_of(profile, a->inclusive), heat_of(profile, b->inclusive));
+    const Subject *a = left, *b = right;
+    const int order =
+        compare_heat(heat_of(profile, a->costs.inclusive), heat_of(profile, b->costs.inclusive));
+    if (order || a->symbol)
+        return order;
+    return a->file != b->file ? strcmp(a->file, b->file) : strcmp(a->object->path, b->object->path);
 }
 
-static void keep_functions(Annotation *annotation, uint32_t count)
+/* Overloads would otherwise have one heading. */
+static void tell_namesakes_apart(Annotation *annotation)
 {
-    while (annotation->function_count > count) {
-        AnnotatedFunction *function = &annotation->functions[--annotation->function_count];
-        disassembly_free(function->code);
-        g_free(function->costs);
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (Subject *subject = annotation->subjects; subject < annotation->subjects + annotation->subject_count;
+         subject++) {
+        demangle_append(g_string_truncate(name, 0), subject->symbol->name, NAMES_WITH_PARAMETERS);
+        subject->heading = g_string_chunk_insert_const(annotation->names, name->str);
     }
 }
 
-Annotation *annotate(const Profile *profile, const AnnotationQuery *query, GError **error)
+static void keep_subjects(Annotation *annotation, uint32_t count)
 {
-    g_autoptr(GArray) candidates = query->symbol
-                                       ? functions_named(profile, query->symbol, query->names, error)
-                                       : functions_with_self_cost(profile, error);
-    if (!candidates)
-        return NULL;
+    while (annotation->subject_count > count)
+        subject_clear(&annotation->subjects[--annotation->subject_count]);
+}
+
+static void warn_about_lines(Annotation *annotation)
+{
+    for (uint32_t i = 0; i < annotation->subject_count; i++) {
+        const char *warning = sources_warning(annotation->subjects[i].object->binary);
+        if (warning && !g_ptr_array_find_with_equal_func(annotation->warnings, warning, g_str_equal, NULL))
+            g_ptr_array_add(annotation->warnings, g_strdup(warning));
+    }
+}
+
+Annotation *annotate(const Selection *selection, const AnnotationQuery *query, GError **error)
+{
     g_autoptr(Annotation) annotation = g_new0(Annotation, 1);
-    annotation->profile = profile;
+    annotation->selection = selection;
+    annotation->profile = &selection->profile;
     annotation->warnings = g_ptr_array_new_with_free_func(g_free);
     annotation->names = g_string_chunk_new(4096);
-
-    /* Namesakes are ordered by inclusive cost, which is known only once all of them are annotated. */
-    const guint limit = query->max_functions ? query->max_functions : G_MAXUINT;
-    g_autoptr(GError) failure = NULL;
-    disassemble_candidates(annotation, candidates, query->symbol ? G_MAXUINT : limit, query->names, &failure);
-    if (!annotation->function_count) {
-        g_propagate_error(error, g_steal_pointer(&failure));
+    g_autoptr(GArray) sites = find_sites(annotation, query, error);
+    if (!sites)
         return NULL;
+    annotation_add_costs(annotation, sites, query->code.names);
+    for (uint32_t i = 0; i < annotation->subject_count; i++)
+        annotation->subjects[i].heading = annotation->subjects[i].name;
+    if (query->name && annotation->subject_count > 1) {
+        g_qsort_with_data(annotation->subjects, (int)annotation->subject_count, sizeof(Subject),
+                          compare_inclusive, (void *)annotation->profile);
+        if (annotation->subjects[0].symbol && query->code.names != NAMES_RAW)
+            tell_namesakes_apart(annotation);
     }
-    annotation_add_costs(annotation, query->names);
-    if (query->symbol)
-        g_qsort_with_data(annotation->functions, (int)annotation->function_count, sizeof(AnnotatedFunction),
-                          compare_inclusive, (void *)profile);
-    keep_functions(annotation, limit);
+    keep_subjects(annotation, query->max_functions ? query->max_functions : UINT32_MAX);
+    warn_about_lines(annotation);
     return g_steal_pointer(&annotation);
+}
+
+GArray *annotation_events(const Annotation *annotation)
+{
+    const Profile *recorded = annotation->selection->frames->profile;
+    GArray *events = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t event = 0; event < recorded->event_count; event++)
+        if (recorded->events[event].total.samples)
+            g_array_append_val(events, event);
+    return events;
 }
 
 void annotation_free(Annotation *annotation)
 {
     if (!annotation)
         return;
-    keep_functions(annotation, 0);
-    g_free(annotation->functions);
+    keep_subjects(annotation, 0);
+    g_free(annotation->subjects);
     g_ptr_array_unref(annotation->warnings);
     g_free(annotation->self_costs);
     g_free(annotation->inclusive_costs);

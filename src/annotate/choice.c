@@ -13,6 +13,14 @@ double heat_of(const Profile *profile, const Cost *costs)
     return heat;
 }
 
+bool has_samples(const Profile *profile, const Cost *costs)
+{
+    for (uint32_t event = 0; event < profile->event_count; event++)
+        if (costs[event].samples)
+            return true;
+    return false;
+}
+
 /* The self cost of a symbol or of a binary. */
 typedef struct {
     uint64_t key;

@@ -22,6 +22,8 @@ GArray *functions_with_self_cost(const Profile *profile, GError **error);
 /* Orders costs that have one entry per event: the sum of their shares, so that no event's unit dominates. */
 double heat_of(const Profile *profile, const Cost *costs);
 
+bool has_samples(const Profile *profile, const Cost *costs);
+
 static inline int compare_heat(double a, double b)
 {
     return (a < b) - (a > b);

@@ -1,133 +1,138 @@
 #include "annotate/costs.h"
 
 #include "annotate/choice.h"
+#include "annotate/subject.h"
 #include "annotate/tally.h"
 
-#include <stdlib.h>
-
-#define NO_COUNTER UINT32_MAX
-
-/* Where a location is. Each function has a counter, followed by one for each instruction. Those of callees
- * come after all of these. */
+/* Whatever a location's cost goes to has a counter. Counter 0 stays at zero, for all that has no cost. */
 typedef struct {
-    uint32_t function; /* NO_COUNTER outside the annotated functions */
-    uint32_t instruction;
+    uint32_t counter;
+    bool is_self; /* it gets self cost too */
+} Charge;
+
+typedef struct {
+    uint32_t first, count; /* its Charges */
+    AnnotatedInstruction *instruction;
 } Place;
 
 enum { CALL_KEY_WORDS = 3 };
 
-/* One callee of one instruction. */
+/* One callee of one instruction. Their counters come after all others. */
 typedef struct {
-    uint64_t instruction; /* its counter */
-    uint64_t symbol_key, dso_key;
+    uint64_t instruction_key, symbol_key, dso_key;
+    AnnotatedInstruction *instruction;
     const Location *callee;
 } Call;
 
 typedef struct {
     Annotation *annotation;
     const Profile *profile;
-    uint32_t *first_counters; /* by function; one more holds the first callee's */
-    Place *places;            /* by location */
+    uint32_t counter_count;
+    GArray *charges;
+    Place *places; /* by location */
     Interner calls;
     Tally tally;
-} Charges;
+} Ledger;
 
-static uint32_t first_call_counter(const Charges *charges)
+static void charge(Ledger *ledger, Place *place, Costs *costs, bool is_self)
 {
-    return charges->first_counters[charges->annotation->function_count];
+    if (!costs->counter)
+        costs->counter = ledger->counter_count++;
+    for (uint32_t i = place->first; i < place->first + place->count; i++)
+        if (g_array_index(ledger->charges, Charge, i).counter == costs->counter)
+            return;
+    g_array_append_vals(ledger->charges, &(Charge){costs->counter, is_self}, 1);
+    place->count++;
 }
 
-static Place place_within(const AnnotatedFunction *function, uint32_t counter, const Location *location)
+static void charge_line(Ledger *ledger, Place *place, Subject *subject, const SourceFrame *frame,
+                        bool is_innermost)
 {
-    const Instruction *first = function->code->instructions;
-    const Instruction *instruction = disassembly_find(function->code, location->address);
-    if (!instruction || location->flags & LOCATION_UNPLACED)
-        return (Place){counter, NO_COUNTER};
-    return (Place){counter, counter + 1 + (uint32_t)(instruction - first)};
+    AnnotatedLine *line = subject_line(subject, frame);
+    if (!line)
+        return;
+    charge(ledger, place, &line->costs, is_innermost);
+    charge(ledger, place, &subject->costs, is_innermost);
+    const AnnotatedFile *file = subject_file(subject, frame->file);
+    for (uint32_t i = 0; i < file->source->region_count; i++)
+        if (file->source->regions[i].first_line <= frame->line &&
+            frame->line <= file->source->regions[i].last_line)
+            charge(ledger, place, &file->regions[i], is_innermost);
 }
 
-static void place_locations(Charges *charges)
+static void place_site(Ledger *ledger, const Site *site)
 {
-    const Annotation *annotation = charges->annotation;
-    g_autoptr(GHashTable) by_symbol = g_hash_table_new(NULL, NULL);
-    for (uint32_t i = 0; i < annotation->function_count; i++) {
-        AnnotatedFunction *function = &annotation->functions[i];
-        g_hash_table_insert(by_symbol, (void *)function->symbol, function);
-        charges->first_counters[i + 1] = charges->first_counters[i] + 1 + function->code->count;
+    const Location *location = &ledger->profile->locations[site->location];
+    Subject *subject = &ledger->annotation->subjects[site->subject];
+    Place *place = &ledger->places[site->location];
+    if (!place->count)
+        place->first = ledger->charges->len;
+    if (subject->symbol)
+        charge(ledger, place, &subject->costs, true);
+    if (location->flags & LOCATION_UNPLACED) {
+        charge(ledger, place, &subject->costs, false);
+        charge(ledger, place, &subject->unplaced, false);
+        return;
     }
-    for (uint32_t i = 0; i < charges->profile->location_count; i++) {
-        const Location *location = &charges->profile->locations[i];
-        const AnnotatedFunction *function = g_hash_table_lookup(by_symbol, location->symbol);
-        charges->places[i] =
-            function
-                ? place_within(function, charges->first_counters[function - annotation->functions], location)
-                : (Place){NO_COUNTER, NO_COUNTER};
-    }
+    place->instruction = subject_instruction_at(subject, location->address);
+    if (place->instruction)
+        charge(ledger, place, &place->instruction->costs, true);
+    for (uint32_t i = 0; i < site->source.count; i++)
+        charge_line(ledger, place, subject, &site->source.frames[i], i == 0);
 }
 
-static uint32_t enter_callee(Charges *charges, uint32_t path, const Place *caller, const Location *callee)
+static uint32_t pass_through(Ledger *ledger, uint32_t path, const Place *place)
 {
-    path = tally_extend(&charges->tally, path, caller->function);
-    if (caller->instruction == NO_COUNTER)
-        return path;
-    const uint32_t instruction = caller->instruction;
-    const uint64_t key[CALL_KEY_WORDS] = {instruction, (uintptr_t)callee->symbol,
-                                          (uintptr_t)callee->object->name};
-    const uint32_t call = intern(&charges->calls, key, CALL_KEY_WORDS);
-    ((Call *)interner_record(&charges->calls, call))->callee = callee;
-    path = tally_extend(&charges->tally, path, instruction);
-    return tally_extend(&charges->tally, path, first_call_counter(charges) + call);
+    for (uint32_t i = place->first; i < place->first + place->count; i++)
+        path = tally_extend(&ledger->tally, path, g_array_index(ledger->charges, Charge, i).counter);
+    return path;
 }
 
-/* For each node, the path through its callers. */
-static uint32_t *trace_callers(Charges *charges)
+static uint32_t enter_callee(Ledger *ledger, uint32_t path, AnnotatedInstruction *instruction,
+                             const Location *callee)
 {
-    const Profile *profile = charges->profile;
-    uint32_t *paths = g_new0(uint32_t, profile->node_count);
+    const uint64_t key[] = {instruction->costs.counter, (uintptr_t)callee->symbol,
+                            (uintptr_t)callee->object->name};
+    const uint32_t id = intern(&ledger->calls, key, CALL_KEY_WORDS);
+    Call *call = interner_record(&ledger->calls, id);
+    call->instruction = instruction;
+    call->callee = callee;
+    return tally_extend(&ledger->tally, path, ledger->counter_count + id);
+}
+
+static void charge_rows(Ledger *ledger)
+{
+    const Profile *profile = ledger->profile;
+    g_autofree uint32_t *paths = g_new0(uint32_t, profile->node_count + 1);
     for (uint32_t i = 0; i < profile->node_count; i++) {
-        const StackNode *node = &profile->nodes[i];
-        if (node->caller == NO_STACK)
-            continue;
-        const Place *caller = &charges->places[profile->nodes[node->caller].location];
-        paths[i] = paths[node->caller];
-        if (caller->function != NO_COUNTER)
-            paths[i] = enter_callee(charges, paths[i], caller, &profile->locations[node->location]);
+        const StackNode node = profile->nodes[i];
+        uint32_t path = node.caller == NO_STACK ? EMPTY_PATH : paths[node.caller];
+        AnnotatedInstruction *call =
+            node.caller == NO_STACK ? NULL : ledger->places[profile->nodes[node.caller].location].instruction;
+        if (call)
+            path = enter_callee(ledger, path, call, &profile->locations[node.location]);
+        paths[i] = pass_through(ledger, path, &ledger->places[node.location]);
     }
-    return paths;
-}
 
-static void charge_rows(Charges *charges)
-{
-    const Profile *profile = charges->profile;
-    g_autofree uint32_t *paths = trace_callers(charges);
-    Cost *self = g_new0(Cost, (size_t)first_call_counter(charges) * profile->event_count);
+    Cost *self = g_new0(Cost, (size_t)ledger->counter_count * profile->event_count);
     for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++) {
         const uint32_t event = (uint32_t)profile_column(profile, row->context, COLUMN_EVENT);
-        const Place *place = &charges->places[profile->nodes[row->stack].location];
-        const uint32_t counters[] = {place->function, place->instruction};
-        uint32_t path = paths[row->stack];
-        for (size_t i = 0; i < G_N_ELEMENTS(counters) && counters[i] != NO_COUNTER; i++) {
-            cost_add(&self[(size_t)counters[i] * profile->event_count + event], row->cost);
-            path = tally_extend(&charges->tally, path, counters[i]);
-        }
-        tally_add(&charges->tally, path, event, row->cost);
+        const Place *place = &ledger->places[profile->nodes[row->stack].location];
+        for (uint32_t i = place->first; i < place->first + place->count; i++)
+            if (g_array_index(ledger->charges, Charge, i).is_self)
+                cost_add(
+                    &self[(size_t)g_array_index(ledger->charges, Charge, i).counter * profile->event_count +
+                          event],
+                    row->cost);
+        tally_add(&ledger->tally, paths[row->stack], event, row->cost);
     }
-    charges->annotation->self_costs = self;
-    charges->annotation->inclusive_costs =
-        tally_finish(&charges->tally, first_call_counter(charges) + charges->calls.count);
-}
-
-static const char *keep_name(Annotation *annotation, const Symbol *symbol, NameStyle style)
-{
-    if (!symbol)
-        return "[unknown]";
-    g_autoptr(GString) name = g_string_new(NULL);
-    demangle_append(name, symbol->name, style);
-    return g_string_chunk_insert_const(annotation->names, name->str);
+    ledger->annotation->self_costs = self;
+    ledger->annotation->inclusive_costs =
+        tally_finish(&ledger->tally, ledger->counter_count + ledger->calls.count);
 }
 
 typedef struct {
-    uint32_t instruction;
+    AnnotatedInstruction *instruction;
     double heat;
     Callee callee;
 } RankedCall;
@@ -136,78 +141,101 @@ static int compare_calls(const void *left, const void *right)
 {
     const RankedCall *a = left, *b = right;
     if (a->instruction != b->instruction)
-        return a->instruction < b->instruction ? -1 : 1;
+        return a->instruction->costs.counter < b->instruction->costs.counter ? -1 : 1;
     int order = compare_heat(a->heat, b->heat);
     if (!order)
         order = strcmp(a->callee.name, b->callee.name);
     if (!order)
-        order = strcmp(a->callee.dso, b->callee.dso);
+        order = strcmp(a->callee.object->name, b->callee.object->name);
     if (order || !a->callee.symbol || !b->callee.symbol)
         return order;
     return (a->callee.symbol->start > b->callee.symbol->start) -
            (a->callee.symbol->start < b->callee.symbol->start);
 }
 
-/* Returns RankedCalls by instruction, then hottest first. */
-static GArray *rank_calls(const Charges *charges, NameStyle style)
+static void hand_out_callees(const Ledger *ledger, NameStyle style)
 {
-    const Profile *profile = charges->profile;
-    GArray *ranked = g_array_new(FALSE, FALSE, sizeof(RankedCall));
-    for (uint32_t id = 0; id < charges->calls.count; id++) {
-        const Call *call = interner_record(&charges->calls, id);
+    Annotation *annotation = ledger->annotation;
+    g_autoptr(GString) name = g_string_new(NULL);
+    g_autoptr(GArray) ranked = g_array_new(FALSE, FALSE, sizeof(RankedCall));
+    for (uint32_t id = 0; id < ledger->calls.count; id++) {
+        const Call *call = interner_record(&ledger->calls, id);
         const Symbol *symbol = call->callee->symbol;
-        const Cost *costs = charges->annotation->inclusive_costs +
-                            (size_t)(first_call_counter(charges) + id) * profile->event_count;
+        const Cost *costs =
+            annotation->inclusive_costs + (size_t)(ledger->counter_count + id) * ledger->profile->event_count;
+        demangle_append(g_string_truncate(name, 0), symbol ? symbol->name : "[unknown]", style);
         const RankedCall entry = {
-            (uint32_t)call->instruction,
-            heat_of(profile, costs),
-            {symbol, keep_name(charges->annotation, symbol, style), call->callee->object->name, costs}};
-        g_array_append_val(ranked, entry);
+            call->instruction,
+            heat_of(ledger->profile, costs),
+            {call->callee->object, symbol, g_string_chunk_insert_const(annotation->names, name->str), costs}};
+        /* A filter may have left the call without samples. */
+        if (has_samples(ledger->profile, costs))
+            g_array_append_val(ranked, entry);
     }
     g_array_sort(ranked, compare_calls);
-    return ranked;
+    annotation->callees = g_new(Callee, ranked->len + 1);
+    for (uint32_t i = 0; i < ranked->len; i++) {
+        const RankedCall *call = &g_array_index(ranked, RankedCall, i);
+        annotation->callees[i] = call->callee;
+        if (!call->instruction->callee_count++)
+            call->instruction->callees = &annotation->callees[i];
+    }
 }
 
-static void hand_out_costs(const Charges *charges, NameStyle style)
+static void hand_out(const Annotation *annotation, Costs *costs)
 {
-    Annotation *annotation = charges->annotation;
-    const size_t events = charges->profile->event_count;
-    g_autoptr(GArray) calls = rank_calls(charges, style);
-    annotation->callees = g_new(Callee, calls->len + 1);
-    guint next = 0;
-    for (uint32_t i = 0; i < annotation->function_count; i++) {
-        AnnotatedFunction *function = &annotation->functions[i];
-        uint32_t counter = charges->first_counters[i];
-        function->name = keep_name(annotation, function->symbol, style);
-        function->self = annotation->self_costs + counter * events;
-        function->inclusive = annotation->inclusive_costs + counter * events;
-        function->costs = g_new(InstructionCosts, function->code->count);
-        for (uint32_t j = 0; j < function->code->count; j++) {
-            const guint first = next;
-            counter++;
-            for (; next < calls->len && g_array_index(calls, RankedCall, next).instruction == counter; next++)
-                annotation->callees[next] = g_array_index(calls, RankedCall, next).callee;
-            function->costs[j] = (InstructionCosts){annotation->self_costs + counter * events,
-                                                    annotation->inclusive_costs + counter * events,
-                                                    annotation->callees + first, next - first};
+    const size_t first = (size_t)costs->counter * annotation->profile->event_count;
+    costs->self = annotation->self_costs + first;
+    costs->inclusive = annotation->inclusive_costs + first;
+}
+
+static void find_hottest_instructions(const Profile *profile, Subject *subject)
+{
+    for (uint32_t i = 0; i < subject->instruction_count; i++) {
+        const AnnotatedInstruction *instruction = &subject->instructions[i];
+        for (uint32_t level = 0; level < instruction->source.count; level++) {
+            AnnotatedLine *line = subject_line(subject, &instruction->source.frames[level]);
+            if (line &&
+                (line->hottest_instruction == NO_INDEX ||
+                 heat_of(profile, instruction->costs.inclusive) >
+                     heat_of(profile, subject->instructions[line->hottest_instruction].costs.inclusive)))
+                line->hottest_instruction = i;
         }
     }
 }
 
-void annotation_add_costs(Annotation *annotation, NameStyle style)
+static void hand_out_costs(const Annotation *annotation, Subject *subject)
+{
+    hand_out(annotation, &subject->costs);
+    hand_out(annotation, &subject->unplaced);
+    for (uint32_t i = 0; i < subject->instruction_count; i++)
+        hand_out(annotation, &subject->instructions[i].costs);
+    for (uint32_t i = 0; i < subject->line_count; i++)
+        hand_out(annotation, &subject->lines[i].costs);
+    for (const AnnotatedFile *file = subject->files; file < subject->files + subject->file_count; file++)
+        for (uint32_t i = 0; i < file->source->region_count; i++)
+            hand_out(annotation, &file->regions[i]);
+    find_hottest_instructions(annotation->profile, subject);
+}
+
+void annotation_add_costs(Annotation *annotation, const GArray *sites, NameStyle style)
 {
     const Profile *profile = annotation->profile;
-    g_autofree uint32_t *first_counters = g_new0(uint32_t, annotation->function_count + 1);
+    g_autoptr(GArray) charges = g_array_new(FALSE, FALSE, sizeof(Charge));
     g_autofree Place *places = g_new0(Place, profile->location_count);
-    Charges charges = {annotation,
-                       profile,
-                       first_counters,
-                       places,
-                       interner_new(CALL_KEY_WORDS, sizeof(Call) - CALL_KEY_WORDS * sizeof(uint64_t)),
-                       tally_new(profile->event_count)};
-    place_locations(&charges);
-    charge_rows(&charges);
-    hand_out_costs(&charges, style);
-    interner_clear(&charges.calls);
-    tally_clear(&charges.tally);
+    Ledger ledger = {annotation,
+                     profile,
+                     1,
+                     charges,
+                     places,
+                     interner_new(CALL_KEY_WORDS, sizeof(Call) - CALL_KEY_WORDS * sizeof(uint64_t)),
+                     tally_new(profile->event_count)};
+    for (size_t i = 0; i < sites->len; i++)
+        place_site(&ledger, &g_array_index(sites, Site, i));
+    charge_rows(&ledger);
+    hand_out_callees(&ledger, style);
+    for (uint32_t i = 0; i < annotation->subject_count; i++)
+        hand_out_costs(annotation, &annotation->subjects[i]);
+    interner_clear(&ledger.calls);
+    tally_clear(&ledger.tally);
 }

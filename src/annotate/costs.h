@@ -1,8 +1,14 @@
-/* Charging a profile's samples to instructions: one pass over its stacks and rows, for all functions at once.
- */
+/* Charges a profile's rows to subjects, and to their instructions, lines and callees. */
 #pragma once
 
 #include "annotate/annotation.h"
 
-/* Fills in the names and costs of `annotation`'s functions, which already have their code. */
-void annotation_add_costs(Annotation *annotation, NameStyle style);
+/* A location that lies in a subject. One location can lie in several source files. */
+typedef struct {
+    uint32_t location;
+    uint32_t subject;
+    SourceChain source;
+} Site;
+
+/* `sites` is an array of Site, by location. */
+void annotation_add_costs(Annotation *annotation, const GArray *sites, NameStyle style);

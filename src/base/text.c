@@ -66,6 +66,13 @@ void text_append_hex(GString *to, uint64_t number, unsigned digits)
         *--at = "0123456789abcdef"[number & 15];
 }
 
+void text_append_fixed(GString *to, double number, int decimals)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    const char format[] = {'%', '.', (char)('0' + decimals), 'f', '\0'};
+    g_string_append(to, g_ascii_formatd(text, sizeof text, format, number));
+}
+
 void text_append_percent(GString *to, uint64_t part, uint64_t whole)
 {
     const double percent = whole ? 100.0 * (double)part / (double)whole : 0;
@@ -74,8 +81,7 @@ void text_append_percent(GString *to, uint64_t part, uint64_t whole)
     const double fraction = rounded - (double)hundredths;
     /* printf is slow, but it alone knows which way a near tie goes. */
     if (fraction < 1e-6 || fraction > 1 - 1e-6) {
-        char text[G_ASCII_DTOSTR_BUF_SIZE];
-        g_string_append(to, g_ascii_formatd(text, sizeof text, "%.2f", percent));
+        text_append_fixed(to, percent, 2);
         return;
     }
     text_append_decimal(to, hundredths / 100);

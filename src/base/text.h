@@ -20,5 +20,7 @@ void text_append_decimal(GString *to, uint64_t number);
 /* Without a prefix, and padded with zeros to at least `digits`. */
 void text_append_hex(GString *to, uint64_t number, unsigned digits);
 
+void text_append_fixed(GString *to, double number, int decimals);
+
 /* As printf's "%.2f" gives 100 * part / whole; 0.00 if `whole` is 0. */
 void text_append_percent(GString *to, uint64_t part, uint64_t whole);

@@ -29,12 +29,14 @@ Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryI
         binary->kernel = kernel_symbols_new(search, &binary->identity);
     binary->debug_info = debug_info_new(binary, search, binary_store_texts(store));
     binary->source_cache = source_cache_new();
+    pthread_mutex_init(&binary->source_files_lock, NULL);
     return binary;
 }
 
 void binary_free(Binary *binary)
 {
     source_cache_free(binary->source_cache);
+    g_clear_pointer(&binary->source_files, g_hash_table_unref);
     debug_info_free(binary->debug_info);
     symbol_table_clear(&binary->symbols);
     jit_dump_free(binary->dump);

@@ -26,6 +26,8 @@ struct Binary {
     GoTable go;
     DebugInfo *debug_info;
     struct SourceCache *source_cache;
+    GHashTable *source_files; /* by path */
+    pthread_mutex_t source_files_lock;
     const ListingFile *listing; /* set with `symbols`, as is the next */
     char *jit_path;
     GError *code_problem, *debug_problem, *symbols_problem;

@@ -27,6 +27,7 @@ sources += files(
   'running.c',
   'servers.c',
   'source_cache.c',
+  'source_files.c',
   'sources.c',
   'status.c',
   'store.c',

@@ -1,33 +1,77 @@
 #include "cli/commands.h"
 
+#include "cli/filter_options.h"
 #include "cli/input.h"
+
 #include "text/annotation.h"
 #include "text/messages.h"
 
 typedef struct {
     AnnotationQuery query;
-    ListingStyle listing;
-    const char *format;
-    bool stdio;
+    ListingStyle style;
+    FilterSettings filters;
+    const char *format, *layout, *percent_type;
+    Switch source, folds, group;
+    bool sample_counts, total_period, raw_bytes, jump_counts, stdio;
 } Settings;
 
-enum { FORMAT_TEXT, FORMAT_JSON };
-static const char *const formats[] = {"text", "json", NULL};
+static const char *const formats[] = {"text", "json", "csv", NULL};
+static bool (*const writers[])(const Annotation *, const ListingStyle *, Output *, GError **) = {
+    annotation_write_text, annotation_write_json, annotation_write_csv};
+
+static const char *const layouts[] = {
+    [LAYOUT_MIXED] = "mixed", [LAYOUT_ASSEMBLY] = "assembly", [LAYOUT_SOURCE] = "source", NULL};
+static const char *const percent_types[] = {[UNIT_LOCAL_PERIOD] = "local-period",
+                                            [UNIT_GLOBAL_PERIOD] = "global-period",
+                                            [UNIT_LOCAL_HITS] = "local-hits",
+                                            [UNIT_GLOBAL_HITS] = "global-hits",
+                                            NULL};
+
+#define AT(member) offsetof(Settings, member)
 
 static const Option annotate_options[] = {
-    {"symbol", 's', OPTION_TEXT, offsetof(Settings, query.symbol), "SYMBOL",
-     "the function, as in the operand"},
-    {"max-functions", 0, OPTION_COUNT, offsetof(Settings, query.max_functions), "N",
-     "show only the N hottest functions"},
-    {"show-nr-samples", 'n', OPTION_FLAG, offsetof(Settings, listing.sample_counts), NULL,
+    {"symbol", 's', OPTION_TEXT, AT(query.name), "NAME", "the function or source file, as in the operand"},
+    {"max-functions", 0, OPTION_COUNT, AT(query.max_functions), "N", "show only the N hottest functions"},
+    {"percent-limit", 0, OPTION_NUMBER, AT(query.percent_limit), "PERCENT",
+     "without a NAME, leave out functions below this"},
+    {"layout", 0, OPTION_TEXT, AT(layout), "LAYOUT", "mixed (the default), assembly or source"},
+    {"source", 0, OPTION_SWITCH, AT(source), NULL, "--no-source is --layout assembly"},
+    {"columns", 0, OPTION_TEXT, AT(style.columns), "NAMES",
+     "the columns, in order; +NAMES adds to the default"},
+    {"sort", 0, OPTION_TEXT, AT(style.sort), "COLUMN", "sort by this column"},
+    {"fold", 0, OPTION_SWITCH, AT(folds), NULL, "leave out long stretches without cost (default)"},
+    {"asm-raw", 0, OPTION_FLAG, AT(raw_bytes), NULL, "add the column of bytes"},
+    {"print-line", 'l', OPTION_FLAG, AT(style.all_hot_lines), NULL,
+     "list every hot line, and add the column of source references"},
+    {"full-paths", 'P', OPTION_FLAG, AT(style.listing.full_paths), NULL,
+     "show source files with their folders"},
+    {"percent-type", 0, OPTION_TEXT, AT(percent_type), "TYPE",
+     "local-period (the default), global-period, local-hits or global-hits"},
+    {"show-nr-samples", 'n', OPTION_FLAG, AT(sample_counts), NULL,
      "show sample counts in place of percentages"},
-    {"format", 0, OPTION_TEXT, offsetof(Settings, format), "FORMAT", "text (the default) or json"},
-    {"stdio", 0, OPTION_FLAG, offsetof(Settings, stdio), NULL, "print text"},
+    {"show-total-period", 0, OPTION_FLAG, AT(total_period), NULL, "show periods in place of percentages"},
+    {"group", 0, OPTION_SWITCH, AT(group), NULL, "events side by side (default)"},
+    {"format", 0, OPTION_TEXT, AT(format), "FORMAT", "text (the default), json or csv"},
+    {"stdio", 0, OPTION_FLAG, AT(stdio), NULL, "print text"},
+    {"stdio2", 0, OPTION_FLAG, AT(stdio), NULL, "the same"},
+    {"skip-missing", 0, OPTION_IGNORED, 0, NULL, "functions that cannot be annotated are always skipped"},
+    {"skip-empty", 0, OPTION_IGNORED, 0, NULL, "events without samples are always skipped"},
     {0},
 };
 
-static const Setting listing_settings[] = {
-    {"annotate.show-nr-samples", setting_flag, offsetof(ListingStyle, sample_counts)},
+static bool setting_hides_source(const char *text, void *value, GError **error)
+{
+    bool hides = false;
+    const bool is_read = setting_flag(text, &hides, error);
+    *(Switch *)value = hides ? SWITCH_OFF : SWITCH_ON;
+    return is_read;
+}
+
+static const Setting annotate_settings[] = {
+    {"annotate.show-nr-samples", setting_flag, AT(sample_counts)},
+    {"annotate.show-total-period", setting_flag, AT(total_period)},
+    {"annotate.show-nr-jumps", setting_flag, AT(jump_counts)},
+    {"annotate.hide-src-code", setting_hides_source, AT(source)},
     {0},
 };
 
@@ -36,30 +80,88 @@ static const Setting name_settings[] = {
     {0},
 };
 
-static bool write_annotation(Terminal *terminal, const Annotation *annotation, int format,
-                             const ListingStyle *style, GError **error)
+static bool settle_style(Settings *settings, GError **error)
 {
-    g_autoptr(Output) output = terminal_open(terminal, NULL, error);
+    const char *implied_layout = layouts[settings->source == SWITCH_OFF ? LAYOUT_ASSEMBLY : LAYOUT_MIXED];
+    const int layout =
+        options_choose("layout", settings->layout ? settings->layout : implied_layout, layouts, error);
+    const int unit =
+        layout < 0 ? -1 : options_choose("percent-type", settings->percent_type, percent_types, error);
+    if (unit < 0)
+        return false;
+    ListingOptions *listing = &settings->style.listing;
+    listing->layout = layout;
+    listing->unit = settings->total_period ? UNIT_PERIOD : (CostUnit)unit;
+    listing->unit = settings->sample_counts ? UNIT_SAMPLES : listing->unit;
+    listing->folds = settings->folds != SWITCH_OFF;
+    listing->unicode = terminal_has_unicode();
+    settings->style.separate_events = settings->group == SWITCH_OFF;
+    return true;
+}
+
+static bool show(Input *input, const Annotation *annotation, const Settings *settings, int format,
+                 GError **error)
+{
+    ListingStyle style = settings->style;
+    g_autofree char *columns =
+        g_strconcat(style.columns ? style.columns : "+", settings->raw_bytes ? ",bytes" : "",
+                    style.all_hot_lines ? ",source" : "", settings->jump_counts ? ",jumps" : "", NULL);
+    style.columns = columns;
+    style.listing.names = input_name_style(input);
+    style.quiet = input->quiet;
+    style.colour = terminal_has_colour(&input->terminal);
+    g_autoptr(Output) output = terminal_open(&input->terminal, NULL, error);
     if (!output)
         return false;
-    if (format == FORMAT_JSON)
-        annotation_write_json(annotation, output);
-    else
-        annotation_write_text(annotation, style, output);
-    return terminal_finish(terminal, output, error);
+    const bool is_written = writers[format](annotation, &style, output, error);
+    return terminal_finish(&input->terminal, output, is_written ? error : NULL) && is_written;
 }
+
+static bool write_annotation(Input *input, Settings *settings, GError **error)
+{
+    const int format = options_choose("format", settings->format, formats, error);
+
+    if (format < 0 || !settle_style(settings, error) ||
+        !filter_settings_finish(&settings->filters, input_name_style(input), error) ||
+        !input_select_samples(input, 0, false, settings->filters.filter, error))
+        return false;
+    settings->query.code.names = input_name_style(input);
+    settings->query.jobs = input->jobs;
+    settings->query.progress = input->progress;
+    g_autoptr(Annotation) annotation = annotate(input->selection, &settings->query, error);
+    progress_bar_stop(&input->bar);
+    if (!annotation) {
+        print_messages(input->profile->warnings); /* they may be why */
+        return false;
+    }
+    input_warn(input);
+    print_messages(annotation->warnings);
+    return show(input, annotation, settings, format, error);
+}
+
+static void settings_clear(Settings *settings)
+{
+    filter_settings_clear(&settings->filters);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 
 bool run_annotate(char **arguments, GError **error)
 {
-    Settings settings = {.format = formats[FORMAT_TEXT]};
+    g_auto(Settings) settings = {.format = formats[0], .percent_type = percent_types[0]};
     g_auto(Input) input = {.omits_warnings = true};
     const CommandSyntax syntax = {
-        .usage = "annotate [OPTIONS] [SYMBOL]",
-        .summary =
-            "Shows what each instruction of a function costs; without SYMBOL, the hottest functions in turn.",
-        .tables = (const OptionTable[]){{annotate_options, &settings}, {input_options, &input}, {0}},
-        .settings =
-            (const SettingTable[]){{listing_settings, &settings.listing}, {name_settings, &input}, {0}},
+        .usage = "annotate [OPTIONS] [FUNCTION or FILE]",
+        .summary = "Shows what each line, instruction and call costs; without a name, in the hottest "
+                   "functions in turn.",
+        .tables = (const OptionTable[]){{annotate_options, &settings},
+                                        {filter_options, &settings.filters},
+                                        {colour_options, &input.terminal},
+                                        {input_options, &input},
+                                        {0}},
+        .settings = (const SettingTable[]){{annotate_settings, &settings},
+                                           {filter_settings, &settings.filters},
+                                           {name_settings, &input},
+                                           {0}},
         .max_operands = 1,
     };
     g_autoptr(GPtrArray) operands = g_ptr_array_new();
@@ -67,18 +169,6 @@ bool run_annotate(char **arguments, GError **error)
     if (parsed != PARSED)
         return parsed == PARSED_HELP;
     if (operands->len)
-        settings.query.symbol = operands->pdata[0];
-    const int format = options_choose("format", settings.format, formats, error);
-    if (format < 0 || !input_load(&input, &(LoadNeeds){.stacks = true}, error))
-        return false;
-
-    settings.query.names = input_name_style(&input);
-    g_autoptr(Annotation) annotation = annotate(input.profile, &settings.query, error);
-    if (!annotation) {
-        print_messages(input.profile->warnings); /* they may be why */
-        return false;
-    }
-    input_warn(&input);
-    print_messages(annotation->warnings);
-    return write_annotation(&input.terminal, annotation, format, &settings.listing, error);
+        settings.query.name = operands->pdata[0];
+    return write_annotation(&input, &settings, error);
 }

@@ -48,16 +48,6 @@ static bool choose_event(const Input *input, const char *name, uint32_t *chosen,
     return true;
 }
 
-/* Stacks have no rows for --dsos and --symbols to choose. A relative filter has them choose samples. */
-static bool select_stacks(Input *input, Filter filter, GError **error)
-{
-    filter.is_relative = true;
-    LoadNeeds needs = {.columns = COLUMN_BIT(COLUMN_COMM), .stacks = true};
-    return input_open(input, error) && filter_add_needs(&filter, input->recording, &needs, error) &&
-           input_load(input, &needs, error) &&
-           input_select(input, (FrameOptions){.inlines = true}, &filter, error);
-}
-
 bool run_export(char **arguments, GError **error)
 {
     Settings settings = {0};
@@ -76,7 +66,7 @@ bool run_export(char **arguments, GError **error)
     ExportOptions options = {.names = input_name_style(&input), .by_period = settings.by_period};
     if (options_choose("format", settings.format, (const char *[]){"folded", NULL}, error) < 0 ||
         !filter_settings_finish(&filters, options.names, error) ||
-        !select_stacks(&input, filters.filter, error) ||
+        !input_select_samples(&input, COLUMN_BIT(COLUMN_COMM), true, filters.filter, error) ||
         !choose_event(&input, settings.event, &options.event, error))
         return false;
     if (settings.path && recording_has_file(input.profile->recording, settings.path))

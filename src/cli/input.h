@@ -42,6 +42,10 @@ bool input_open(Input *input, GError **error);
 bool input_load(Input *input, const LoadNeeds *needs, GError **error); /* opens it too, if need be */
 bool input_select(Input *input, FrameOptions frames, const Filter *filter, GError **error);
 
+/* All three steps, for a command that looks at whole stacks. It has no rows for --dsos and --symbols to
+ * choose, so they choose samples. */
+bool input_select_samples(Input *input, uint64_t columns, bool inlines, Filter filter, GError **error);
+
 /* Prints what would mislead. --quiet does not hide that a result is wrong or partial. */
 void input_warn(const Input *input);
 

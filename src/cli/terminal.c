@@ -3,6 +3,8 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <langinfo.h>
+#include <locale.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -108,4 +110,13 @@ bool terminal_finish(Terminal *terminal, Output *output, GError **error)
         return fail(error, "cannot run the pager '%s'; name another in PERF_PAGER, or use --no-pager",
                     pager_command(terminal));
     return output->failure == EPIPE || output_finish(output, error);
+}
+
+bool terminal_has_unicode(void)
+{
+    const locale_t locale = newlocale(LC_CTYPE_MASK, "", (locale_t)0);
+    const bool is_unicode = locale && g_str_equal(nl_langinfo_l(CODESET, locale), "UTF-8");
+    if (locale)
+        freelocale(locale);
+    return is_unicode;
 }

@@ -27,6 +27,9 @@ bool terminal_check(Terminal *terminal, GError **error);
 
 bool terminal_has_colour(const Terminal *terminal);
 
+/* Whether the locale says that text is UTF-8. */
+bool terminal_has_unicode(void);
+
 /* As `output_open`, but through a pager if the text would go to a terminal. Print warnings first. */
 Output *terminal_open(Terminal *terminal, const char *path, GError **error);
 

@@ -49,7 +49,8 @@ static const Decoder *decoder_of(Binary *binary, GError **error)
     return NULL;
 }
 
-Disassembly *disassemble(Binary *binary, const Symbol *function, NameStyle style, GError **error)
+Disassembly *disassemble(Binary *binary, const Symbol *function, const DisassemblyOptions *options,
+                         GError **error)
 {
     Bytes bytes;
     if (!binary_bytes(binary, function->start, function->size, &bytes, error))
@@ -70,7 +71,7 @@ Disassembly *disassemble(Binary *binary, const Symbol *function, NameStyle style
             instruction.decoded = show_as_bytes(rest, decoder->unit, text);
         if (instruction.decoded.target_kind != TARGET_NONE) {
             instruction.target_symbol = binary_symbol_at(binary, instruction.decoded.target);
-            append_target(text, &instruction, function, style);
+            append_target(text, &instruction, function, options->names);
         }
         instruction.bytes = cursor_take(&cursor, instruction.decoded.size);
         instruction.text = g_string_chunk_insert_len(code->texts, text->str, (gssize)text->len);

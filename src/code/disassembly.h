@@ -21,8 +21,13 @@ typedef struct {
     GStringChunk *texts;
 } Disassembly;
 
+typedef struct {
+    NameStyle names;
+} DisassemblyOptions;
+
 /* The error says why the code cannot be had, and what to do about it. */
-Disassembly *disassemble(Binary *binary, const Symbol *function, NameStyle style, GError **error);
+Disassembly *disassemble(Binary *binary, const Symbol *function, const DisassemblyOptions *options,
+                         GError **error);
 
 /* The instruction that has a byte at `address`, or NULL. */
 const Instruction *disassembly_find(const Disassembly *code, uint64_t address);

@@ -235,13 +235,11 @@ double table_number(const Table *table, const TableRow *row, const ReportColumn 
 void table_append_number(GString *to, const Table *table, const TableRow *row, const ReportColumn *column,
                          uint32_t member)
 {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
     const uint64_t sum = table_sum(table, row, member, column->index);
     if (column->field->form == FIELD_TOTAL)
         text_append_decimal(to, sum);
     else if (column->field->form == FIELD_SHARE)
         text_append_percent(to, sum, table_base(table, member).period);
     else
-        g_string_append(to,
-                        g_ascii_formatd(text, sizeof text, "%.1f", table_number(table, row, column, member)));
+        text_append_fixed(to, table_number(table, row, column, member), 1);
 }

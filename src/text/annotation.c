@@ -1,190 +1,160 @@
 #include "text/annotation.h"
 
 #include "base/text.h"
+#include "text/annotation_summary.h"
+#include "text/colour.h"
 
-#include <inttypes.h>
+enum { GAP = 2, LEAST_COST_WIDTH = 8 };
 
-enum { COST_WIDTH = 11, MNEMONIC_WIDTH = 6 };
-
-/* One function being written. An event with samples has a Self column, and Inclusive too if it has stacks. */
+/* A listing's cells, formatted once to be measured and then written. */
 typedef struct {
-    const Profile *profile;
-    const AnnotatedFunction *function;
-    const ListingStyle *style;
-    const size_t *column_widths; /* by event */
-    size_t address_width;
-    GString *text;
-} Listing;
+    const Listing *listing;
+    const ShownColumn *columns;
+    size_t count;
+    size_t *widths;
+    GString *cells; /* row by row, each ending with a NUL */
+} Sheet;
 
-static unsigned column_count(const ProfileEvent *event)
+static const char *event_name(const Sheet *sheet, size_t column, GString *scratch)
 {
-    return event->total.samples ? 1 + event->has_stacks : 0;
+    text_append_printable(g_string_truncate(scratch, 0),
+                          sheet->listing->annotation->profile->events[sheet->columns[column].event].name);
+    return scratch->str;
 }
 
-static unsigned shown_events(const Profile *profile)
+/* The column after the last of those that stand under one event's name. */
+static size_t end_of_span(const Sheet *sheet, size_t start)
 {
-    unsigned count = 0;
-    for (uint32_t i = 0; i < profile->event_count; i++)
-        count += column_count(&profile->events[i]) > 0;
-    return count;
+    size_t end = start + 1;
+    while (end < sheet->count && sheet->columns[start].column->per_event &&
+           sheet->columns[end].column->per_event && sheet->columns[end].event == sheet->columns[start].event)
+        end++;
+    return end;
 }
 
-static size_t name_width(const ProfileEvent *event)
+static size_t width_of_span(const Sheet *sheet, size_t start)
+{
+    size_t width = 0;
+    for (size_t i = start; i < end_of_span(sheet, start); i++)
+        width += sheet->widths[i] + GAP;
+    return width - GAP;
+}
+
+static void fill(Sheet *sheet)
+{
+    for (size_t i = 0; i < sheet->count; i++)
+        sheet->widths[i] = MAX(strlen(sheet->columns[i].column->title),
+                               sheet->columns[i].column->per_event ? LEAST_COST_WIDTH : 0);
+    for (uint32_t row = 0; row < sheet->listing->count; row++) {
+        for (size_t i = 0; i < sheet->count; i++) {
+            const size_t start = sheet->cells->len;
+            sheet->columns[i].column->format(sheet->cells, sheet->listing, &sheet->listing->rows[row],
+                                             sheet->columns[i].event);
+            const size_t width = text_width(sheet->cells->str + start, sheet->cells->len - start);
+            sheet->widths[i] = MAX(sheet->widths[i], width);
+            g_string_append_c(sheet->cells, '\0');
+        }
+    }
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (size_t i = 0; i < sheet->count; i = end_of_span(sheet, i)) {
+        event_name(sheet, i, name);
+        const size_t needed = sheet->columns[i].column->per_event ? text_width(name->str, name->len) : 0;
+        sheet->widths[i] += needed - MIN(needed, width_of_span(sheet, i));
+    }
+}
+
+/* Blanks are owed until something follows them, so that no line ends in any. */
+static void put_cell(GString *to, size_t *owed, const char *cell, size_t width, bool right_aligned,
+                     const char *colour)
+{
+    const size_t padding = width - MIN(width, text_width(cell, strlen(cell)));
+    *owed += right_aligned ? padding : 0;
+    if (*cell) {
+        text_append_repeated(to, ' ', *owed);
+        g_string_append(g_string_append(g_string_append(to, colour ? colour : ""), cell),
+                        colour ? COLOUR_END : "");
+        *owed = 0;
+    }
+    *owed += GAP + (right_aligned ? 0 : padding);
+}
+
+static void append_titles(GString *to, const Sheet *sheet)
 {
     g_autoptr(GString) name = g_string_new(NULL);
-    text_append_printable(name, event->name);
-    return text_width(name->str, name->len);
+    size_t owed = 1;
+    g_string_append_c(to, '#');
+    for (size_t i = 0; i < sheet->count; i = end_of_span(sheet, i))
+        put_cell(to, &owed, sheet->columns[i].column->per_event ? event_name(sheet, i, name) : "",
+                 width_of_span(sheet, i), true, NULL);
+    g_string_append(to, "\n#");
+    owed = 1;
+    for (size_t i = 0; i < sheet->count; i++)
+        put_cell(to, &owed, sheet->columns[i].column->title, sheet->widths[i],
+                 sheet->columns[i].column->right_aligned, NULL);
+    g_string_append_c(to, '\n');
 }
 
-/* Where there are several events, each one's columns are wide enough for its name to stand over them. */
-static size_t *measure_columns(const Profile *profile)
+static const char *colour_of(const Listing *listing, const ListingRow *row, const ListingColumn *column)
 {
-    const bool has_names = shown_events(profile) > 1;
-    size_t *widths = g_new0(size_t, profile->event_count);
-    for (uint32_t i = 0; i < profile->event_count; i++) {
-        const unsigned columns = column_count(&profile->events[i]);
-        const size_t needed = has_names && columns ? name_width(&profile->events[i]) / columns + 2 : 0;
-        widths[i] = MAX(needed, COST_WIDTH);
-    }
-    return widths;
+    if (row->kind == ROW_FOLD)
+        return COLOUR_FAINT;
+    if (!column->per_event && row->kind != ROW_INSTRUCTION)
+        return row->kind == ROW_CALLEE ? NULL : COLOUR_BOLD;
+    return colour_of_percent(100 * listing_heat(listing, row));
 }
 
-/* Pads what was appended since `start` on the left. */
-static void align_right(GString *text, size_t start, size_t width)
+static void write_rows(Output *output, const Sheet *sheet, bool colour)
 {
-    const size_t length = text->len - start, padding = length < width ? width - length : 1;
-    text_append_repeated(text, ' ', padding);
-    memmove(text->str + start + padding, text->str + start, length);
-    memset(text->str + start, ' ', padding);
-}
-
-static void append_title(GString *text, const char *title, size_t width)
-{
-    const size_t start = text->len;
-    align_right(g_string_append(text, title), start, width);
-}
-
-static void append_share(GString *text, const char *title, Cost cost, const ProfileEvent *event)
-{
-    g_string_append_printf(text, "%s ", title);
-    text_append_percent(text, cost.period, event->total.period);
-    g_string_append_printf(text, "%% (%" PRIu64 " sample%s)", cost.samples, cost.samples == 1 ? "" : "s");
-}
-
-static void append_summary(const Listing *listing)
-{
-    const AnnotatedFunction *function = listing->function;
-    GString *text = listing->text;
-    text_append_printable(g_string_append(text, "# "), function->name);
-    text_append_printable(g_string_append(text, " in "), function->object->path);
-    for (uint32_t i = 0; i < listing->profile->event_count; i++) {
-        const ProfileEvent *event = &listing->profile->events[i];
-        if (!column_count(event))
-            continue;
-        text_append_printable(g_string_append(text, "\n# "), event->name);
-        append_share(text, ": self", function->self[i], event);
-        if (event->has_stacks)
-            append_share(text, ", inclusive", function->inclusive[i], event);
-        else
-            g_string_append(text, "; no stacks, so the cost of calls is unknown (use perf record -g)");
-    }
-    g_string_append(text, listing->style->sample_counts
-                              ? "\n# Costs below are sample counts.\n#\n"
-                              : "\n# Costs below are percentages of this function's total.\n#\n");
-}
-
-static void append_event_names(const Listing *listing)
-{
-    for (uint32_t i = 0; i < listing->profile->event_count; i++) {
-        const size_t width = column_count(&listing->profile->events[i]) * listing->column_widths[i];
-        if (!width)
-            continue;
-        text_append_repeated(listing->text, ' ', width - name_width(&listing->profile->events[i]));
-        text_append_printable(listing->text, listing->profile->events[i].name);
+    const char *cell = sheet->cells->str;
+    for (uint32_t row = 0; row < sheet->listing->count; row++) {
+        size_t owed = GAP;
+        for (size_t i = 0; i < sheet->count; i++, cell += strlen(cell) + 1) {
+            const ListingColumn *column = sheet->columns[i].column;
+            put_cell(output->text, &owed, cell, sheet->widths[i], column->right_aligned,
+                     colour && *column->title ? colour_of(sheet->listing, &sheet->listing->rows[row], column)
+                                              : NULL);
+        }
+        g_string_append_c(output->text, '\n');
+        output_drain(output);
     }
 }
 
-static void append_titles(const Listing *listing)
+static bool write_listing(Output *output, const Annotation *annotation, const Subject *subject,
+                          const GArray *events, const ListingStyle *style, GError **error)
 {
-    GString *text = listing->text;
-    size_t start = text->len;
-    if (shown_events(listing->profile) > 1) {
-        append_event_names(listing);
-        text->str[start] = '#';
-        start = g_string_append_c(text, '\n')->len;
+    ListingOptions options = style->listing;
+    options.sort_event = g_array_index(events, uint32_t, 0);
+    if (style->sort && !(options.sort = listing_column_find(annotation, style->sort, error)))
+        return false;
+    g_autoptr(Listing) listing = listing_new(annotation, subject, &options);
+    g_autoptr(GArray) columns = listing_choose_columns(listing, style->columns, events, error);
+    if (!columns)
+        return false;
+    g_autofree size_t *widths = g_new0(size_t, columns->len + 1);
+    g_autoptr(GString) cells = g_string_new(NULL);
+    Sheet sheet = {listing, (const ShownColumn *)(void *)columns->data, columns->len, widths, cells};
+    fill(&sheet);
+    if (!style->quiet) {
+        annotation_append_summary(output->text, listing, events, style->all_hot_lines);
+        append_titles(output->text, &sheet);
     }
-    for (uint32_t i = 0; i < listing->profile->event_count; i++)
-        for (unsigned column = 0; column < column_count(&listing->profile->events[i]); column++)
-            append_title(text, column ? "Inclusive" : "Self", listing->column_widths[i]);
-    append_title(text, "Address", listing->address_width);
-    g_string_append(text, "  Instruction\n");
-    text->str[start] = '#';
+    write_rows(output, &sheet, style->colour);
+    g_string_append_c(output->text, '\n');
+    return true;
 }
 
-/* No cost is a blank, so that the eye finds the others. `self` may be NULL. */
-static void append_costs(const Listing *listing, const Cost *self, const Cost *inclusive)
+bool annotation_write_text(const Annotation *annotation, const ListingStyle *style, Output *output,
+                           GError **error)
 {
-    for (uint32_t i = 0; i < listing->profile->event_count; i++) {
-        for (unsigned column = 0; column < column_count(&listing->profile->events[i]); column++) {
-            const Cost *costs = column ? inclusive : self;
-            const size_t start = listing->text->len;
-            if (costs && costs[i].samples && listing->style->sample_counts)
-                text_append_decimal(listing->text, costs[i].samples);
-            else if (costs && costs[i].samples)
-                text_append_percent(listing->text, costs[i].period, listing->function->inclusive[i].period);
-            align_right(listing->text, start, listing->column_widths[i]);
+    g_autoptr(GArray) sampled = annotation_events(annotation);
+    const size_t together = style->separate_events ? 1 : sampled->len;
+    for (uint32_t i = 0; i < annotation->subject_count; i++) {
+        for (size_t first = 0; first < sampled->len; first += together) {
+            g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+            g_array_append_vals(events, &g_array_index(sampled, uint32_t, first), together);
+            if (!write_listing(output, annotation, &annotation->subjects[i], events, style, error))
+                return false;
         }
     }
-}
-
-static void append_instruction(const Listing *listing, const Instruction *instruction,
-                               const InstructionCosts *costs)
-{
-    GString *text = listing->text;
-    append_costs(listing, costs->self, costs->inclusive);
-    const size_t start = text->len, length = instruction->decoded.mnemonic_length;
-    text_append_hex(text, instruction->address, 1);
-    align_right(text, start, listing->address_width);
-    g_string_append_len(g_string_append(text, "  "), instruction->text, (gssize)length);
-    if (instruction->text[length] && length < MNEMONIC_WIDTH)
-        text_append_repeated(text, ' ', MNEMONIC_WIDTH - length);
-    text_append_printable(text, instruction->text + length);
-    g_string_append_c(text, '\n');
-}
-
-static void append_callees(const Listing *listing, const Instruction *instruction,
-                           const InstructionCosts *costs)
-{
-    /* A direct call already names its only callee. */
-    if (costs->callee_count == 1 && instruction->decoded.target_kind == TARGET_CODE &&
-        instruction->target_symbol && costs->callees[0].symbol == instruction->target_symbol)
-        return;
-    for (const Callee *callee = costs->callees; callee < costs->callees + costs->callee_count; callee++) {
-        append_costs(listing, NULL, callee->inclusive);
-        text_append_repeated(listing->text, ' ', listing->address_width);
-        text_append_printable(g_string_append(listing->text, "    -> "), callee->name);
-        if (callee->dso != listing->function->object->name)
-            text_append_printable(g_string_append(listing->text, " in "), callee->dso);
-        g_string_append_c(listing->text, '\n');
-    }
-}
-
-void annotation_write_text(const Annotation *annotation, const ListingStyle *style, Output *output)
-{
-    g_autofree size_t *widths = measure_columns(annotation->profile);
-    for (uint32_t i = 0; i < annotation->function_count; i++) {
-        const AnnotatedFunction *function = &annotation->functions[i];
-        const size_t digits = (g_bit_storage(function->symbol->start + function->symbol->size) + 3) / 4;
-        const Listing listing = {
-            annotation->profile, function, style, widths, 2 + MAX(digits, strlen("Address")), output->text};
-        if (i)
-            g_string_append_c(output->text, '\n');
-        append_summary(&listing);
-        append_titles(&listing);
-        for (uint32_t j = 0; j < function->code->count; j++) {
-            append_instruction(&listing, &function->code->instructions[j], &function->costs[j]);
-            append_callees(&listing, &function->code->instructions[j], &function->costs[j]);
-            output_drain(output);
-        }
-    }
+    return true;
 }

@@ -2,82 +2,191 @@
 
 #include "base/json.h"
 
+typedef struct {
+    Json json;
+    const Annotation *annotation;
+    NameStyle names;
+    Output *output;
+} Writer;
+
 static const char *const kind_names[] = {
     [INSTRUCTION_CALL] = "call",     [INSTRUCTION_JUMP] = "jump",
     [INSTRUCTION_RETURN] = "return", [INSTRUCTION_SYSTEM_CALL] = "system call",
     [INSTRUCTION_BYTES] = "bytes",
 };
 
-static void write_costs(Json *json, const char *key, const Profile *profile, const Cost *costs)
+static void write_counts(Writer *writer, const char *key, const Cost *costs)
 {
-    json_begin_array(json, key);
-    for (uint32_t event = 0; event < profile->event_count; event++)
-        json_unsigned(json, NULL, costs[event].samples);
-    json_end_array(json);
+    json_begin_array(&writer->json, key);
+    for (uint32_t event = 0; event < writer->annotation->profile->event_count; event++)
+        json_unsigned(&writer->json, NULL, costs[event].samples);
+    json_end_array(&writer->json);
 }
 
-static void write_instruction(Json *json, const Profile *profile, const Instruction *instruction,
-                              const InstructionCosts *costs)
+static void write_costs(Writer *writer, const Costs *costs)
 {
-    json_begin_object(json, NULL);
-    json_address(json, "address", instruction->address);
-    json_string(json, "text", instruction->text);
-    if (instruction->decoded.kind != INSTRUCTION_PLAIN)
-        json_string(json, "kind", kind_names[instruction->decoded.kind]);
-    if (instruction->decoded.is_conditional)
-        json_bool(json, "conditional", true);
-    if (instruction->decoded.target_kind == TARGET_CODE)
-        json_address(json, "target", instruction->decoded.target);
-    write_costs(json, "self", profile, costs->self);
-    write_costs(json, "inclusive", profile, costs->inclusive);
-    json_begin_array(json, "callees");
-    for (uint32_t i = 0; i < costs->callee_count; i++) {
+    write_counts(writer, "self", costs->self);
+    write_counts(writer, "inclusive", costs->inclusive);
+}
+
+static void write_place(Json *json, const char *file, uint32_t line)
+{
+    if (file && line) {
+        json_string(json, "file", file);
+        json_unsigned(json, "line", line);
+    }
+}
+
+static void write_source(Writer *writer, SourceChain chain)
+{
+    Json *json = &writer->json;
+    if (chain.count)
+        write_place(json, chain.frames[0].file, chain.frames[0].line);
+    if (chain.count < 2)
+        return;
+    g_autoptr(GString) name = g_string_new(NULL);
+    json_begin_array(json, "inlined");
+    for (uint32_t i = 1; i < chain.count; i++) {
+        demangle_append(g_string_truncate(name, 0), chain.frames[i - 1].function, writer->names);
         json_begin_object(json, NULL);
-        json_string(json, "symbol", costs->callees[i].name);
-        json_string(json, "dso", costs->callees[i].dso);
-        write_costs(json, "inclusive", profile, costs->callees[i].inclusive);
+        json_string(json, "symbol", name->str);
+        write_place(json, chain.frames[i].file, chain.frames[i].line);
         json_end_object(json);
     }
     json_end_array(json);
-    json_end_object(json);
 }
 
-static void write_function(Json *json, const Profile *profile, const AnnotatedFunction *function,
-                           Output *output)
+static void write_branches(Json *json, const BranchFigures *figures)
 {
+    if (figures->ipc > 0)
+        json_double(json, "ipc", figures->ipc);
+    if (figures->most_cycles) {
+        json_begin_object(json, "cycles");
+        json_double(json, "avg", figures->mean_cycles);
+        json_unsigned(json, "min", figures->least_cycles);
+        json_unsigned(json, "max", figures->most_cycles);
+        json_end_object(json);
+    }
+    if (figures->reached) {
+        json_begin_object(json, "branch");
+        json_unsigned(json, "reached", figures->reached);
+        json_unsigned(json, "taken", figures->taken);
+        json_unsigned(json, "mispredicted", figures->mispredicted);
+        json_end_object(json);
+    }
+}
+
+static void write_instruction(Writer *writer, const AnnotatedInstruction *instruction)
+{
+    Json *json = &writer->json;
+    const Decoded *decoded = &instruction->code->decoded;
     json_begin_object(json, NULL);
-    json_string(json, "symbol", function->name);
-    json_string(json, "dso", function->object->name);
-    json_string(json, "path", function->object->path);
-    json_address(json, "address", function->symbol->start);
-    write_costs(json, "self", profile, function->self);
-    write_costs(json, "inclusive", profile, function->inclusive);
-    json_begin_array(json, "instructions");
-    for (uint32_t i = 0; i < function->code->count; i++) {
-        write_instruction(json, profile, &function->code->instructions[i], &function->costs[i]);
-        output_drain(output);
+    json_address(json, "address", instruction->code->address);
+    json_string(json, "text", instruction->code->text);
+    if (decoded->kind != INSTRUCTION_PLAIN)
+        json_string(json, "kind", kind_names[decoded->kind]);
+    if (decoded->is_conditional)
+        json_bool(json, "conditional", true);
+    if (decoded->target_kind == TARGET_CODE)
+        json_address(json, "target", decoded->target);
+    write_source(writer, instruction->source);
+    write_costs(writer, &instruction->costs);
+    json_begin_array(json, "callees");
+    for (uint32_t i = 0; i < instruction->callee_count; i++) {
+        json_begin_object(json, NULL);
+        json_string(json, "symbol", instruction->callees[i].name);
+        json_string(json, "dso", instruction->callees[i].object->name);
+        write_counts(writer, "inclusive", instruction->callees[i].inclusive);
+        json_end_object(json);
     }
     json_end_array(json);
+    write_branches(json, &instruction->branches);
     json_end_object(json);
 }
 
-void annotation_write_json(const Annotation *annotation, Output *output)
+static void write_lines(Writer *writer, const Subject *subject)
+{
+    json_begin_array(&writer->json, "lines");
+    for (uint32_t i = 0; i < subject->line_count; i++) {
+        json_begin_object(&writer->json, NULL);
+        write_place(&writer->json, subject->lines[i].file, subject->lines[i].number);
+        write_costs(writer, &subject->lines[i].costs);
+        json_end_object(&writer->json);
+    }
+    json_end_array(&writer->json);
+}
+
+static void write_sources(Writer *writer, const Subject *subject)
+{
+    Json *json = &writer->json;
+    json_begin_array(json, "sources");
+    for (const AnnotatedFile *file = subject->files; file < subject->files + subject->file_count; file++) {
+        json_begin_object(json, NULL);
+        json_string(json, "file", file->path);
+        json_string(json, "problem", file->source->problem);
+        json_bool(json, "newer", file->source->is_newer);
+        json_begin_array(json, "regions");
+        for (uint32_t i = 0; i < file->source->region_count; i++) {
+            json_begin_object(json, NULL);
+            json_string(json, "kind", file->source->regions[i].kind);
+            json_string(json, "name", file->source->regions[i].name);
+            json_unsigned(json, "line", file->source->regions[i].first_line);
+            write_costs(writer, &file->regions[i]);
+            json_end_object(json);
+        }
+        json_end_array(json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_subject(Writer *writer, const Subject *subject)
+{
+    Json *json = &writer->json;
+    json_begin_object(json, NULL);
+    json_string(json, "symbol", subject->symbol ? subject->name : NULL);
+    json_string(json, "dso", subject->object->name);
+    json_string(json, "path", subject->object->path);
+    json_string(json, "file", subject->file);
+    if (subject->symbol)
+        json_address(json, "address", subject->symbol->start);
+    write_costs(writer, &subject->costs);
+    write_counts(writer, "unplaced", subject->unplaced.inclusive);
+    if (subject->branches.ipc > 0) {
+        json_double(json, "ipc", subject->branches.ipc);
+        json_double(json, "ipc_coverage", subject->branches.coverage);
+    }
+    json_begin_array(json, "instructions");
+    for (uint32_t i = 0; i < subject->instruction_count; i++) {
+        write_instruction(writer, &subject->instructions[i]);
+        output_drain(writer->output);
+    }
+    json_end_array(json);
+    write_lines(writer, subject);
+    write_sources(writer, subject);
+    json_end_object(json);
+}
+
+bool annotation_write_json(const Annotation *annotation, const ListingStyle *style, Output *output,
+                           GError **error)
 {
     const Profile *profile = annotation->profile;
-    Json json = {.text = output->text};
-    json_begin_object(&json, NULL);
-    json_begin_array(&json, "events");
+    Writer writer = {{.text = output->text}, annotation, style->listing.names, output};
+    Json *json = &writer.json;
+    json_begin_object(json, NULL);
+    json_begin_array(json, "events");
     for (uint32_t event = 0; event < profile->event_count; event++)
-        json_string(&json, NULL, profile->events[event].name);
-    json_end_array(&json);
-    json_begin_array(&json, "has_stacks");
+        json_string(json, NULL, profile->events[event].name);
+    json_end_array(json);
+    json_begin_array(json, "has_stacks");
     for (uint32_t event = 0; event < profile->event_count; event++)
-        json_bool(&json, NULL, profile->events[event].has_stacks);
-    json_end_array(&json);
-    json_begin_array(&json, "functions");
-    for (uint32_t i = 0; i < annotation->function_count; i++)
-        write_function(&json, profile, &annotation->functions[i], output);
-    json_end_array(&json);
-    json_end_object(&json);
+        json_bool(json, NULL, profile->events[event].has_stacks);
+    json_end_array(json);
+    json_begin_array(json, "functions");
+    for (uint32_t i = 0; i < annotation->subject_count; i++)
+        write_subject(&writer, &annotation->subjects[i]);
+    json_end_array(json);
+    json_end_object(json);
     g_string_append_c(output->text, '\n');
+    return true;
 }

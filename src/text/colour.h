@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+#define COLOUR_BOLD "\033[1m"
+#define COLOUR_FAINT "\033[2m"
 #define COLOUR_END "\033[m"
 
 /* Returns what starts the colour, or NULL for a cost too small to have one. */

@@ -1,6 +1,8 @@
 sources += files(
   'annotation.c',
+  'annotation_csv.c',
   'annotation_json.c',
+  'annotation_summary.c',
   'call_graph.c',
   'contents.c',
   'grid.c',

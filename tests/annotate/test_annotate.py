@@ -156,7 +156,7 @@ def test_without_a_symbol_functions_come_by_self_cost(hotlens, recording):
     [([], ["5.00", "10.00", "85.00", "60.00", "25.00"]), (["-n"], ["1", "2", "17", "12", "5"])],
 )
 def test_text_puts_costs_under_their_title(hotlens, recording, options, expected):
-    lines = hotlens("annotate", "-i", recording, "--stdio", *options, "statement").stdout.splitlines()
+    lines = hotlens("annotate", "-i", recording, "--no-source", *options, "statement").stdout.splitlines()
     (titles,) = (line for line in lines if line.split()[1:3] == ["Self", "Inclusive"])
     column = slice(titles.index("Self") + len("Self"), titles.index("Inclusive") + len("Inclusive"))
     rows = [line for line in lines if not line.startswith("#") and line[column].strip()]
@@ -169,7 +169,9 @@ def test_percentages_are_of_the_period(hotlens, program):
     first, second, *_ = program.instructions("work")
     recording.sample(PID, program.bias + first.address, period=30)
     recording.sample(PID, program.bias + second.address, period=5, count=2)
-    assert re.findall(r"^ +(\d+\.\d\d) ", hotlens("annotate", "-i", recording).stdout, re.M) == [
+    assert re.findall(
+        r"^ +(\d+\.\d\d) ", hotlens("annotate", "-i", recording, "--no-source").stdout, re.M
+    ) == [
         "75.00",
         "25.00",
     ]

@@ -1,0 +1,252 @@
+#include "annotate/listing.h"
+
+#include "annotate/arrows.h"
+#include "annotate/choice.h"
+#include "annotate/columns.h"
+#include "annotate/subject.h"
+
+#define LEAST_HOT 0.001
+
+/* A fold leaves CONTEXT rows at each end, and is not worth making for fewer than LEAST_FOLDED. */
+enum { CONTEXT = 4, LEAST_FOLDED = 8, LONGEST_GAP = 24 };
+
+static void add_row(GArray *rows, ListingRow row)
+{
+    g_array_append_val(rows, row);
+}
+
+static void add_instruction(GArray *rows, const AnnotatedInstruction *instruction)
+{
+    add_row(rows, (ListingRow){ROW_INSTRUCTION, instruction->costs.self, instruction->costs.inclusive,
+                               .instruction = instruction});
+    /* A direct call already names its only callee. */
+    const Instruction *code = instruction->code;
+    if (instruction->callee_count == 1 && code->decoded.target_kind == TARGET_CODE && code->target_symbol &&
+        instruction->callees[0].symbol == code->target_symbol)
+        return;
+    for (uint32_t i = 0; i < instruction->callee_count; i++)
+        add_row(rows, (ListingRow){ROW_CALLEE, NULL, instruction->callees[i].inclusive, instruction,
+                                   .callee = &instruction->callees[i]});
+}
+
+static const SourceFrame *from_outside(SourceChain chain, uint32_t depth)
+{
+    return &chain.frames[chain.count - 1 - depth];
+}
+
+/* Adds the lines by which an instruction's chain differs from the last, and keeps their rows in `open`. A
+ * line's cost stands once, on the stretch with its hottest instruction. */
+static void add_lines(GArray *rows, const Subject *subject, uint32_t index, SourceChain last, GArray *open)
+{
+    const AnnotatedInstruction *instruction = &subject->instructions[index];
+    const SourceChain chain = instruction->source;
+    g_array_set_size(open, chain.count);
+    bool differs = false;
+    for (uint32_t depth = 0; depth < chain.count; depth++) {
+        const SourceFrame *frame = from_outside(chain, depth),
+                          *before = depth < last.count ? from_outside(last, depth) : NULL;
+        const bool enters = differs || !before || before->function != frame->function;
+        differs = enters || before->file != frame->file || before->line != frame->line;
+        const AnnotatedLine *line = subject_line(subject, frame);
+        if (!line)
+            continue;
+        if (differs) {
+            g_array_index(open, uint32_t, depth) = rows->len;
+            add_row(rows, (ListingRow){ROW_LINE, .instruction = instruction,
+                                       .file = subject_file(subject, frame->file), .number = frame->line,
+                                       .depth = depth, .text = enters ? frame->function : NULL});
+        }
+        if (line->hottest_instruction == index) {
+            ListingRow *row = &g_array_index(rows, ListingRow, g_array_index(open, uint32_t, depth));
+            row->self = line->costs.self;
+            row->inclusive = line->costs.inclusive;
+        }
+    }
+}
+
+static void lay_out_code(GArray *rows, const Subject *subject, const ListingOptions *options)
+{
+    g_autoptr(GArray) open = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    SourceChain last = {0};
+    for (uint32_t i = 0; i < subject->instruction_count; i++) {
+        const AnnotatedInstruction *instruction = &subject->instructions[i];
+        if (i && instruction->part != instruction[-1].part && !options->sort)
+            add_row(rows,
+                    (ListingRow){ROW_HEADING, .instruction = instruction, .text = instruction->part->name});
+        if (options->layout == LAYOUT_MIXED)
+            add_lines(rows, subject, i, last, open);
+        last = instruction->source;
+        add_instruction(rows, instruction);
+    }
+}
+
+static ListingRow row_of_line(const Subject *subject, const AnnotatedFile *file, const AnnotatedLine *line)
+{
+    return (ListingRow){
+        ROW_LINE,
+        line->costs.self,
+        line->costs.inclusive,
+        line->hottest_instruction == NO_INDEX ? NULL : &subject->instructions[line->hottest_instruction],
+        .file = file,
+        .number = line->number};
+}
+
+static void add_lines_without_code(GArray *rows, const AnnotatedFile *file, uint32_t first, uint32_t end)
+{
+    for (uint32_t number = first; number < end && number <= file->source->line_count; number++)
+        add_row(rows, (ListingRow){ROW_LINE, .file = file, .number = number});
+}
+
+/* A whole file has all its lines. A function has those between its own, unless they are far apart. */
+static void lay_out_file(GArray *rows, const Subject *subject, const AnnotatedFile *file, bool is_sorted)
+{
+    const bool is_whole = !subject->symbol && !is_sorted;
+    if (!is_sorted && subject->file_count > 1)
+        add_row(rows, (ListingRow){ROW_HEADING, .file = file, .text = file->path});
+    uint32_t next = is_whole ? 1 : file->lines[0].number;
+    for (const AnnotatedLine *line = file->lines; line < file->lines + file->line_count; line++) {
+        if (is_whole || (!is_sorted && line->number - next <= LONGEST_GAP))
+            add_lines_without_code(rows, file, next, line->number);
+        add_row(rows, row_of_line(subject, file, line));
+        next = line->number + 1;
+    }
+    if (is_whole)
+        add_lines_without_code(rows, file, next, UINT32_MAX);
+}
+
+static void lay_out_source(GArray *rows, const Subject *subject, bool is_sorted)
+{
+    const AnnotatedFile *own = subject_file(subject, subject->file);
+    if (own)
+        lay_out_file(rows, subject, own, is_sorted);
+    for (uint32_t i = 0; i < subject->file_count; i++)
+        if (&subject->files[i] != own)
+            lay_out_file(rows, subject, &subject->files[i], is_sorted);
+}
+
+double listing_heat(const Listing *listing, const ListingRow *row)
+{
+    const Cost *costs = row->inclusive ? row->inclusive : row->self,
+               *whole = listing->subject->costs.inclusive;
+    double heat = 0;
+    for (uint32_t event = 0; costs && event < listing->annotation->profile->event_count; event++)
+        if (costs[event].period)
+            heat = MAX(heat, (double)costs[event].period / (double)whole[event].period);
+    return heat;
+}
+
+bool listing_is_hot(const Listing *listing, const ListingRow *row)
+{
+    return listing_heat(listing, row) >= LEAST_HOT ||
+           (row->kind == ROW_INSTRUCTION && row->instruction->branches.ipc > 0);
+}
+
+static void add_fold(Listing *listing, GArray *to, const ListingRow *rows, uint32_t count)
+{
+    const uint32_t events = listing->annotation->profile->event_count;
+    const ListingRowKind counted = listing->options.layout == LAYOUT_SOURCE ? ROW_LINE : ROW_INSTRUCTION;
+    Cost *self = g_new0(Cost, events);
+    ListingRow fold = {ROW_FOLD, self, .instruction = rows->instruction};
+    for (const ListingRow *row = rows; row < rows + count; row++) {
+        fold.number += row->kind == counted;
+        for (uint32_t event = 0; row->kind == counted && row->self && event < events; event++)
+            cost_add(&self[event], row->self[event]);
+    }
+    g_ptr_array_add(listing->fold_costs, self);
+    add_row(to, fold);
+}
+
+static GArray *fold_cold_rows(Listing *listing, const GArray *all)
+{
+    const ListingRow *rows = (const ListingRow *)(void *)all->data;
+    GArray *kept = g_array_new(FALSE, FALSE, sizeof(ListingRow));
+    for (uint32_t start = 0, end; start < all->len; start = end + 1) {
+        for (end = start;
+             end < all->len && rows[end].kind != ROW_HEADING && !listing_is_hot(listing, &rows[end]);)
+            end++;
+        const uint32_t after = end < all->len && !listing->options.sort ? CONTEXT : 0;
+        uint32_t shown_from = start;
+        if (end - start >= CONTEXT + LEAST_FOLDED + after) {
+            g_array_append_vals(kept, rows + start, CONTEXT);
+            shown_from = end - after;
+            add_fold(listing, kept, rows + start + CONTEXT, shown_from - start - CONTEXT);
+        }
+        g_array_append_vals(kept, rows + shown_from, MIN(end + 1, all->len) - shown_from);
+    }
+    return kept;
+}
+
+/* A callee sorts as its call does, and so stays below it. */
+static int compare_rows(const void *left, const void *right, void *context)
+{
+    const Listing *listing = context;
+    ListingRow rows[] = {*(const ListingRow *)left, *(const ListingRow *)right};
+    for (ListingRow *row = rows; row < rows + 2; row++)
+        if (row->kind == ROW_CALLEE)
+            *row = (ListingRow){ROW_INSTRUCTION, row->instruction->costs.self,
+                                row->instruction->costs.inclusive, .instruction = row->instruction};
+    return listing_column_compare(listing, listing->options.sort, listing->options.sort_event, &rows[0],
+                                  &rows[1]);
+}
+
+/* Lines cannot stand between sorted instructions, and either kind may be missing. */
+static ListingLayout possible_layout(const Subject *subject, const ListingOptions *options)
+{
+    if (!subject->instruction_count)
+        return LAYOUT_SOURCE;
+    return !subject->line_count || (options->sort && options->layout == LAYOUT_MIXED) ? LAYOUT_ASSEMBLY
+                                                                                      : options->layout;
+}
+
+Listing *listing_new(const Annotation *annotation, const Subject *subject, const ListingOptions *options)
+{
+    Listing *listing = g_new(Listing, 1);
+    *listing = (Listing){annotation, subject, *options, .fold_costs = g_ptr_array_new_with_free_func(g_free)};
+    listing->options.layout = possible_layout(subject, options);
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(ListingRow));
+    if (listing->options.layout == LAYOUT_SOURCE)
+        lay_out_source(rows, subject, options->sort);
+    else
+        lay_out_code(rows, subject, &listing->options);
+    if (options->sort)
+        g_array_sort_with_data(rows, compare_rows, listing);
+    if (options->folds && has_samples(annotation->profile, subject->costs.inclusive)) {
+        g_autoptr(GArray) all = rows;
+        rows = fold_cold_rows(listing, all);
+    }
+    if (has_samples(annotation->profile, subject->unplaced.inclusive))
+        g_array_prepend_vals(rows, &(ListingRow){ROW_UNPLACED, .inclusive = subject->unplaced.inclusive}, 1);
+    listing->count = rows->len;
+    listing->rows = (ListingRow *)(void *)g_array_free(rows, FALSE);
+    if (listing->options.layout != LAYOUT_SOURCE && !options->sort)
+        listing_add_arrows(listing);
+    return listing;
+}
+
+void listing_free(Listing *listing)
+{
+    if (!listing)
+        return;
+    g_ptr_array_unref(listing->fold_costs);
+    g_free(listing->rows);
+    g_free(listing);
+}
+
+static int compare_by_heat(const void *a, const void *b, void *listing)
+{
+    return compare_heat(listing_heat(listing, a), listing_heat(listing, b));
+}
+
+GArray *listing_hottest_lines(const Listing *listing, double least_heat)
+{
+    const Subject *subject = listing->subject;
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(ListingRow));
+    for (uint32_t i = 0; i < subject->line_count; i++) {
+        const ListingRow row =
+            row_of_line(subject, subject_file(subject, subject->lines[i].file), &subject->lines[i]);
+        if (listing_heat(listing, &row) >= least_heat)
+            add_row(rows, row);
+    }
+    g_array_sort_with_data(rows, compare_by_heat, (void *)listing);
+    return rows;
+}

@@ -1,0 +1,76 @@
+/* A subject as rows and columns: laid out, folded or sorted, with arrows for its jumps. Every view shows one
+ * of these. */
+#pragma once
+
+#include "annotate/annotation.h"
+
+typedef enum { LAYOUT_MIXED, LAYOUT_ASSEMBLY, LAYOUT_SOURCE } ListingLayout;
+
+typedef enum {
+    ROW_INSTRUCTION,
+    ROW_CALLEE, /* of the instruction above it */
+    ROW_LINE,
+    ROW_HEADING, /* a source file's path, or a cold part's name */
+    ROW_FOLD,    /* cold rows that are left out */
+    ROW_UNPLACED,
+} ListingRowKind;
+
+enum { ARROW_LANES = 5 };
+enum { ARROW_UP = 1, ARROW_DOWN = 2, ARROW_RIGHT = 4 }; /* which sides of its cell a lane's line reaches */
+
+typedef struct {
+    ListingRowKind kind;
+    const Cost *self, *inclusive; /* either may be NULL */
+    const AnnotatedInstruction
+        *instruction; /* for a line, its first below it or else its hottest; may be NULL */
+    const Callee *callee;
+    const AnnotatedFile *file;
+    uint32_t number;  /* of a line; for a fold, how many instructions or lines it holds */
+    uint32_t depth;   /* how deep a line is inlined */
+    const char *text; /* a heading; for a line, the inlined function that it enters, if any, not demangled */
+    uint8_t lanes[ARROW_LANES]; /* from the outermost */
+} ListingRow;
+
+typedef enum {
+    UNIT_LOCAL_PERIOD,
+    UNIT_GLOBAL_PERIOD,
+    UNIT_LOCAL_HITS,
+    UNIT_GLOBAL_HITS,
+    UNIT_SAMPLES,
+    UNIT_PERIOD
+} CostUnit;
+
+typedef struct ListingColumn ListingColumn; /* annotate/columns.h */
+
+typedef struct {
+    ListingLayout layout;
+    bool folds;
+    const ListingColumn *sort; /* NULL for the order of the code */
+    uint32_t sort_event;
+    CostUnit unit;
+    bool full_paths, unicode;
+    NameStyle names;
+} ListingOptions;
+
+typedef struct {
+    const Annotation *annotation;
+    const Subject *subject;
+    ListingOptions options; /* with the layout that could be had */
+    ListingRow *rows;
+    uint32_t count;
+    unsigned lanes_used;
+    GPtrArray *fold_costs;
+} Listing;
+
+Listing *listing_new(const Annotation *annotation, const Subject *subject, const ListingOptions *options);
+void listing_free(Listing *listing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
+
+/* The largest share of the subject's cost that the row has of any event, from 0 to 1. */
+double listing_heat(const Listing *listing, const ListingRow *row);
+
+/* Whether the row has enough cost to be worth a look, or an IPC. */
+bool listing_is_hot(const Listing *listing, const ListingRow *row);
+
+/* The subject's lines with at least `least_heat`, as an array of ListingRow, hottest first. */
+GArray *listing_hottest_lines(const Listing *listing, double least_heat);

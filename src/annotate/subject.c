@@ -1,0 +1,126 @@
+#include "annotate/subject.h"
+
+#include <stdlib.h>
+
+static void free_part(void *code)
+{
+    disassembly_free(code);
+}
+
+static void add_part(Subject *subject, const Symbol *part, Disassembly *code)
+{
+    g_ptr_array_add(subject->parts, code);
+    subject->instructions =
+        g_renew(AnnotatedInstruction, subject->instructions, subject->instruction_count + code->count);
+    for (uint32_t i = 0; i < code->count; i++)
+        subject->instructions[subject->instruction_count++] =
+            (AnnotatedInstruction){.code = &code->instructions[i], .part = part, .jump_target = NO_INDEX};
+}
+
+static void link_jumps(Subject *subject)
+{
+    for (uint32_t i = 0; i < subject->instruction_count; i++) {
+        const Decoded *decoded = &subject->instructions[i].code->decoded;
+        const bool is_direct_jump = decoded->kind == INSTRUCTION_JUMP && decoded->target_kind == TARGET_CODE;
+        AnnotatedInstruction *target =
+            is_direct_jump ? subject_instruction_at(subject, decoded->target) : NULL;
+        if (target) {
+            subject->instructions[i].jump_target = target - subject->instructions;
+            target->jump_sources++;
+        }
+    }
+}
+
+bool subject_disassemble(Subject *subject, ColdParts *cold, const DisassemblyOptions *options, GError **error)
+{
+    Binary *binary = subject->object->binary;
+    Disassembly *code = disassemble(binary, subject->symbol, options, error);
+    if (!code)
+        return false;
+    subject->parts = g_ptr_array_new_with_free_func(free_part);
+    add_part(subject, subject->symbol, code);
+    const GPtrArray *parts = cold_parts_of(cold, binary, subject->symbol);
+    for (size_t i = 0; parts && i < parts->len; i++)
+        if ((code = disassemble(binary, g_ptr_array_index(parts, i), options, NULL)))
+            add_part(subject, g_ptr_array_index(parts, i), code);
+    link_jumps(subject);
+    return true;
+}
+
+AnnotatedInstruction *subject_instruction_at(const Subject *subject, uint64_t address)
+{
+    AnnotatedInstruction *first = subject->instructions;
+    for (size_t i = 0; subject->parts && i < subject->parts->len; i++) {
+        const Disassembly *code = g_ptr_array_index(subject->parts, i);
+        const Instruction *found = disassembly_find(code, address);
+        if (found)
+            return first + (found - code->instructions);
+        first += code->count;
+    }
+    return NULL;
+}
+
+void subject_note_lines(const Subject *subject, SourceChain chain, GArray *lines)
+{
+    for (uint32_t i = 0; i < chain.count; i++) {
+        const SourceFrame *frame = &chain.frames[i];
+        if (frame->file && frame->line && (subject->symbol || frame->file == subject->file))
+            g_array_append_vals(
+                lines, &(AnnotatedLine){frame->file, frame->line, .hottest_instruction = NO_INDEX}, 1);
+    }
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+    const AnnotatedLine *a = left, *b = right;
+    return a->file != b->file ? strcmp(a->file, b->file) : (a->number > b->number) - (a->number < b->number);
+}
+
+void subject_settle_lines(Subject *subject, GArray *lines)
+{
+    g_array_sort(lines, compare_lines);
+    const uint32_t noted = lines->len;
+    AnnotatedLine *all = subject->lines = (AnnotatedLine *)(void *)g_array_free(lines, FALSE);
+    GArray *files = g_array_new(FALSE, FALSE, sizeof(AnnotatedFile));
+    for (uint32_t i = 0; i < noted; i++) {
+        const AnnotatedLine *last = subject->line_count ? &all[subject->line_count - 1] : NULL;
+        if (last && compare_lines(last, &all[i]) == 0)
+            continue;
+        if (!last || last->file != all[i].file) {
+            const SourceFile *source = source_file_get(subject->object->binary, all[i].file);
+            g_array_append_vals(files,
+                                &(AnnotatedFile){all[i].file, source, &all[subject->line_count], 0,
+                                                 g_new0(Costs, source->region_count)},
+                                1);
+        }
+        all[subject->line_count++] = all[i];
+        g_array_index(files, AnnotatedFile, files->len - 1).line_count++;
+    }
+    subject->file_count = files->len;
+    subject->files = (AnnotatedFile *)(void *)g_array_free(files, FALSE);
+}
+
+AnnotatedFile *subject_file(const Subject *subject, const char *path)
+{
+    for (uint32_t i = 0; i < subject->file_count; i++)
+        if (subject->files[i].path == path)
+            return &subject->files[i];
+    return NULL;
+}
+
+AnnotatedLine *subject_line(const Subject *subject, const SourceFrame *frame)
+{
+    const AnnotatedFile *file = subject_file(subject, frame->file);
+    const AnnotatedLine wanted = {.file = frame->file, .number = frame->line};
+    return file ? bsearch(&wanted, file->lines, file->line_count, sizeof wanted, compare_lines) : NULL;
+}
+
+void subject_clear(Subject *subject)
+{
+    for (uint32_t i = 0; i < subject->file_count; i++)
+        g_free(subject->files[i].regions);
+    g_clear_pointer(&subject->parts, g_ptr_array_unref);
+    g_free(subject->instructions);
+    g_free(subject->lines);
+    g_free(subject->files);
+}

@@ -1,0 +1,24 @@
+/* The text of the source files that line tables name. */
+#pragma once
+
+#include "binary/store.h"
+
+#include <stdbool.h>
+
+/* A named run of lines that costs are totalled for, such as a COBOL paragraph or section. */
+typedef struct {
+    const char *kind, *name;
+    uint32_t first_line, last_line;
+} SourceRegion;
+
+typedef struct {
+    const char *const *lines; /* without their ends, and not yet safe for a terminal; line 1 comes first */
+    uint32_t line_count;
+    const SourceRegion *regions; /* by first line; they may nest */
+    uint32_t region_count;
+    const char *problem; /* why there is no text, with the way out; NULL if there is */
+    bool is_newer;       /* than the binary, so its lines may not match */
+} SourceFile;
+
+/* `path` is as a SourceFrame of this binary gives it. Never NULL; the result lives as long as the store. */
+const SourceFile *source_file_get(Binary *binary, const char *path);

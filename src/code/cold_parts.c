@@ -1,0 +1,105 @@
+#include "code/cold_parts.h"
+
+struct ColdParts {
+    const DisassemblyOptions *options;
+    GHashTable *seen;   /* binaries */
+    GHashTable *owners; /* part to function */
+    GHashTable *parts;  /* function to array of parts */
+};
+
+static void free_array(void *array)
+{
+    g_ptr_array_unref(array);
+}
+
+ColdParts *cold_parts_new(const DisassemblyOptions *options)
+{
+    ColdParts *parts = g_new(ColdParts, 1);
+    *parts = (ColdParts){options, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
+                         g_hash_table_new_full(NULL, NULL, NULL, free_array)};
+    return parts;
+}
+
+void cold_parts_free(ColdParts *parts)
+{
+    g_hash_table_unref(parts->seen);
+    g_hash_table_unref(parts->owners);
+    g_hash_table_unref(parts->parts);
+    g_free(parts);
+}
+
+/* Returns NAME for NAME.cold and NAME.cold.N, and else NULL. */
+static char *owner_name(const char *name)
+{
+    const char *suffix = strstr(name, ".cold");
+    if (!suffix)
+        return NULL;
+    const char *rest = suffix + strlen(".cold");
+    return rest[strspn(rest, "." G_CSET_DIGITS)] ? NULL : g_strndup(name, suffix - name);
+}
+
+static bool jumps_into(const ColdParts *parts, Binary *binary, const Symbol *from, const Symbol *to)
+{
+    g_autoptr(Disassembly) code = disassemble(binary, from, parts->options, NULL);
+    for (uint32_t i = 0; code && i < code->count; i++)
+        if (code->instructions[i].target_symbol == to &&
+            code->instructions[i].decoded.kind == INSTRUCTION_JUMP)
+            return true;
+    return false;
+}
+
+/* Static functions can share a name. Then only a jump says whose part it is. */
+static void pair(ColdParts *parts, Binary *binary, const Symbol *part, const GPtrArray *namesakes)
+{
+    for (size_t i = 0; i < namesakes->len; i++) {
+        const Symbol *owner = g_ptr_array_index(namesakes, i);
+        if (namesakes->len > 1 && !jumps_into(parts, binary, owner, part) &&
+            !jumps_into(parts, binary, part, owner))
+            continue;
+        g_hash_table_insert(parts->owners, (void *)part, (void *)owner);
+        if (!g_hash_table_contains(parts->parts, owner))
+            g_hash_table_insert(parts->parts, (void *)owner, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(parts->parts, owner), (void *)part);
+        return;
+    }
+}
+
+static void look_through(ColdParts *parts, Binary *binary)
+{
+    if (!g_hash_table_add(parts->seen, binary))
+        return;
+    size_t count;
+    const Symbol *symbols = binary_symbols(binary, &count);
+    g_autoptr(GPtrArray) cold = g_ptr_array_new();
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_array);
+    for (size_t i = 0; i < count; i++) {
+        char *name = owner_name(symbols[i].name);
+        if (name) {
+            g_hash_table_insert(by_name, name, g_ptr_array_new());
+            g_ptr_array_add(cold, (void *)&symbols[i]);
+        }
+    }
+    for (size_t i = 0; cold->len && i < count; i++) {
+        GPtrArray *namesakes = g_hash_table_lookup(by_name, symbols[i].name);
+        if (namesakes)
+            g_ptr_array_add(namesakes, (void *)&symbols[i]);
+    }
+    for (size_t i = 0; i < cold->len; i++) {
+        const Symbol *part = g_ptr_array_index(cold, i);
+        g_autofree char *name = owner_name(part->name);
+        pair(parts, binary, part, g_hash_table_lookup(by_name, name));
+    }
+}
+
+const Symbol *cold_parts_owner(ColdParts *parts, Binary *binary, const Symbol *symbol)
+{
+    look_through(parts, binary);
+    const Symbol *owner = g_hash_table_lookup(parts->owners, symbol);
+    return owner ? owner : symbol;
+}
+
+const GPtrArray *cold_parts_of(ColdParts *parts, Binary *binary, const Symbol *function)
+{
+    look_through(parts, binary);
+    return g_hash_table_lookup(parts->parts, function);
+}
