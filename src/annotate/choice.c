@@ -147,6 +147,9 @@ static const char *spell(GString *scratch, const Symbol *symbol, NameStyle style
 
 static bool symbol_matches(const Matcher *matcher, const Symbol *symbol)
 {
+    /* Every mangling starts with an underscore. */
+    if (symbol->name[0] != '_')
+        return spelling_matches(matcher, symbol->name);
     if (matcher->is_identifier && !strstr(symbol->name, matcher->wanted))
         return false;
     return spelling_matches(matcher, symbol->name) ||

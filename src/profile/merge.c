@@ -12,6 +12,8 @@ typedef struct {
 typedef struct {
     Profile *profile;
     Share *shares;
+    size_t share_count;
+    Interner places; /* of all folders */
 } Merge;
 
 /* Adds the keys of `part` to `whole`, which it may be, and returns their ids there. */
@@ -46,11 +48,8 @@ static StackNode shared_node(const Share *share, uint64_t caller_and_place)
                        share->locations[(uint32_t)caller_and_place]};
 }
 
-static void copy_share(void *context, size_t index, unsigned worker)
+static void copy_share(const Merge *merge, Share *share)
 {
-    (void)worker;
-    const Merge *merge = context;
-    Share *share = &merge->shares[index];
     Folder *folder = share->folder;
     uint32_t node = share->first_node;
     for (uint32_t id = 0; id < folder->nodes.count; id++)
@@ -66,17 +65,27 @@ static void copy_share(void *context, size_t index, unsigned worker)
     g_free(share->contexts);
 }
 
-static void copy_locations(Profile *profile, const Locator *locator)
+static void copy_locations(const Merge *merge)
 {
-    profile->location_count = locator->places.count;
-    profile->locations = table_memory_new(profile->location_count * sizeof(Location));
+    Profile *profile = merge->profile;
     for (uint32_t id = 0; id < profile->location_count; id++) {
-        const Place place = locator_place(locator, id);
+        Place place;
+        memcpy(&place, interner_record(&merge->places, id), sizeof place);
         profile->locations[id] = (Location){.object = object_at(&profile->machine->objects, place.object),
                                             .offset = place.offset,
                                             .address = place.offset,
                                             .flags = place.flags};
     }
+}
+
+/* The shares come first: they free memory, which is cheaper to take again than fresh pages are. */
+static void copy_part(void *context, size_t index, unsigned worker)
+{
+    const Merge *merge = context;
+    if (index < merge->share_count)
+        copy_share(merge, &merge->shares[index]);
+    else
+        copy_locations(merge);
 }
 
 void merge_folders(Profile *profile, Folder **folders, size_t count, unsigned jobs)
@@ -92,14 +101,18 @@ void merge_folders(Profile *profile, Folder **folders, size_t count, unsigned jo
         profile->node_count += folders[i]->nodes.count + folders[i]->rows.count;
         profile->row_count += folders[i]->rows.count;
     }
-    copy_locations(profile, &first->locator);
+    Merge merge = {profile, shares, count, first->locator.places};
+    first->locator.places = (Interner){0};
+    profile->location_count = merge.places.count;
+    profile->locations = table_memory_new(profile->location_count * sizeof(Location));
     profile->context_count = first->contexts.count;
     profile->contexts = g_memdup2(first->contexts.records,
                                   sizeof(uint64_t) * profile->context_width * profile->context_count);
 
     profile->nodes = table_memory_new(profile->node_count * sizeof(StackNode));
     profile->rows = table_memory_new(profile->row_count * sizeof(ProfileRow));
-    parallel_for(jobs, count, copy_share, &(Merge){profile, shares});
+    parallel_for(jobs, count + 1, copy_part, &merge);
+    interner_clear(&merge.places);
     for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++)
         cost_add(&profile->events[profile_column(profile, row->context, COLUMN_EVENT)].total, row->cost);
 }
