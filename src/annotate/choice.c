@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/interner.h"
 #include "base/suggest.h"
+#include "binary/generated_code.h"
 
 double heat_of(const Profile *profile, const Cost *costs)
 {
@@ -210,8 +211,10 @@ GArray *functions_named(const Profile *profile, const char *name, NameStyle styl
         const SharedObject *object = g_array_index(binaries, Candidate, i).object;
         size_t count;
         const Symbol *symbols = binary_symbols(object->binary, &count);
+        const Symbol *body = generated_code_body(object->binary, name);
         for (size_t j = 0; j < count; j++)
-            if (symbol_matches(&matcher, &symbols[j]) && binary_is_code(object->binary, symbols[j].start))
+            if ((body ? &symbols[j] == body : symbol_matches(&matcher, &symbols[j])) &&
+                binary_is_code(object->binary, symbols[j].start))
                 g_array_append_vals(functions, &(Candidate){.object = object, .symbol = &symbols[j]}, 1);
     }
     if (!functions->len) {

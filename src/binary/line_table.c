@@ -5,6 +5,7 @@
 typedef struct {
     const char *name;
     uint64_t folder;
+    const uint8_t *md5;
     const char *path; /* made on first use */
 } FileEntry;
 
@@ -18,6 +19,7 @@ struct LineTable {
     unsigned version, offset_size;
     uint8_t instruction_size, line_range, opcode_base;
     int8_t line_base;
+    bool starts_as_statement;
     Bytes operand_counts;
     Cursor program;
 };
@@ -50,8 +52,7 @@ static FileEntry read_field(LineTable *table, Cursor *header, uint64_t form)
     case DW_FORM_data8:
         return (FileEntry){.folder = cursor_u64(header)};
     case DW_FORM_data16:
-        cursor_take(header, 16);
-        return (FileEntry){0};
+        return (FileEntry){.md5 = cursor_array(header, 16, 1).data};
     default:
         cursor_take(header, form == DW_FORM_block ? cursor_uleb128(header) : UINT64_MAX);
         return (FileEntry){0};
@@ -74,6 +75,8 @@ static void read_described_entries(LineTable *table, Cursor *header, GArray *ent
                 entry.name = field.name;
             else if (meaning == DW_LNCT_directory_index)
                 entry.folder = field.folder;
+            else if (meaning == DW_LNCT_MD5 && field.md5 && load_u64(field.md5, false)) /* zeros for none */
+                entry.md5 = field.md5;
         }
         g_array_append_val(entries, entry);
     }
@@ -110,7 +113,8 @@ static bool read_header(LineTable *table, uint64_t offset)
     cursor_take(&whole, table->version >= 5 ? 2 : 0); /* the sizes of an address and of a segment */
     Cursor header = take_part(&whole, cursor_unsigned(&whole, table->offset_size));
     table->instruction_size = cursor_u8(&header);
-    cursor_take(&header, table->version >= 4 ? 2 : 1); /* operations per instruction, and is_stmt */
+    cursor_take(&header, table->version >= 4 ? 1 : 0); /* operations per instruction */
+    table->starts_as_statement = cursor_u8(&header);
     table->line_base = (int8_t)cursor_u8(&header);
     table->line_range = cursor_u8(&header);
     table->opcode_base = cursor_u8(&header);
@@ -189,14 +193,35 @@ const char *line_table_file(LineTable *table, uint64_t file)
     return entry->path;
 }
 
+uint64_t line_table_file_count(const LineTable *table)
+{
+    return table->files->len;
+}
+
+const char *line_table_file_name(const LineTable *table, uint64_t file)
+{
+    const char *name = g_array_index(table->files, FileEntry, file).name;
+    return name ? name : "";
+}
+
+const char *line_table_used_file(const LineTable *table, uint64_t file, const uint8_t **md5)
+{
+    const FileEntry *entry = &g_array_index(table->files, FileEntry, file);
+    *md5 = entry->md5;
+    return entry->path;
+}
+
 typedef struct {
     const SortItem *wanted;
     size_t count;
     LineRow *rows;
     uint64_t code_start;
+    RowVisitor *visit; /* or NULL */
+    void *context;
 
     uint64_t address; /* the machine's registers */
     LineRow row;
+    bool is_statement_negated;
 
     bool is_in_sequence;
     uint64_t last_address; /* of the sequence's last row, which holds until the next */
@@ -205,8 +230,10 @@ typedef struct {
     bool is_discarded;
 } Machine;
 
-static inline void emit_row(Machine *machine)
+static inline void emit_row(const LineTable *table, Machine *machine)
 {
+    if (machine->visit && table->starts_as_statement != machine->is_statement_negated)
+        machine->visit(machine->context, machine->row);
     if (!machine->is_in_sequence || machine->address < machine->last_address) {
         machine->is_discarded =
             (machine->is_in_sequence && machine->is_discarded) || machine->address < machine->code_start;
@@ -227,14 +254,14 @@ static void start_sequence(Machine *machine)
 {
     machine->address = 0;
     machine->row = (LineRow){.file = 1, .line = 1, .is_found = true};
-    machine->is_in_sequence = false;
+    machine->is_in_sequence = machine->is_statement_negated = false;
 }
 
-static void run_extended(Machine *machine, Cursor operation)
+static void run_extended(const LineTable *table, Machine *machine, Cursor operation)
 {
     const uint8_t opcode = cursor_u8(&operation);
     if (opcode == DW_LNE_end_sequence) {
-        emit_row(machine);
+        emit_row(table, machine);
         start_sequence(machine);
     } else if (opcode == DW_LNE_set_address) {
         machine->address = cursor_unsigned(&operation, cursor_left(&operation));
@@ -245,10 +272,10 @@ static inline void run_standard(const LineTable *table, Machine *machine, Cursor
 {
     switch (opcode) {
     case 0:
-        run_extended(machine, take_part(program, cursor_uleb128(program)));
+        run_extended(table, machine, take_part(program, cursor_uleb128(program)));
         break;
     case DW_LNS_copy:
-        emit_row(machine);
+        emit_row(table, machine);
         break;
     case DW_LNS_advance_pc:
         machine->address += cursor_uleb128(program) * table->instruction_size;
@@ -258,6 +285,9 @@ static inline void run_standard(const LineTable *table, Machine *machine, Cursor
         break;
     case DW_LNS_set_file:
         machine->row.file = (uint32_t)cursor_uleb128(program);
+        break;
+    case DW_LNS_negate_stmt:
+        machine->is_statement_negated = !machine->is_statement_negated;
         break;
     case DW_LNS_const_add_pc:
         machine->address +=
@@ -272,9 +302,9 @@ static inline void run_standard(const LineTable *table, Machine *machine, Cursor
     }
 }
 
-bool line_table_find(const LineTable *table, const SortItem *wanted, size_t count, LineRow *rows)
+static bool run_program(const LineTable *table, Machine machine)
 {
-    Machine machine = {wanted, count, rows, .code_start = debug_sections_code_start(table->sections)};
+    machine.code_start = debug_sections_code_start(table->sections);
     start_sequence(&machine);
     Cursor program = table->program;
     while (cursor_left(&program)) {
@@ -286,7 +316,17 @@ bool line_table_find(const LineTable *table, const SortItem *wanted, size_t coun
         const uint8_t special = opcode - table->opcode_base;
         machine.address += (uint64_t)(special / table->line_range) * table->instruction_size;
         machine.row.line += (uint32_t)(table->line_base + special % table->line_range);
-        emit_row(&machine);
+        emit_row(table, &machine);
     }
     return !table->is_damaged && !program.overrun && !machine.is_in_sequence;
+}
+
+bool line_table_find(const LineTable *table, const SortItem *wanted, size_t count, LineRow *rows)
+{
+    return run_program(table, (Machine){.wanted = wanted, .count = count, .rows = rows});
+}
+
+void line_table_visit_statements(const LineTable *table, RowVisitor *visit, void *context)
+{
+    run_program(table, (Machine){.visit = visit, .context = context});
 }

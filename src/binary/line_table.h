@@ -24,3 +24,15 @@ bool line_table_find(const LineTable *table, const SortItem *wanted, size_t coun
 
 /* The full path, interned. NULL if there is no such file. */
 const char *line_table_file(LineTable *table, uint64_t file);
+
+uint64_t line_table_file_count(const LineTable *table);
+
+/* The name as it is stored, which costs nothing; "" if there is none. */
+const char *line_table_file_name(const LineTable *table, uint64_t file);
+
+/* The path if `line_table_file` has given it out, or else NULL. `md5` becomes NULL if there is none. */
+const char *line_table_used_file(const LineTable *table, uint64_t file, const uint8_t **md5);
+
+/* Visits the rows that begin a statement, in the table's order. */
+typedef void RowVisitor(void *context, LineRow row);
+void line_table_visit_statements(const LineTable *table, RowVisitor *visit, void *context);

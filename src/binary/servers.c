@@ -20,7 +20,7 @@ struct Servers {
     const char *failure; /* why they are no longer asked */
 
     long received;
-    int64_t patience, deadline; /* in microseconds */
+    int64_t patience, deadline, time_on_sources; /* in microseconds */
 };
 
 Servers *servers_new(void)
@@ -70,14 +70,22 @@ static void start_client(Servers *servers)
     LOAD(servers->library, debuginfod_set_progressfn)(servers->client, on_progress);
 }
 
-static char *download(Servers *servers, ServedKind kind, const BuildId *id)
+static int ask(Servers *servers, ServedKind kind, const BuildId *id, const char *source, char **path)
+{
+    if (kind == SERVED_SOURCE)
+        return LOAD(servers->library, debuginfod_find_source)(servers->client, id->bytes, id->size, source,
+                                                              path);
+    return (kind == SERVED_CODE ? LOAD(servers->library, debuginfod_find_executable)
+                                : LOAD(servers->library, debuginfod_find_debuginfo))(
+        servers->client, id->bytes, id->size, path);
+}
+
+static char *download(Servers *servers, ServedKind kind, const BuildId *id, const char *source)
 {
     servers->received = 0;
     servers->deadline = g_get_monotonic_time() + servers->patience;
     char *path = NULL;
-    const int result = (kind == SERVED_CODE ? LOAD(servers->library, debuginfod_find_executable)
-                                            : LOAD(servers->library, debuginfod_find_debuginfo))(
-        servers->client, id->bytes, id->size, &path);
+    const int result = ask(servers, kind, id, source, &path);
     if (result >= 0)
         close(result);
     else if (result == -ETIME || g_get_monotonic_time() > servers->deadline)
@@ -87,7 +95,7 @@ static char *download(Servers *servers, ServedKind kind, const BuildId *id)
     return path;
 }
 
-char *servers_fetch(Servers *servers, ServedKind kind, const BuildId *id, GError **error)
+static char *fetch(Servers *servers, ServedKind kind, const BuildId *id, const char *source, GError **error)
 {
     const char *urls = g_getenv(DEBUGINFOD_URLS_ENV_VAR);
     if (!id->size || !urls || !urls[strspn(urls, " ")])
@@ -95,10 +103,25 @@ char *servers_fetch(Servers *servers, ServedKind kind, const BuildId *id, GError
     pthread_mutex_lock(&servers->lock);
     if (!servers->client && !servers->failure)
         start_client(servers);
-    char *path = servers->failure ? NULL : download(servers, kind, id);
+    const bool is_out_of_time = source && servers->time_on_sources > servers->patience;
+    const int64_t start = g_get_monotonic_time();
+    char *path = servers->failure || is_out_of_time ? NULL : download(servers, kind, id, source);
+    servers->time_on_sources += source ? g_get_monotonic_time() - start : 0;
     if (servers->failure)
         set_error(error, ERROR_NO_RESULT, "the debuginfod server %s, or unset DEBUGINFOD_URLS",
                   servers->failure);
+    else if (is_out_of_time)
+        set_error(error, ERROR_NO_RESULT, "no time was left to download %s; run this again", source);
     pthread_mutex_unlock(&servers->lock);
     return path;
+}
+
+char *servers_fetch(Servers *servers, ServedKind kind, const BuildId *id, GError **error)
+{
+    return fetch(servers, kind, id, NULL, error);
+}
+
+char *servers_fetch_source(Servers *servers, const BuildId *id, const char *source, GError **error)
+{
+    return fetch(servers, SERVED_SOURCE, id, source, error);
 }

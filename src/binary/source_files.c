@@ -1,44 +1,79 @@
 #include "binary/source_files.h"
 
-#include "base/mapped_file.h"
 #include "binary/binary_internal.h"
+#include "binary/cobol_regions.h"
+#include "binary/locate_source.h"
+#include "binary/source_text.h"
 
-static void source_file_free(void *pointer)
+typedef struct {
+    SourceFile file;
+    uint8_t *md5; /* NULL if the line table has none */
+    bool is_cobol;
+    GStringChunk *texts; /* NULL until the file is asked for */
+} Entry;
+
+static void entry_free(void *pointer)
 {
-    SourceFile *file = pointer;
-    g_strfreev((char **)file->lines);
-    g_free((char *)file->problem);
-    g_free(file);
+    Entry *entry = pointer;
+    g_free((void *)entry->file.lines);
+    g_free((void *)entry->file.regions);
+    g_free(entry->md5);
+    g_clear_pointer(&entry->texts, g_string_chunk_free);
+    g_free(entry);
 }
 
-static SourceFile *read_source(const char *path)
+/* The caller holds the lock. */
+static Entry *entry_of(Binary *binary, const char *path)
 {
-    SourceFile *file = g_new0(SourceFile, 1);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(MappedFile) mapped = mapped_file_open(path, &error);
-    if (!mapped) {
-        file->problem = g_strdup(error->message);
-        return file;
+    if (!binary->source_files)
+        binary->source_files = g_hash_table_new_full(NULL, NULL, NULL, entry_free);
+    Entry *entry = g_hash_table_lookup(binary->source_files, path);
+    if (!entry) {
+        entry = g_new0(Entry, 1);
+        g_hash_table_insert(binary->source_files, (void *)path, entry);
     }
-    g_autofree char *text = g_strndup((const char *)mapped->bytes.data, mapped->bytes.size);
-    char **lines = g_strsplit(text ? text : "", "\n", -1);
-    for (; lines[file->line_count]; file->line_count++)
-        g_strchomp(lines[file->line_count]);
-    file->line_count -= text && g_str_has_suffix(text, "\n");
-    file->lines = (const char *const *)lines;
-    return file;
+    return entry;
+}
+
+void source_file_note(Binary *binary, const char *path, const uint8_t *md5, bool is_cobol)
+{
+    pthread_mutex_lock(&binary->source_files_lock);
+    Entry *entry = entry_of(binary, path);
+    entry->is_cobol |= is_cobol;
+    /* Units may disagree, and their order must not choose. */
+    if (md5 && (!entry->md5 || memcmp(md5, entry->md5, MD5_SIZE) < 0)) {
+        g_free(entry->md5);
+        entry->md5 = g_memdup2(md5, MD5_SIZE);
+    }
+    pthread_mutex_unlock(&binary->source_files_lock);
+}
+
+static void read_source(Entry *entry, Binary *binary, const char *path)
+{
+    SourceFile *file = &entry->file;
+    entry->texts = g_string_chunk_new(4096);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(MappedFile) mapped = locate_source(binary, path, entry->md5, &file->is_newer, &error);
+    if (!mapped) {
+        file->problem = g_string_chunk_insert(entry->texts, error->message);
+        return;
+    }
+    GPtrArray *lines = source_text_lines(mapped->bytes, entry->texts);
+    file->line_count = lines->len;
+    file->lines = (const char *const *)g_ptr_array_free(lines, false);
+    if (entry->is_cobol) {
+        GArray *regions = cobol_regions(file->lines, file->line_count, entry->texts);
+        file->region_count = regions->len;
+        file->regions = (void *)g_array_free(regions, false);
+    }
 }
 
 const SourceFile *source_file_get(Binary *binary, const char *path)
 {
     pthread_mutex_lock(&binary->source_files_lock);
-    if (!binary->source_files)
-        binary->source_files = g_hash_table_new_full(NULL, NULL, NULL, source_file_free);
-    SourceFile *file = g_hash_table_lookup(binary->source_files, path);
-    if (!file) {
-        file = read_source(path);
-        g_hash_table_insert(binary->source_files, (void *)path, file);
-    }
+    Entry *entry = entry_of(binary, path);
+    if (!entry->texts)
+        read_source(entry, binary, path);
     pthread_mutex_unlock(&binary->source_files_lock);
-    return file;
+    return &entry->file;
 }

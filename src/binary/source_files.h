@@ -17,8 +17,11 @@ typedef struct {
     const SourceRegion *regions; /* by first line; they may nest */
     uint32_t region_count;
     const char *problem; /* why there is no text, with the way out; NULL if there is */
-    bool is_newer;       /* than the binary, so its lines may not match */
+    bool is_newer;       /* than the binary, or unlike its checksum, so its lines may not match */
 } SourceFile;
 
 /* `path` is as a SourceFrame of this binary gives it. Never NULL; the result lives as long as the store. */
 const SourceFile *source_file_get(Binary *binary, const char *path);
+
+/* What a line table knows of a file that it names. `md5` may be NULL. */
+void source_file_note(Binary *binary, const char *path, const uint8_t *md5, bool is_cobol);

@@ -1,10 +1,13 @@
 #include "binary/sources.h"
 
 #include "base/parallel.h"
+#include "binary/binary_internal.h"
+#include "binary/generated_code.h"
 #include "binary/inlined_calls.h"
 #include "binary/jit_dump.h"
 #include "binary/line_table.h"
 #include "binary/source_cache.h"
+#include "binary/source_files.h"
 
 /* The requests of one binary. */
 typedef struct {
@@ -161,6 +164,16 @@ static bool shares_chain(const LineRow *rows, const uint32_t *innermost, size_t 
            rows[i].file == rows[i - 1].file && rows[i].line == rows[i - 1].line;
 }
 
+static void note_files(Binary *binary, const LineTable *table, bool is_generated)
+{
+    for (uint64_t file = 0; file < line_table_file_count(table); file++) {
+        const uint8_t *md5;
+        const char *path = line_table_used_file(table, file, &md5);
+        if (path && (md5 || is_generated))
+            source_file_note(binary, path, md5, is_generated && generated_code_is_origin(path));
+    }
+}
+
 static bool answer_from_unit(DebugUnit *unit, const UnitTask *task, SourceRequest *requests)
 {
     g_autoptr(LineTable) table = line_table_open(unit);
@@ -172,6 +185,8 @@ static bool answer_from_unit(DebugUnit *unit, const UnitTask *task, SourceReques
     if (!has_lines)
         memset(rows, 0, task->count * sizeof *rows);
 
+    g_autoptr(GeneratedCode) generated = generated_code_open(unit, table);
+    const bool folds = generated && !task->binary->search->keeps_generated_lines;
     const Scope *scopes = (void *)found->data;
     size_t total = 0;
     for (size_t i = 0; i < task->count; i++)
@@ -183,10 +198,13 @@ static bool answer_from_unit(DebugUnit *unit, const UnitTask *task, SourceReques
             const uint32_t depth = scopes[innermost[i]].depth;
             write_chain(next, table, rows[i], scopes, innermost[i]);
             chain = (SourceChain){next, depth || rows[i].is_found ? depth + 1 : 0};
+            if (folds)
+                chain = generated_code_fold(generated, next, chain.count);
             next += depth + 1;
         }
         requests[task->items[i].value].chain = chain;
     }
+    note_files(task->binary, table, generated != NULL);
     source_cache_add(binary_source_cache(task->binary), task->items, task->count, requests, frames);
     return has_lines && has_calls;
 }

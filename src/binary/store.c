@@ -52,6 +52,9 @@ BinaryStore *binary_store_new(const BinarySearch *search)
                    .vmlinux = g_strdup(search->vmlinux),
                    .cache = g_strdup(search->cache),
                    .ignores_vmlinux = search->ignores_vmlinux,
+                   .source_prefix = g_strdup(search->source_prefix),
+                   .source_prefix_strip = search->source_prefix_strip,
+                   .keeps_generated_lines = search->keeps_generated_lines,
                    .index = folder_index_new(search->folders),
                    .servers = servers_new()},
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -72,6 +75,7 @@ void binary_store_free(BinaryStore *store)
     g_free((char *)store->search.kallsyms);
     g_free((char *)store->search.vmlinux);
     g_free((char *)store->search.cache);
+    g_free((char *)store->search.source_prefix);
     folder_index_free(store->search.index);
     servers_free(store->search.servers);
     text_pool_free(store->texts);

@@ -59,6 +59,9 @@ typedef struct {
     const char *kallsyms, *vmlinux; /* the only ones to use, or NULL */
     const char *cache;              /* in place of ~/.debug, or NULL; a symfs has its own */
     bool ignores_vmlinux;
+    const char *source_prefix;    /* put before the path of a source file, or NULL */
+    unsigned source_prefix_strip; /* how many of the path's folders it replaces */
+    bool keeps_generated_lines;   /* rather than the lines that they were generated from */
 
     /* The store fills these in. */
     struct FolderIndex *index;

@@ -20,7 +20,13 @@ const Option input_options[] = {
     {"symfs", 0, OPTION_TEXT, offsetof(Input, search.symfs), "DIR",
      "look for binaries under DIR, as if it were /; with DIR,flat by name"},
     {"search-path", 0, OPTION_TEXT_LIST, offsetof(Input, search.folders), "DIR",
-     "also look for binaries and debug files anywhere under DIR"},
+     "also look for binaries, debug files and sources anywhere under DIR"},
+    {"prefix", 0, OPTION_TEXT, offsetof(Input, search.source_prefix), "DIR",
+     "put DIR before the paths of source files"},
+    {"prefix-strip", 0, OPTION_COUNT, offsetof(Input, search.source_prefix_strip), "N",
+     "with --prefix, first take N folders off those paths"},
+    {"generated-lines", 0, OPTION_FLAG, offsetof(Input, search.keeps_generated_lines), NULL,
+     "show the lines of the C that COBOL was compiled to"},
     {"kallsyms", 0, OPTION_TEXT, offsetof(Input, search.kallsyms), "FILE",
      "a copy of the recorded kernel's /proc/kallsyms"},
     {"vmlinux", 'k', OPTION_TEXT, offsetof(Input, search.vmlinux), "FILE", "the recorded kernel's ELF file"},
@@ -111,7 +117,10 @@ static bool check_path(const char *option, const char *path, GFileTest kind, GEr
 
 static bool check_search(const BinarySearch *search, GError **error)
 {
-    if (!check_path("--symfs", search->symfs, G_FILE_TEST_IS_DIR, error))
+    if (search->source_prefix_strip && !search->source_prefix)
+        return fail(error, "--prefix-strip needs --prefix, the folder to put in place of what is stripped");
+    if (!check_path("--symfs", search->symfs, G_FILE_TEST_IS_DIR, error) ||
+        !check_path("--prefix", search->source_prefix, G_FILE_TEST_IS_DIR, error))
         return false;
     for (size_t i = 0; search->folders && i < search->folders->len; i++)
         if (!check_path("--search-path", search->folders->pdata[i], G_FILE_TEST_IS_DIR, error))

@@ -46,8 +46,6 @@ const Option other_report_options[] = {
     IGNORED("disassembler-style", 'M', "STYLE"),
     IGNORED("objdump", 0, "PATH"),
     IGNORED("percent-type", 0, "TYPE"),
-    IGNORED("prefix", 0, "DIR"),
-    IGNORED("prefix-strip", 0, "N"),
     IGNORED("samples", 0, "N"),
     IGNORED("source", 0, NULL),
     {0},
