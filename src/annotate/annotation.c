@@ -1,5 +1,6 @@
 #include "annotate/annotation.h"
 
+#include "annotate/branches.h"
 #include "annotate/choice.h"
 #include "annotate/sites.h"
 #include "annotate/subject.h"
@@ -153,6 +154,7 @@ Annotation *annotate(const Selection *selection, const AnnotationQuery *query, G
             tell_namesakes_apart(annotation);
     }
     keep_subjects(annotation, query->max_functions ? query->max_functions : UINT32_MAX);
+    annotation_add_branches(annotation);
     warn_about_lines(annotation);
     return g_steal_pointer(&annotation);
 }

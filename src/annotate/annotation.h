@@ -4,10 +4,10 @@
  * that hit code which was inlined there, each counted once. */
 #pragma once
 
-#include "annotate/branches.h"
 #include "binary/source_files.h"
 #include "binary/sources.h"
 #include "code/disassembly.h"
+#include "query/block_figures.h"
 #include "query/selection.h"
 
 #define NO_INDEX UINT32_MAX

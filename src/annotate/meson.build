@@ -1,6 +1,7 @@
 sources += files(
   'annotation.c',
   'arrows.c',
+  'branches.c',
   'choice.c',
   'column_choice.c',
   'columns.c',

@@ -123,7 +123,7 @@ static bool write_annotation(Input *input, Settings *settings, GError **error)
 
     if (format < 0 || !settle_style(settings, error) ||
         !filter_settings_finish(&settings->filters, input_name_style(input), error) ||
-        !input_select_samples(input, 0, false, settings->filters.filter, error))
+        !input_select_samples(input, (LoadNeeds){.blocks = true}, false, settings->filters.filter, error))
         return false;
     settings->query.code.names = input_name_style(input);
     settings->query.jobs = input->jobs;

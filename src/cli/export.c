@@ -66,7 +66,8 @@ bool run_export(char **arguments, GError **error)
     ExportOptions options = {.names = input_name_style(&input), .by_period = settings.by_period};
     if (options_choose("format", settings.format, (const char *[]){"folded", NULL}, error) < 0 ||
         !filter_settings_finish(&filters, options.names, error) ||
-        !input_select_samples(&input, COLUMN_BIT(COLUMN_COMM), true, filters.filter, error) ||
+        !input_select_samples(&input, (LoadNeeds){.columns = COLUMN_BIT(COLUMN_COMM)}, true, filters.filter,
+                              error) ||
         !choose_event(&input, settings.event, &options.event, error))
         return false;
     if (settings.path && recording_has_file(input.profile->recording, settings.path))

@@ -217,10 +217,10 @@ bool input_select(Input *input, FrameOptions frames, const Filter *filter, GErro
     return input->selection;
 }
 
-bool input_select_samples(Input *input, uint64_t columns, bool inlines, Filter filter, GError **error)
+bool input_select_samples(Input *input, LoadNeeds needs, bool inlines, Filter filter, GError **error)
 {
     filter.is_relative = true;
-    LoadNeeds needs = {.columns = columns, .stacks = true};
+    needs.stacks = true;
     return input_open(input, error) && filter_add_needs(&filter, input->recording, &needs, error) &&
            input_load(input, &needs, error) &&
            input_select(input, (FrameOptions){.inlines = inlines || filter_needs_inlines(&filter)}, &filter,

@@ -44,7 +44,7 @@ bool input_select(Input *input, FrameOptions frames, const Filter *filter, GErro
 
 /* All three steps, for a command that looks at whole stacks. It has no rows for --dsos and --symbols to
  * choose, so they choose samples. */
-bool input_select_samples(Input *input, uint64_t columns, bool inlines, Filter filter, GError **error);
+bool input_select_samples(Input *input, LoadNeeds needs, bool inlines, Filter filter, GError **error);
 
 /* Prints what would mislead. --quiet does not hide that a result is wrong or partial. */
 void input_warn(const Input *input);

@@ -31,6 +31,8 @@ static const Option report_options[] = {
      "call graphs start with the outermost caller"},
     {"branch-history", 0, OPTION_FLAG, offsetof(Settings, query.graphs.branch_notes), NULL,
      "call graphs start with the branches that led to each sample"},
+    {"total-cycles", 0, OPTION_FLAG, offsetof(Settings, query.total_cycles), NULL,
+     "list the blocks between branches by their cycles"},
     {"format", 0, OPTION_TEXT, offsetof(Settings, format), "FORMAT", "text (the default), json or csv"},
     {"field-separator", 't', OPTION_TEXT, offsetof(Settings, style.separator), "SEP",
      "put SEP between cells, and pad none"},
@@ -131,7 +133,7 @@ static bool write_report(Input *input, const Settings *settings, int format, GEr
     if (contents_stand_alone(&settings->contents) || !input->recording->sample_records)
         return show_contents_alone(input, settings, error);
     g_autoptr(Query) query = make_query(input, settings->query, error);
-    if (!query || !input_load(input, &query->needs, error) ||
+    if (!query || !input_load(input, &query->needs, error) || !query_fit(query, input->profile, error) ||
         !input_select(input, query->frames, &query->options.filter, error))
         return false;
     g_autoptr(Report) report = report_new(query, input->selection);

@@ -12,6 +12,7 @@ Folder *folder_new(const FoldPlan *plan)
     folder->contexts = interner_new(plan->column_count, 0);
     folder->nodes = interner_new(1, 0);
     folder->rows = interner_new(2, sizeof(Cost));
+    folder->blocks = blocks_new();
     if (plan->payload_needs)
         folder->cutter = payload_cutter_new(plan->payloads, plan->payload_needs);
     return folder;
@@ -23,6 +24,7 @@ void folder_free(Folder *folder)
     interner_clear(&folder->contexts);
     interner_clear(&folder->nodes);
     interner_clear(&folder->rows);
+    interner_clear(&folder->blocks);
     payload_cutter_free(folder->cutter);
     g_free(folder);
 }
@@ -92,7 +94,12 @@ G_GNUC_NO_INLINE static uint64_t rare_column_value(Folder *folder, const Sample 
     case COLUMN_BRANCH_SOURCE:
         return locator_intern(&folder->locator,
                               locator_resolve_branch(&folder->locator, folder->branch.source));
+    case COLUMN_BLOCK_START:
+        return locator_intern(&folder->locator,
+                              locator_resolve_branch(&folder->locator, folder->block_start));
     case COLUMN_CODE:
+        if (folder->plan->counting == COUNT_BLOCKS)
+            return locator_intern(&folder->locator, locator_resolve_branch(&folder->locator, sample->ip));
         return place_of(folder, sample, sample->ip);
     case COLUMN_DATA:
         return place_of(folder, sample, sample->address);
@@ -219,12 +226,27 @@ static void add_branches(Folder *folder, Sample sample)
     }
 }
 
+static void add_timed_blocks(Folder *folder, Sample sample)
+{
+    BlockReader reader = block_reader_new(&sample, folder->plan->recording->header.swapped);
+    while (block_reader_next(&reader)) {
+        folder->block_start = reader.start;
+        sample.ip = reader.branch.source;
+        sample.period = reader.branch.cycles;
+        if (sample.period)
+            add_to_row(folder, &sample,
+                       (Stack){locator_resolve_branch(&folder->locator, sample.ip), NO_STACK});
+    }
+}
+
 static inline void add_sample(Folder *folder, Sample *sample, Stack stack)
 {
     if (folder->plan->counting == COUNT_WEIGHTS)
         sample->period = MAX(weight_of(sample, COLUMN_WEIGHT1), 1);
     if (folder->plan->counting == COUNT_BRANCHES)
         add_branches(folder, *sample);
+    else if (folder->plan->counting == COUNT_BLOCKS)
+        add_timed_blocks(folder, *sample);
     else
         add_to_row(folder, sample, stack);
 }
@@ -266,6 +288,9 @@ void folder_add_batch(Folder *folder, const Batch *batch)
         folder->last_time = MAX(folder->last_time, sample.time);
         enter_thread(folder, &sample, position);
         const Stack stack = intern_stack(folder, &sample);
+        if (folder->plan->blocks && sample.branches.size)
+            blocks_add(&folder->blocks, &folder->locator, intern_context(folder, &sample),
+                       block_reader_new(&sample, header->swapped));
         if (sample.counters.size)
             growth = add_counters(folder, &sample, stack, growth);
         else

@@ -1,7 +1,7 @@
 /* One loading thread's share of the samples, folded into rows. It takes no lock and shares nothing. */
 #pragma once
 
-#include "perfdata/branch.h"
+#include "profile/blocks.h"
 #include "profile/needs.h"
 #include "profile/payloads.h"
 #include "profile/stack.h"
@@ -11,7 +11,7 @@ typedef struct {
     const Recording *recording;
     Machine *machine;
     const Arch *arch;
-    bool stacks, branch_history;
+    bool stacks, branch_history, blocks;
     const PayloadNeeds *payload_needs; /* or NULL */
     PayloadPool *payloads;
     Counting counting;
@@ -42,10 +42,12 @@ typedef struct {
     Interner contexts;     /* a word for each of the plan's columns */
     Interner nodes;        /* pack_pair(caller, place) */
     Interner rows;         /* FoldedRow */
+    Interner blocks;
     Waiting waiting;
     uint64_t unreadable_samples;
     uint64_t first_time, last_time;
-    Branch branch; /* the one that is being added */
+    Branch branch;        /* the one that is being added */
+    uint64_t block_start; /* likewise */
 
     /* What the last sample had. The next one mostly has the same. */
     EpochSpan span;

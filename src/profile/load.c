@@ -34,6 +34,7 @@ static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
                      .time_quantum = MAX(options->needs.time_quantum, 1),
                      .cache_line_size = topology_cache_line_size(&profile->recording->header),
                      .branch_history = options->needs.branch_history,
+                     .blocks = options->needs.blocks,
                      .payload_needs = options->needs.payloads,
                      .payloads = profile->payloads};
     for (unsigned column = 0; column < COLUMNS; column++) {
@@ -120,6 +121,12 @@ Profile *profile_load(Recording *recording, const LoadOptions *options, BinarySt
              recording->name);
         return NULL;
     }
+    if (!profile->row_count && options->needs.counting == COUNT_BLOCKS) {
+        fail(error,
+             "%s has no cycle counts; --total-cycles needs `perf record -b` on a processor that counts them",
+             recording->name);
+        return NULL;
+    }
     if (!profile->row_count) {
         fail(error, "%s has no samples that %s; record it again", recording->name,
              profile->damaged_samples ? "can be read" : "count anything");
@@ -140,6 +147,7 @@ void profile_free(Profile *profile)
     table_memory_free(profile->nodes, profile->node_count * sizeof(StackNode));
     table_memory_free(profile->rows, profile->row_count * sizeof(ProfileRow));
     g_free(profile->contexts);
+    g_free(profile->blocks);
     g_free(profile->events);
     g_ptr_array_unref(profile->warnings);
     payload_pool_free(profile->payloads);

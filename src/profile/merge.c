@@ -98,6 +98,7 @@ void merge_folders(Profile *profile, Folder **folders, size_t count, unsigned jo
             renumber_location_columns(folders[i], locations);
         shares[i] = (Share){folders[i], locations, join(&first->contexts, &folders[i]->contexts),
                             profile->node_count, profile->row_count};
+        blocks_merge(profile, &folders[i]->blocks, locations, shares[i].contexts);
         profile->node_count += folders[i]->nodes.count + folders[i]->rows.count;
         profile->row_count += folders[i]->rows.count;
     }

@@ -1,4 +1,5 @@
 sources += files(
+  'blocks.c',
   'branch_history.c',
   'chain_end.c',
   'fold.c',

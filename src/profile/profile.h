@@ -91,7 +91,8 @@ typedef enum {
 
     /* These are indexes into `locations`. */
     COLUMN_BRANCH_SOURCE,
-    COLUMN_CODE, /* of the sample itself, for keys that its callers' rows are to share */
+    COLUMN_BLOCK_START, /* needs COUNT_BLOCKS */
+    COLUMN_CODE,        /* of the sample itself, for keys that its callers' rows are to share */
     COLUMN_DATA,
     COLUMN_CACHE_LINE, /* of the first byte in the data's line */
     COLUMNS
@@ -100,13 +101,37 @@ typedef enum {
 #define COLUMN_BIT(column) ((uint64_t)1 << (column))
 #define LOCATION_COLUMNS                                                                                     \
     (COLUMN_BIT(COLUMN_BRANCH_SOURCE) | COLUMN_BIT(COLUMN_CODE) | COLUMN_BIT(COLUMN_DATA) |                  \
-     COLUMN_BIT(COLUMN_CACHE_LINE))
+     COLUMN_BIT(COLUMN_CACHE_LINE) | COLUMN_BIT(COLUMN_BLOCK_START))
 
 typedef struct {
     uint32_t context; /* see `profile_column` */
     uint32_t stack;   /* its innermost node is where the samples hit */
     Cost cost;
 } ProfileRow;
+
+typedef struct {
+    uint64_t count, mispredicted;
+    uint64_t timed, cycles; /* how many of the runs have a cycle count, and the sum of those */
+    uint32_t least_cycles, most_cycles;
+} BlockRuns;
+
+static inline void block_runs_add(BlockRuns *sum, BlockRuns runs)
+{
+    if (runs.timed && (!sum->timed || runs.least_cycles < sum->least_cycles))
+        sum->least_cycles = runs.least_cycles;
+    sum->most_cycles = MAX(sum->most_cycles, runs.most_cycles);
+    sum->count += runs.count;
+    sum->mispredicted += runs.mispredicted;
+    sum->timed += runs.timed;
+    sum->cycles += runs.cycles;
+}
+
+/* See profile/blocks.h. Like rows, blocks are not unique. */
+typedef struct {
+    uint32_t context;    /* of the loaded profile, even in a selection */
+    uint32_t start, end; /* locations; a start that is not known is address 0 of [unknown] */
+    BlockRuns runs;
+} ProfileBlock;
 
 typedef struct {
     const char *name;
@@ -124,6 +149,10 @@ typedef struct {
     StackNode *nodes;
     ProfileRow *rows;
     uint32_t event_count, location_count, node_count, row_count;
+
+    ProfileBlock *blocks; /* only if they were asked for */
+    uint32_t block_count;
+    bool has_block_cycles;
 
     uint64_t *contexts;
     uint32_t context_count, context_width;

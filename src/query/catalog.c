@@ -53,6 +53,12 @@ static void add_family(Catalog *catalog, const Key *family)
         add_key(catalog, key);
 }
 
+static void add_fields(Catalog *catalog, const Field *fields)
+{
+    for (const Field *field = fields; field->name; field++)
+        g_array_append_vals(catalog->entries, &(CatalogEntry){.field = field}, 1);
+}
+
 /* In this order, names that are cut short mean what they do in perf. */
 static void add_entries(Catalog *catalog)
 {
@@ -63,13 +69,18 @@ static void add_entries(Catalog *catalog)
     add_key(catalog, &catalog->time.key);
     add_family(catalog, id_keys);
     add_family(catalog, parent_keys);
-    for (const Field *field = all_fields; field->name; field++)
-        g_array_append_vals(catalog->entries, &(CatalogEntry){.field = field}, 1);
+    add_fields(catalog, all_fields);
     if (catalog->counting == COUNT_BRANCHES)
         add_family(catalog, branch_keys);
     add_family(catalog, memory_keys);
     if (catalog->counting != COUNT_BRANCHES)
         add_family(catalog, branch_keys);
+    add_key(catalog, ipc_key);
+    add_key(catalog, coverage_key);
+    if (catalog->counting == COUNT_BLOCKS) {
+        add_key(catalog, block_key);
+        add_fields(catalog, block_fields);
+    }
 }
 
 Catalog *catalog_new(const Recording *recording, const KeyOptions *options, Counting counting, GError **error)
@@ -101,6 +112,8 @@ const char *catalog_default_keys(const Catalog *catalog)
 {
     if (catalog->counting == COUNT_BRANCHES)
         return BRANCH_KEYS;
+    if (catalog->counting == COUNT_BLOCKS)
+        return "block,dso";
     if (catalog->counting == COUNT_WEIGHTS)
         return g_str_equal(catalog->arch, "x86_64")     ? MEMORY_KEYS ",local_retire_lat"
                : g_str_has_prefix(catalog->arch, "ppc") ? MEMORY_KEYS ",local_p_stage_cyc"
@@ -167,7 +180,8 @@ bool catalog_find(Catalog *catalog, const char *name, GArray *entries, GError **
     if (requirement.fields && !(requirement.fields & catalog->recorded_fields))
         return fail(error, "this recording has no data for the key %s; record with `perf record %s`",
                     name_of(*entry), requirement.record_option);
-    if (requirement.fields == PERF_SAMPLE_BRANCH_STACK && catalog->counting != COUNT_BRANCHES)
+    if (requirement.fields == PERF_SAMPLE_BRANCH_STACK && catalog->counting != COUNT_BRANCHES &&
+        entry->key != ipc_key && entry->key != coverage_key)
         return fail_usage(error, "the key %s is for branch records; report them with -b", name_of(*entry));
     g_array_append_vals(entries, entry, 1);
     return true;

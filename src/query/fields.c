@@ -63,6 +63,14 @@ const Field all_fields[] = {
     {0},
 };
 
+const Field block_fields[] = {
+    {"cycles_share", "Sampled Cycles%", FIELD_SHARE, .sum = SUM_PERIOD},
+    {"total_cycles", "Sampled Cycles", FIELD_TOTAL, .sum = SUM_PERIOD},
+    {"mean_cycles_share", "Avg Cycles%", FIELD_SHARE, .sum = SUM_PERIOD, .of_mean = true},
+    {"mean_cycles", "Avg Cycles", FIELD_MEAN, .sum = SUM_PERIOD},
+    {0},
+};
+
 const Field *const self_field = &all_fields[SELF], *const children_field = &all_fields[CHILDREN];
 
 const char *field_alias(const char *name)

@@ -21,10 +21,11 @@ typedef struct {
     uint64_t (*measure)(const Profile *profile, const ProfileRow *row);
     uint64_t columns;
     Requirement requirement;
+    bool of_mean; /* a share is that of the row's mean, not of its sum */
 } Field;
 
-/* It ends with a field that has no name. */
-extern const Field all_fields[];
+/* These end with a field that has no name. The second are for COUNT_BLOCKS. */
+extern const Field all_fields[], block_fields[];
 
 extern const Field *const self_field, *const children_field;
 

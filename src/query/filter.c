@@ -67,6 +67,8 @@ bool filter_add_needs(const Filter *filter, const Recording *recording, LoadNeed
                           "filters on stacks would take branches for calls; leave out the branch history");
     if (needs->counting == COUNT_BRANCHES && filter_needs_inlines(filter))
         return fail_usage(error, "branch records have no stacks to filter; add --no-branch-stack");
+    if (needs->counting == COUNT_BLOCKS && filter_needs_inlines(filter))
+        return fail_usage(error, "blocks have no stacks to filter; leave out --total-cycles");
     needs->stacks |= filter_needs_inlines(filter);
     return check_rules(filter, recorded, error);
 }

@@ -1,5 +1,7 @@
 #include "query/grouping.h"
 
+#include "query/block_figures.h"
+
 static void classify_contexts(Grouping *grouping, const KeyScope *scope, uint64_t *ids)
 {
     const Profile *profile = grouping->profile;
@@ -34,7 +36,8 @@ Grouping *grouping_new(const Selection *selection, KeyList keys)
     grouping->profile = &selection->profile;
     grouping->frames = selection->frames;
     grouping->texts = g_string_chunk_new(4096);
-    const KeyScope scope = {grouping->profile, grouping->frames, grouping->texts};
+    g_autoptr(BlockIndex) blocks = block_index_new(grouping->profile);
+    const KeyScope scope = {grouping->profile, grouping->frames, grouping->texts, blocks};
     grouping->key_count = keys.count;
     grouping->values = g_new(ValueSet, keys.count);
     grouping->slots = g_new(uint32_t, keys.count);

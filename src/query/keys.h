@@ -25,6 +25,7 @@ typedef struct {
     const Profile *profile;
     const FrameSet *frames;
     GStringChunk *texts; /* for texts that the key makes itself */
+    struct BlockIndex *blocks;
 } KeyScope;
 
 /* What a recording must have for a key or a field to mean anything. */
@@ -52,6 +53,7 @@ struct Key {
     bool sorts_by_number, descending, right_aligned;
     bool ties_by_detail; /* rows of equal cost go by falling detail, and then by falling text, as in perf */
     bool is_number;      /* JSON has it as one */
+    bool is_fraction;    /* the same, with decimals; null where its text is no number */
     bool has_mark;       /* its text may start with a mark such as "[k] ", which JSON and CSV leave out */
     bool times_samples;  /* a row shows the number multiplied by its samples */
 
@@ -73,9 +75,10 @@ typedef struct {
 
 /* Families end with a key that has no name. */
 extern const Key code_keys[], sample_keys[], id_keys[], weight_keys[], branch_keys[], memory_keys[],
-    parent_keys[];
+    parent_keys[], block_keys[];
 
 extern const Key *const comm_key, *const object_key, *const symbol_key, *const line_key;
+extern const Key *const ipc_key, *const coverage_key, *const block_key;
 
 /* What a call graph shows for a frame: the function's bare name. It is no sort key. */
 extern const Key function_key;

@@ -95,7 +95,7 @@ static bool parse_option(Parser *parser, const char *option, const char *text, G
 
 static gboolean is_cost(const ReportColumn *column)
 {
-    return column->field == self_field || column->field == children_field;
+    return column->field == self_field || column->field == children_field || column->field == block_fields;
 }
 
 /* Rows sort by cost first, unless the sort keys give it a place themselves. */
@@ -163,6 +163,15 @@ void layout_remove_key(Layout *layout, const Key *key)
     g_ptr_array_remove_index(layout->keys, index);
     remove_key_column(layout->shown, index);
     remove_key_column(layout->order, index);
+}
+
+void layout_add_key(Layout *layout, const Key *key, const Key *after)
+{
+    const ReportColumn *neighbour = columns_find(layout->shown, after, NULL);
+    const ReportColumn column = {key, NULL, layout->keys->len, neighbour->level};
+    g_ptr_array_add(layout->keys, (void *)key);
+    g_array_insert_val(layout->shown, neighbour - (ReportColumn *)layout->shown->data + 1, column);
+    g_array_append_val(layout->order, column);
 }
 
 void layout_clear(Layout *layout)

@@ -31,6 +31,9 @@ void layout_clear(Layout *layout);
 /* For a flat layout. Does nothing if it lacks the key. */
 void layout_remove_key(Layout *layout, const Key *key);
 
+/* For a flat layout that shows `after`. The new key sorts last. */
+void layout_add_key(Layout *layout, const Key *key, const Key *after);
+
 static inline KeyList layout_keys(const Layout *layout)
 {
     return (KeyList){(const Key **)layout->keys->pdata, layout->keys->len};

@@ -1,4 +1,6 @@
 sources += files(
+  'block_figures.c',
+  'block_keys.c',
   'branch_keys.c',
   'call_graph.c',
   'catalog.c',

@@ -1,5 +1,7 @@
 #include "query/query.h"
 
+#include "profile/blocks.h"
+
 FixedKey query_fixed_key(const Query *query, size_t index)
 {
     const Filter *filter = &query->options.filter;
@@ -62,15 +64,11 @@ static const char *default_keys(const Query *query)
     return configured && *configured && g_str_equal(keys, DEFAULT_KEYS) ? configured : keys;
 }
 
-/* `perf record --call-graph lbr` keeps calls where the branch records would be. */
 static bool has_branch_records(const EventList *list)
 {
-    for (uint32_t i = 0; i < list->events->len; i++) {
-        const Event *event = event_at(list, i);
-        if (event->sample_type & PERF_SAMPLE_BRANCH_STACK &&
-            !(event->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
+    for (uint32_t i = 0; i < list->events->len; i++)
+        if (event_has_branch_records(event_at(list, i)))
             return true;
-    }
     return false;
 }
 
@@ -88,6 +86,15 @@ static bool choose_counting(const Recording *recording, const QueryOptions *opti
     if (options->branch_stack == SWITCH_ON && !(fields & PERF_SAMPLE_BRANCH_STACK))
         return fail(error, "%s has no branch records; --branch-stack needs `perf record -b`",
                     recording->name);
+    if (options->total_cycles) {
+        *counting = COUNT_BLOCKS;
+        if (options->memory || options->graphs.branches)
+            return fail_usage(error,
+                              "--total-cycles counts blocks; leave out --mem-mode and the branch history");
+        return has_branch_records(&recording->header.events) ||
+               fail(error, "%s has no branch records; --total-cycles needs `perf record -b`",
+                    recording->name);
+    }
     const bool branches = !options->graphs.branches &&
                           switch_or(options->branch_stack, has_branch_records(&recording->header.events));
     *counting = options->memory ? COUNT_WEIGHTS : branches ? COUNT_BRANCHES : COUNT_SAMPLES;
@@ -98,6 +105,35 @@ static bool choose_counting(const Recording *recording, const QueryOptions *opti
 static bool splits_one_function(const Filter *filter)
 {
     return filter_rule(filter, RULE_CALLERS) || filter_rule(filter, RULE_CALLEES);
+}
+
+static bool shows_ipc(const Layout *layout)
+{
+    return columns_find(layout->shown, ipc_key, NULL) || columns_find(layout->shown, coverage_key, NULL);
+}
+
+static void offer_ipc(Query *query)
+{
+    Layout *layout = &query->layout;
+    query->offers_ipc = columns_find(layout->shown, symbol_key, NULL) && !shows_ipc(layout) &&
+                        !query->options.hierarchy && !query->options.fields;
+    if (!query->offers_ipc)
+        return;
+    layout_add_key(layout, ipc_key, symbol_key);
+    layout_add_key(layout, coverage_key, ipc_key);
+}
+
+bool query_fit(Query *query, const Profile *profile, GError **error)
+{
+    if (profile->has_block_cycles || !shows_ipc(&query->layout))
+        return true;
+    if (!query->offers_ipc)
+        return fail(error,
+                    "%s has no cycle counts; IPC needs `perf record -b` on a processor that counts them",
+                    profile->recording->name);
+    layout_remove_key(&query->layout, ipc_key);
+    layout_remove_key(&query->layout, coverage_key);
+    return true;
 }
 
 Query *query_new(const Recording *recording, const QueryOptions *options, GError **error)
@@ -114,15 +150,16 @@ Query *query_new(const Recording *recording, const QueryOptions *options, GError
     if (counting == COUNT_WEIGHTS && (!options->sort || strchr(options->sort, '+')))
         catalog_assume_fields(query->catalog, PERF_SAMPLE_WEIGHT | PERF_SAMPLE_ADDR);
 
-    const bool has_stacks =
-        counting != COUNT_BRANCHES && event_list_fields(&recording->header.events) & STACK_FIELDS;
+    const bool has_stacks = counting != COUNT_BRANCHES && counting != COUNT_BLOCKS &&
+                            event_list_fields(&recording->header.events) & STACK_FIELDS;
     const bool children = has_stacks && counting == COUNT_SAMPLES &&
                           switch_or(options->children, !splits_one_function(&options->filter)) &&
                           !options->hierarchy;
-    g_autofree char *fields =
-        g_strconcat(children ? "overhead_children," : "", "overhead",
-                    options->cpu_utilization ? ",overhead_sys,overhead_us" : "",
-                    options->sample_counts ? ",sample" : "", options->total_period ? ",period" : "", NULL);
+    g_autofree char *fields = g_strconcat(
+        children ? "overhead_children," : "",
+        options->total_cycles ? "cycles_share,total_cycles,mean_cycles_share,mean_cycles" : "overhead",
+        options->cpu_utilization ? ",overhead_sys,overhead_us" : "", options->sample_counts ? ",sample" : "",
+        options->total_period ? ",period" : "", NULL);
     const LayoutRequest request = {
         options->sort, options->fields,    default_keys(query),
         fields,        options->hierarchy, .last_keys = options->filter.parent ? parent_keys->name : NULL};
@@ -145,6 +182,8 @@ Query *query_new(const Recording *recording, const QueryOptions *options, GError
                                                         : query->layout.has_children);
     if (!settle_filter(query, recording, error))
         return NULL;
+    if (has_branch_records(&recording->header.events))
+        offer_ipc(query);
     gather_needs(query);
     return g_steal_pointer(&query);
 }

@@ -15,7 +15,7 @@ typedef struct {
     bool keeps_empty_events;
     Switch children, group, inlines;
     Switch branch_stack; /* by default, for a recording that has branch records */
-    bool memory;
+    bool memory, total_cycles;
     bool hierarchy, sample_counts, total_period, cpu_utilization, full_paths;
     bool omits_fixed_keys; /* those that the filter leaves one value, as in perf's text */
     unsigned group_sort_index;
@@ -30,6 +30,7 @@ typedef struct {
     Catalog *catalog;
     Layout layout;
     bool has_graphs, callers_first;
+    bool offers_ipc; /* the IPC columns were not asked for */
     LoadNeeds needs;
     FrameOptions frames; /* without jobs and progress */
 } Query;
@@ -45,5 +46,10 @@ enum { FIXABLE_KEYS = 3 };
 FixedKey query_fixed_key(const Query *query, size_t index);
 
 Query *query_new(const Recording *recording, const QueryOptions *options, GError **error);
+
+/* Only the samples tell whether there are cycle counts. Without, this drops the IPC columns, or fails if they
+ * were asked for. Call it once the profile is loaded. */
+bool query_fit(Query *query, const Profile *profile, GError **error);
+
 void query_free(Query *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)

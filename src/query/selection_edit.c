@@ -16,6 +16,19 @@ static ProfileRow *rows_to_write(const Selection *selection)
                                                   : selection->profile.rows;
 }
 
+static void keep_blocks(Selection *selection, const bool *of_context)
+{
+    Profile *profile = &selection->profile;
+    ProfileBlock *kept = g_new(ProfileBlock, profile->block_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < profile->block_count; i++)
+        if (of_context[profile->blocks[i].context])
+            kept[count++] = profile->blocks[i];
+    free_unless_shared(profile->blocks, selection->whole->profile->blocks);
+    profile->blocks = kept;
+    profile->block_count = count;
+}
+
 void selection_keep_rows(Selection *selection, const bool *of_context, const bool *of_node)
 {
     Profile *profile = &selection->profile;
@@ -27,6 +40,8 @@ void selection_keep_rows(Selection *selection, const bool *of_context, const boo
     }
     profile->rows = kept;
     profile->row_count = count;
+    if (of_context)
+        keep_blocks(selection, of_context);
 }
 
 ProfileRow *selection_own_rows(Selection *selection)
@@ -97,6 +112,7 @@ void selection_release(Selection *selection)
     if (selection->profile.rows != whole->rows)
         table_memory_free(selection->profile.rows, whole->row_count * sizeof(ProfileRow));
     free_unless_shared(selection->profile.events, whole->events);
+    free_unless_shared(selection->profile.blocks, whole->blocks);
     selection_set_nodes(selection, NULL, 0);
     selection_set_contexts(selection, NULL, 0);
     selection_set_frames(selection, NULL, NULL, 0);

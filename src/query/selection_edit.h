@@ -3,7 +3,8 @@
 
 #include "query/selection.h"
 
-/* Keeps the rows whose context, or whose innermost node, is flagged. The other of the two is NULL. */
+/* Keeps the rows whose context, or whose innermost node, is flagged. The other of the two is NULL.
+ * Blocks go by their context alone. */
 void selection_keep_rows(Selection *selection, const bool *of_context, const bool *of_node);
 
 /* The rows, to be changed in place. */

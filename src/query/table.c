@@ -221,14 +221,21 @@ void table_free(Table *table)
     g_free(table);
 }
 
+/* What a field's sum is divided by. */
+static uint64_t whole_of(const Table *table, const TableRow *row, const Field *field, uint32_t member)
+{
+    const uint64_t samples = table_sum(table, row, member, SUM_SAMPLES);
+    return field->form == FIELD_SHARE ? table_base(table, member).period * (field->of_mean ? samples : 1)
+                                      : samples;
+}
+
 double table_number(const Table *table, const TableRow *row, const ReportColumn *column, uint32_t member)
 {
     const double sum = (double)table_sum(table, row, member, column->index);
     if (column->field->form == FIELD_TOTAL)
         return sum;
     const bool is_share = column->field->form == FIELD_SHARE;
-    const uint64_t whole =
-        is_share ? table_base(table, member).period : table_sum(table, row, member, SUM_SAMPLES);
+    const uint64_t whole = whole_of(table, row, column->field, member);
     return whole ? (is_share ? 100 * sum : sum) / (double)whole : 0;
 }
 
@@ -239,7 +246,7 @@ void table_append_number(GString *to, const Table *table, const TableRow *row, c
     if (column->field->form == FIELD_TOTAL)
         text_append_decimal(to, sum);
     else if (column->field->form == FIELD_SHARE)
-        text_append_percent(to, sum, table_base(table, member).period);
+        text_append_percent(to, sum, whole_of(table, row, column->field, member));
     else
         text_append_fixed(to, table_number(table, row, column, member), 1);
 }

@@ -33,7 +33,12 @@ static void write_cell(Writer *writer, const TableRow *row, const ReportColumn *
         const char *text =
             value_as_data(writer->scratch, values, table_value(table, row, column->index), writer->names);
         guint64 number;
-        if (column->key->is_number && g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT64, &number, NULL))
+        if (column->key->is_fraction && g_ascii_isdigit(*text))
+            json_double(&writer->json, column->key->name, g_ascii_strtod(text, NULL));
+        else if (column->key->is_fraction)
+            json_string(&writer->json, column->key->name, NULL);
+        else if (column->key->is_number &&
+                 g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT64, &number, NULL))
             json_unsigned(&writer->json, column->key->name, number);
         else
             json_string(&writer->json, column->key->name,
