@@ -52,13 +52,13 @@ static void add_function(Gathering *gathering, const Candidate *candidate)
         g_ptr_array_add(annotation->warnings, g_steal_pointer(&message));
 }
 
-static GArray *find_candidates(const Profile *profile, const AnnotationQuery *query, GError **error)
+static GArray *find_candidates(const Selection *selection, const AnnotationQuery *query, GError **error)
 {
     if (query->function)
         return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Candidate)),
                                    &(Candidate){query->object, query->function, 0, true}, 1);
-    return query->name ? functions_named(profile, query->name, query->code.names, error)
-                       : functions_with_self_cost(profile, error);
+    return query->name ? functions_named(&selection->profile, query->name, query->code.names, error)
+                       : functions_with_self_cost(selection, error);
 }
 
 static bool add_functions(Annotation *annotation, const AnnotationQuery *query, const GArray *candidates,
@@ -70,32 +70,67 @@ static bool add_functions(Annotation *annotation, const AnnotationQuery *query, 
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL), reported = g_hash_table_new(NULL, NULL);
     Gathering gathering = {annotation, query, cold, taken, reported, NULL};
     annotation->subjects = g_new0(Subject, MIN(limit, candidates->len));
-    for (guint i = 0; i < candidates->len && annotation->subject_count < limit; i++) {
+    guint i = 0;
+    for (; i < candidates->len && annotation->subject_count < limit; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
         /* Heat adds the events' shares up, so below the limit none of them reaches it. */
         if (!query->name && i && 100 * candidate->heat < query->percent_limit)
             break;
         add_function(&gathering, candidate);
     }
+    annotation->left_out = candidates->len - i;
     if (!annotation->subject_count)
         g_propagate_error(error, g_steal_pointer(&gathering.failure));
     g_clear_error(&gathering.failure);
     return annotation->subject_count;
 }
 
+static GArray *find_hosts(Annotation *annotation, const AnnotationQuery *query)
+{
+    GArray *hosts = functions_inlining(annotation->profile, query->name, query->jobs, &query->progress);
+    if (hosts)
+        g_ptr_array_add(
+            annotation->warnings,
+            g_strdup_printf("%s has no code of its own, so this shows where it is inlined", query->name));
+    return hosts;
+}
+
 /* Of the two errors, one that suggests a file is the more likely to help. */
+static GArray *find_file(Annotation *annotation, const AnnotationQuery *query, const GError *no_function,
+                         GError **error)
+{
+    g_autoptr(GError) no_file = NULL;
+    GArray *sites = sites_in_files(annotation, query, &no_file);
+    if (no_file)
+        g_propagate_error(error, g_steal_pointer(&no_file));
+    else if (!sites)
+        set_error(error, ERROR_NO_RESULT,
+                  "no sample is in a source file named '%s' (`hotlens report -s srcfile` lists those with "
+                  "samples), and %s",
+                  query->name, no_function->message);
+    return sites;
+}
+
 static GArray *find_sites(Annotation *annotation, const AnnotationQuery *query, GError **error)
 {
-    g_autoptr(GError) no_function = NULL, no_file = NULL;
-    g_autoptr(GArray) candidates = find_candidates(annotation->profile, query, &no_function);
-    if (candidates)
-        return add_functions(annotation, query, candidates, error) ? sites_in_functions(annotation, query)
-                                                                   : NULL;
-    GArray *sites =
-        query->name && strpbrk(query->name, "./") ? sites_in_files(annotation, query, &no_file) : NULL;
-    if (!sites)
-        g_propagate_error(error, no_file ? g_steal_pointer(&no_file) : g_steal_pointer(&no_function));
-    return sites;
+    g_autoptr(GError) no_function = NULL;
+    g_autoptr(GArray) candidates = find_candidates(annotation->selection, query, &no_function);
+    if (!candidates && query->name && strpbrk(query->name, "./"))
+        return find_file(annotation, query, no_function, error);
+    if (!candidates && query->name)
+        candidates = find_hosts(annotation, query);
+    if (!candidates) {
+        g_propagate_error(error, g_steal_pointer(&no_function));
+        return NULL;
+    }
+    if (query->name && !query->function)
+        functions_keep_rows(annotation->selection, candidates);
+    if (!candidates->len) {
+        set_error(error, ERROR_NO_RESULT, "%s is not among the functions that --dsos or --symbols choose",
+                  query->name);
+        return NULL;
+    }
+    return add_functions(annotation, query, candidates, error) ? sites_in_functions(annotation, query) : NULL;
 }
 
 static int compare_inclusive(const void *left, const void *right, void *profile)

@@ -39,12 +39,20 @@ typedef struct {
     BranchFigures branches;
 } AnnotatedInstruction;
 
+/* Whether it has cost that only stacks can show. */
+static inline bool instruction_calls(const AnnotatedInstruction *instruction)
+{
+    const Decoded *decoded = &instruction->code->decoded;
+    return decoded->kind == INSTRUCTION_CALL || decoded->kind == INSTRUCTION_SYSTEM_CALL;
+}
+
 /* A line that has code. */
 typedef struct {
     const char *file;
     uint32_t number;
     Costs costs;
     uint32_t hottest_instruction; /* the first of those that cost most; NO_INDEX where there are none */
+    bool has_calls;               /* among its instructions, inlined ones too */
 } AnnotatedLine;
 
 typedef struct {
@@ -81,7 +89,7 @@ typedef struct {
 typedef struct {
     const SharedObject *object; /* together with `function` */
     const Symbol *function;
-    const char *name; /* of functions, or else of source files */
+    const char *name; /* of functions, or else of source files, or else of an inlined function */
 
     unsigned max_functions; /* 0 for all */
     double percent_limit;   /* for the last case: leaves out functions with a lower share */
@@ -95,6 +103,7 @@ typedef struct Annotation {
     const Profile *profile; /* the selection's */
     Subject *subjects;      /* hottest first; there is at least one */
     uint32_t subject_count;
+    uint32_t left_out;             /* functions that the query's limits cut off */
     bool has_branches, has_cycles; /* whether the recording has any for `BranchFigures` */
     GPtrArray *warnings;           /* lines for the user: what is left out, and why */
 

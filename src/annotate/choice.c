@@ -4,6 +4,7 @@
 #include "base/interner.h"
 #include "base/suggest.h"
 #include "binary/generated_code.h"
+#include "binary/sources.h"
 
 double heat_of(const Profile *profile, const Cost *costs)
 {
@@ -112,9 +113,34 @@ static char *hint_about_nameless(const Profile *profile)
     return g_strdup("");
 }
 
-GArray *functions_with_self_cost(const Profile *profile, GError **error)
+void functions_keep_rows(const Selection *selection, GArray *functions)
 {
+    if (!selection->has_no_row)
+        return;
+    g_autoptr(GHashTable) with_rows = g_hash_table_new(NULL, NULL); /* symbols and binaries */
+    for (uint32_t i = 0; i < selection->profile.location_count; i++) {
+        if (!selection_has_no_row(selection, i)) {
+            g_hash_table_add(with_rows, (void *)selection->profile.locations[i].symbol);
+            g_hash_table_add(with_rows, selection->profile.locations[i].object->binary);
+        }
+    }
+    guint kept = 0;
+    for (guint i = 0; i < functions->len; i++) {
+        const Candidate function = g_array_index(functions, Candidate, i);
+        if (g_hash_table_contains(with_rows,
+                                  function.is_sampled ? (void *)function.symbol : function.object->binary))
+            g_array_index(functions, Candidate, kept++) = function;
+    }
+    g_array_set_size(functions, kept);
+}
+
+GArray *functions_with_self_cost(const Selection *selection, GError **error)
+{
+    const Profile *profile = &selection->profile;
     g_autoptr(GArray) functions = rank(profile, BY_SYMBOL);
+    functions_keep_rows(selection, functions);
+    if (selection->has_no_row && functions->len && g_array_index(functions, Candidate, 0).heat == 0)
+        return g_steal_pointer(&functions);
     while (functions->len && g_array_index(functions, Candidate, functions->len - 1).heat == 0)
         g_array_set_size(functions, functions->len - 1);
     if (functions->len)
@@ -127,17 +153,44 @@ GArray *functions_with_self_cost(const Profile *profile, GError **error)
 
 typedef struct {
     const char *wanted;
-    size_t length;
     bool is_identifier; /* then it is spelt out in the raw name of whatever it matches */
     GString *scratch;
 } Matcher;
 
+static Matcher matcher_of(const char *name, GString *scratch)
+{
+    return (Matcher){name, !name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")], scratch};
+}
+
+/* What follows the template arguments that `name` starts with; `name` itself if they never end. */
+static const char *skip_arguments(const char *name)
+{
+    int depth = 0;
+    for (const char *at = name; *at; at++)
+        if ((depth += (*at == '<') - (*at == '>')) == 0)
+            return at + 1;
+    return name;
+}
+
+static bool is_suffix_of_copy(const char *rest)
+{
+    static const char *const suffixes[] = {".constprop.", ".isra.", ".part.", ".lto_priv.", ".llvm."};
+    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
+        if (g_str_has_prefix(rest, suffixes[i]))
+            return true;
+    return false;
+}
+
 static bool spelling_matches(const Matcher *matcher, const char *name)
 {
-    if (strncmp(name, matcher->wanted, matcher->length) != 0)
-        return false;
-    const char *rest = name + matcher->length;
-    return !*rest || (*rest == '@' && strcmp(rest, "@plt") != 0);
+    for (const char *wanted = matcher->wanted;; wanted++, name++) {
+        if (*name == '<' && *wanted != '<' && wanted != matcher->wanted)
+            name = skip_arguments(name);
+        if (!*wanted)
+            return !*name || (*name == '@' && strcmp(name, "@plt") != 0) || is_suffix_of_copy(name);
+        if (*name != *wanted)
+            return false;
+    }
 }
 
 static const char *spell(GString *scratch, const Symbol *symbol, NameStyle style)
@@ -203,8 +256,7 @@ static void add_self_costs(const Profile *profile, GArray *functions)
 GArray *functions_named(const Profile *profile, const char *name, NameStyle style, GError **error)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
-    const Matcher matcher = {name, strlen(name),
-                             !name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")], scratch};
+    const Matcher matcher = matcher_of(name, scratch);
     g_autoptr(GArray) binaries = rank(profile, BY_BINARY);
     g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(Candidate));
     for (guint i = 0; i < binaries->len; i++) {
@@ -221,9 +273,37 @@ GArray *functions_named(const Profile *profile, const char *name, NameStyle styl
         explain_no_match(profile, binaries, &matcher, style, error);
         return NULL;
     }
-    if (functions->len > 1) {
-        add_self_costs(profile, functions);
-        g_array_sort(functions, compare_candidates);
-    }
+    add_self_costs(profile, functions);
+    g_array_sort(functions, compare_candidates);
     return g_steal_pointer(&functions);
+}
+
+GArray *functions_inlining(const Profile *profile, const char *name, unsigned jobs, const Progress *progress)
+{
+    g_autofree SourceRequest *requests = g_new0(SourceRequest, profile->location_count + 1);
+    for (uint32_t i = 0; i < profile->location_count; i++) {
+        const Location *location = &profile->locations[i];
+        if (location->symbol && location->is_in_binary)
+            requests[i] = (SourceRequest){.binary = location->object->binary, .address = location->address};
+    }
+    sources_find(requests, profile->location_count, jobs, progress);
+
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    const Matcher matcher = matcher_of(name, scratch);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL), wanted = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) hosts = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    for (uint32_t i = 0; i < profile->location_count; i++) {
+        const Location *location = &profile->locations[i];
+        for (uint32_t level = 0; level + 1 < requests[i].chain.count; level++) {
+            char *inlined = (char *)requests[i].chain.frames[level].function;
+            if (inlined && g_hash_table_add(seen, inlined) &&
+                symbol_matches(&matcher, &(Symbol){.name = inlined}))
+                g_hash_table_add(wanted, inlined);
+            if (g_hash_table_contains(wanted, inlined) && g_hash_table_add(seen, (void *)location->symbol))
+                g_array_append_vals(hosts, &(Candidate){location->object, location->symbol, 0, true}, 1);
+        }
+    }
+    add_self_costs(profile, hosts);
+    g_array_sort(hosts, compare_candidates);
+    return hosts->len ? g_steal_pointer(&hosts) : NULL;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "binary/demangle.h"
-#include "profile/profile.h"
+#include "query/selection.h"
 
 typedef struct {
     const SharedObject *object;
@@ -11,13 +11,21 @@ typedef struct {
     bool is_sampled; /* it is on some stack */
 } Candidate;
 
-/* Both return Candidates, hottest first, and fail if there is none. */
+/* These return Candidates, hottest first, and fail if there is none. */
 
-/* `name` is raw or demangled, with or without parameters and @VERSION. The function needs no samples, but its
- * binary does. */
+/* `name` is raw or demangled, with or without parameters, template arguments and @VERSION; it also names the
+ * compiler's copies, such as NAME.isra.0. The function needs no samples, but its binary does. */
 GArray *functions_named(const Profile *profile, const char *name, NameStyle style, GError **error);
 
-GArray *functions_with_self_cost(const Profile *profile, GError **error);
+/* Where --dsos or --symbols choose only functions without self cost, it gives those. */
+GArray *functions_with_self_cost(const Selection *selection, GError **error);
+
+/* The functions with samples in or beneath an inlined copy of `name`. NULL, and no error, if there is none.
+ */
+GArray *functions_inlining(const Profile *profile, const char *name, unsigned jobs, const Progress *progress);
+
+/* Removes the functions that --dsos or --symbols leave without a row. */
+void functions_keep_rows(const Selection *selection, GArray *functions);
 
 /* Orders costs that have one entry per event: the sum of their shares, so that no event's unit dominates. */
 double heat_of(const Profile *profile, const Cost *costs);

@@ -4,10 +4,8 @@
 #include "base/error.h"
 #include "base/suggest.h"
 
-static bool is_available(const Annotation *annotation, const ListingColumn *column, uint32_t event)
+static bool is_available(const Annotation *annotation, const ListingColumn *column)
 {
-    if (column->need == NEEDS_STACKS)
-        return annotation->profile->events[event].has_stacks;
     return column->need == NEEDS_NOTHING ||
            (column->need == NEEDS_CYCLES ? annotation->has_cycles : annotation->has_branches);
 }
@@ -15,15 +13,12 @@ static bool is_available(const Annotation *annotation, const ListingColumn *colu
 static bool check_data(const Annotation *annotation, const ListingColumn *column, GError **error)
 {
     static const char *const remedies[] = {
-        [NEEDS_STACKS] = "stacks; record with `perf record -g`",
         [NEEDS_BRANCHES] = "branch records; record with `perf record -b`",
         [NEEDS_CYCLES] =
             "branch records with cycle counts; record with `perf record -b` on a processor that counts them",
     };
-    for (uint32_t event = 0; event < annotation->profile->event_count; event++)
-        if (is_available(annotation, column, event))
-            return true;
-    return fail(error, "the column %s needs %s", column->name, remedies[column->need]);
+    return is_available(annotation, column) ||
+           fail(error, "the column %s needs %s", column->name, remedies[column->need]);
 }
 
 const ListingColumn *listing_column_find(const Annotation *annotation, const char *name, GError **error)
@@ -41,12 +36,28 @@ const ListingColumn *listing_column_find(const Annotation *annotation, const cha
     return NULL;
 }
 
+/* Without stacks, calls or inlined code, inclusive cost would only repeat self cost. */
+static bool inclusive_differs(const Listing *listing)
+{
+    const Subject *subject = listing->subject;
+    const Profile *profile = listing->annotation->profile;
+    for (uint32_t event = 0; event < profile->event_count; event++)
+        if (profile->events[event].has_stacks)
+            return true;
+    for (uint32_t i = 0; i < subject->instruction_count; i++)
+        if (instruction_calls(&subject->instructions[i]) || subject->instructions[i].source.count > 1)
+            return true;
+    return !subject->instruction_count;
+}
+
 static bool is_default(const Listing *listing, const ListingColumn *column)
 {
     const ListingOptions *options = &listing->options;
     const bool is_in_order = !options->sort && options->layout != LAYOUT_ASSEMBLY;
     if (g_str_equal(column->name, "source"))
         return !is_in_order && listing->subject->line_count;
+    if (g_str_equal(column->name, "inclusive"))
+        return column == options->sort || inclusive_differs(listing);
     if (g_str_equal(column->name, "line"))
         return is_in_order;
     if (g_str_equal(column->name, "arrows"))
@@ -60,22 +71,41 @@ static int compare_places(const void *a, const void *b)
     return (int)(*(const ListingColumn *const *)a - *(const ListingColumn *const *)b);
 }
 
+/* Adds each named column, or takes it away if its name has a - before it. */
+static bool apply_names(const Annotation *annotation, const char *names, GPtrArray *columns, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit_set(names ? names : "", "+, ", -1);
+    for (char **word = words; *word; word++) {
+        if (!**word)
+            continue;
+        const bool removes = **word == '-';
+        void *column = (void *)listing_column_find(annotation, *word + removes, error);
+        if (!column)
+            return false;
+        if (removes)
+            g_ptr_array_remove(columns, column);
+        else if (!g_ptr_array_find(columns, column, NULL))
+            g_ptr_array_add(columns, column);
+    }
+    return true;
+}
+
+bool listing_check_columns(const Annotation *annotation, const char *names, GError **error)
+{
+    g_autoptr(GPtrArray) columns = g_ptr_array_new();
+    return apply_names(annotation, names, columns, error);
+}
+
 static GPtrArray *parse_columns(const Listing *listing, const char *names, GError **error)
 {
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
-    const bool adds = !names || *names == '+';
-    for (const ListingColumn *column = listing_columns; adds && column->name; column++)
+    const bool changes_default = !names || *names == '+' || *names == '-';
+    for (const ListingColumn *column = listing_columns; changes_default && column->name; column++)
         if (is_default(listing, column))
             g_ptr_array_add(columns, (void *)column);
-    g_auto(GStrv) words = g_strsplit_set(names ? names : "", "+, ", -1);
-    for (char **word = words; *word; word++) {
-        const ListingColumn *column = **word ? listing_column_find(listing->annotation, *word, error) : NULL;
-        if (**word && !column)
-            return NULL;
-        if (column && !g_ptr_array_find(columns, column, NULL))
-            g_ptr_array_add(columns, (void *)column);
-    }
-    if (adds)
+    if (!apply_names(listing->annotation, names, columns, error))
+        return NULL;
+    if (changes_default)
         g_ptr_array_sort(columns, compare_places);
     return g_steal_pointer(&columns);
 }
@@ -95,11 +125,14 @@ GArray *listing_choose_columns(const Listing *listing, const char *names, const 
         for (size_t i = 0; i < (columns[start]->per_event ? events->len : 1); i++) {
             for (size_t j = start; j < end; j++) {
                 const ShownColumn column = {columns[j], g_array_index(events, uint32_t, i)};
-                if (is_available(listing->annotation, columns[j], column.event) &&
+                if (is_available(listing->annotation, columns[j]) &&
                     !(columns[j]->of_instructions && listing->options.layout == LAYOUT_SOURCE))
                     g_array_append_val(shown, column);
             }
         }
     }
+    if (!shown->len) /* every row would be blank */
+        g_array_append_vals(shown, &(ShownColumn){listing_column_find(listing->annotation, "code", NULL), 0},
+                            1);
     return shown;
 }

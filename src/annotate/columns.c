@@ -1,6 +1,7 @@
 #include "annotate/columns.h"
 
 #include "annotate/arrows.h"
+#include "annotate/subject.h"
 #include "base/text.h"
 
 enum { MNEMONIC_WIDTH = 6, TAB_WIDTH = 8, INLINE_INDENT = 2, DEEPEST_INDENT = 16 };
@@ -64,8 +65,18 @@ static void format_self(GString *to, const Listing *listing, const ListingRow *r
     listing_append_cost(to, listing, row->self, event);
 }
 
+static bool has_calls(const Listing *listing, const ListingRow *row)
+{
+    if (row->kind != ROW_LINE || !row->inclusive)
+        return instruction_of(row) && instruction_calls(row->instruction);
+    return subject_line(listing->subject, &(SourceFrame){NULL, row->file->path, row->number})->has_calls;
+}
+
+/* Without stacks, what is known of a call is only the least that it cost. */
 static void format_inclusive(GString *to, const Listing *listing, const ListingRow *row, uint32_t event)
 {
+    if (!listing->annotation->profile->events[event].has_stacks && has_calls(listing, row))
+        g_string_append(to, row->inclusive[event].samples ? ">=" : "unknown");
     listing_append_cost(to, listing, row->inclusive, event);
 }
 
@@ -171,7 +182,8 @@ static void append_line(GString *to, const Listing *listing, const ListingRow *r
     g_string_append(to, text->len ? "  [" : "[");
     if (row->text) {
         const size_t start = to->len;
-        demangle_append(to, row->text, listing->options.names);
+        const NameStyle names = listing->options.names;
+        demangle_append(to, row->text, names == NAMES_DEMANGLED ? NAMES_COLLAPSED : names);
         text_make_printable(g_string_append(to, ", inlined from "), start);
     }
     listing_append_reference(to, listing, row->file->path, row->number);
@@ -263,8 +275,7 @@ static double by_line(const Listing *listing, const ListingRow *row, uint32_t ev
 /* In the order in which they are shown. */
 const ListingColumn listing_columns[] = {
     {"self", "Self", format_self, by_self, .per_event = true, .right_aligned = true},
-    {"inclusive", "Inclusive", format_inclusive, by_inclusive, .per_event = true, .right_aligned = true,
-     .need = NEEDS_STACKS},
+    {"inclusive", "Inclusive", format_inclusive, by_inclusive, .per_event = true, .right_aligned = true},
     {"ipc", "IPC", format_ipc, by_ipc, .right_aligned = true, .of_instructions = true, .need = NEEDS_CYCLES},
     {"cycles", "Cycles (min/max)", format_cycles, by_cycles, .right_aligned = true, .of_instructions = true,
      .need = NEEDS_CYCLES},

@@ -3,7 +3,7 @@
 
 #include "annotate/listing.h"
 
-typedef enum { NEEDS_NOTHING, NEEDS_STACKS, NEEDS_BRANCHES, NEEDS_CYCLES } ColumnNeed;
+typedef enum { NEEDS_NOTHING, NEEDS_BRANCHES, NEEDS_CYCLES } ColumnNeed;
 
 struct ListingColumn {
     const char *name, *title;
@@ -30,10 +30,13 @@ extern const ListingColumn listing_columns[];
 /* A name may be cut short. Fails for one that is unknown, or that the recording has no data for. */
 const ListingColumn *listing_column_find(const Annotation *annotation, const char *name, GError **error);
 
-/* `names` is a list such as "self,bytes,code"; with a + before it, it adds to the default, which NULL gives.
- * `events` is an array of uint32_t. Returns an array of ShownColumn. */
+/* `names` is a list such as "self,bytes,code"; one that starts with + or -, such as "+bytes,-line", changes
+ * the default, which NULL gives. `events` is an array of uint32_t. Returns an array of ShownColumn. */
 GArray *listing_choose_columns(const Listing *listing, const char *names, const GArray *events,
                                GError **error);
+
+/* Fails as `listing_choose_columns` would, for any listing of the annotation. */
+bool listing_check_columns(const Annotation *annotation, const char *names, GError **error);
 
 int listing_column_compare(const Listing *listing, const ListingColumn *column, uint32_t event,
                            const ListingRow *a, const ListingRow *b);

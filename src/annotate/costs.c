@@ -195,6 +195,8 @@ static void find_hottest_instructions(const Profile *profile, Subject *subject)
         const AnnotatedInstruction *instruction = &subject->instructions[i];
         for (uint32_t level = 0; level < instruction->source.count; level++) {
             AnnotatedLine *line = subject_line(subject, &instruction->source.frames[level]);
+            if (line)
+                line->has_calls |= instruction_calls(instruction);
             if (line &&
                 (line->hottest_instruction == NO_INDEX ||
                  heat_of(profile, instruction->costs.inclusive) >

@@ -8,7 +8,7 @@
 #define LEAST_HOT 0.001
 
 /* A fold leaves CONTEXT rows at each end, and is not worth making for fewer than LEAST_FOLDED. */
-enum { CONTEXT = 4, LEAST_FOLDED = 8, LONGEST_GAP = 24 };
+enum { CONTEXT = 4, LEAST_FOLDED = 8, LONGEST_GAP = 24, LONGEST_INLINED_GAP = 3 };
 
 static void add_row(GArray *rows, ListingRow row)
 {
@@ -103,9 +103,10 @@ static void lay_out_file(GArray *rows, const Subject *subject, const AnnotatedFi
     const bool is_whole = !subject->symbol && !is_sorted;
     if (!is_sorted && subject->file_count > 1)
         add_row(rows, (ListingRow){ROW_HEADING, .file = file, .text = file->path});
+    const uint32_t longest_gap = file->path == subject->file ? LONGEST_GAP : LONGEST_INLINED_GAP;
     uint32_t next = is_whole ? 1 : file->lines[0].number;
     for (const AnnotatedLine *line = file->lines; line < file->lines + file->line_count; line++) {
-        if (is_whole || (!is_sorted && line->number - next <= LONGEST_GAP))
+        if (is_whole || (!is_sorted && line->number - next <= longest_gap))
             add_lines_without_code(rows, file, next, line->number);
         add_row(rows, row_of_line(subject, file, line));
         next = line->number + 1;
@@ -141,10 +142,24 @@ bool listing_is_hot(const Listing *listing, const ListingRow *row)
            (row->kind == ROW_INSTRUCTION && row->instruction->branches.ipc > 0);
 }
 
+static ListingRowKind counted_kind(const Listing *listing)
+{
+    return listing->options.layout == LAYOUT_SOURCE ? ROW_LINE : ROW_INSTRUCTION;
+}
+
+/* Deeply inlined code can have a long run of lines without an instruction between them. */
+static bool is_worth_folding(const Listing *listing, const ListingRow *rows, uint32_t count)
+{
+    for (uint32_t i = 0; count >= LEAST_FOLDED && i < count; i++)
+        if (rows[i].kind == counted_kind(listing))
+            return true;
+    return false;
+}
+
 static void add_fold(Listing *listing, GArray *to, const ListingRow *rows, uint32_t count)
 {
     const uint32_t events = listing->annotation->profile->event_count;
-    const ListingRowKind counted = listing->options.layout == LAYOUT_SOURCE ? ROW_LINE : ROW_INSTRUCTION;
+    const ListingRowKind counted = counted_kind(listing);
     Cost *self = g_new0(Cost, events);
     ListingRow fold = {ROW_FOLD, self, .instruction = rows->instruction};
     for (const ListingRow *row = rows; row < rows + count; row++) {
@@ -166,7 +181,8 @@ static GArray *fold_cold_rows(Listing *listing, const GArray *all)
             end++;
         const uint32_t after = end < all->len && !listing->options.sort ? CONTEXT : 0;
         uint32_t shown_from = start;
-        if (end - start >= CONTEXT + LEAST_FOLDED + after) {
+        if (end - start > CONTEXT + after &&
+            is_worth_folding(listing, rows + start + CONTEXT, end - start - CONTEXT - after)) {
             g_array_append_vals(kept, rows + start, CONTEXT);
             shown_from = end - after;
             add_fold(listing, kept, rows + start + CONTEXT, shown_from - start - CONTEXT);

@@ -2,17 +2,21 @@
 
 #include "cli/filter_options.h"
 #include "cli/input.h"
+#include "cli/perf_options.h"
 
 #include "text/annotation.h"
 #include "text/messages.h"
+
+/* Text is for people, and a big recording has thousands of functions with a sample or two. */
+enum { USUAL_FUNCTIONS = 20, NO_LIMIT_GIVEN = -1 };
 
 typedef struct {
     AnnotationQuery query;
     ListingStyle style;
     FilterSettings filters;
     const char *format, *layout, *percent_type;
-    Switch source, folds, group;
-    bool sample_counts, total_period, raw_bytes, jump_counts, stdio;
+    Switch source, folds, group, arrows, line_numbers;
+    bool sample_counts, total_period, raw_bytes, jump_counts, offsets, stdio;
 } Settings;
 
 static const char *const formats[] = {"text", "json", "csv", NULL};
@@ -31,13 +35,14 @@ static const char *const percent_types[] = {[UNIT_LOCAL_PERIOD] = "local-period"
 
 static const Option annotate_options[] = {
     {"symbol", 's', OPTION_TEXT, AT(query.name), "NAME", "the function or source file, as in the operand"},
-    {"max-functions", 0, OPTION_COUNT, AT(query.max_functions), "N", "show only the N hottest functions"},
+    {"max-functions", 0, OPTION_COUNT, AT(query.max_functions), "N",
+     "show only the N hottest functions; 0 for all (default: 20, for text without a NAME)"},
     {"percent-limit", 0, OPTION_NUMBER, AT(query.percent_limit), "PERCENT",
      "without a NAME, leave out functions below this"},
     {"layout", 0, OPTION_TEXT, AT(layout), "LAYOUT", "mixed (the default), assembly or source"},
     {"source", 0, OPTION_SWITCH, AT(source), NULL, "--no-source is --layout assembly"},
     {"columns", 0, OPTION_TEXT, AT(style.columns), "NAMES",
-     "the columns, in order; +NAMES adds to the default"},
+     "the columns, in order; +NAME,-NAME changes the default"},
     {"sort", 0, OPTION_TEXT, AT(style.sort), "COLUMN", "sort by this column"},
     {"fold", 0, OPTION_SWITCH, AT(folds), NULL, "leave out long stretches without cost (default)"},
     {"asm-raw", 0, OPTION_FLAG, AT(raw_bytes), NULL, "add the column of bytes"},
@@ -71,6 +76,9 @@ static const Setting annotate_settings[] = {
     {"annotate.show-nr-samples", setting_flag, AT(sample_counts)},
     {"annotate.show-total-period", setting_flag, AT(total_period)},
     {"annotate.show-nr-jumps", setting_flag, AT(jump_counts)},
+    {"annotate.use-offset", setting_flag, AT(offsets)},
+    {"annotate.jump-arrows", setting_switch, AT(arrows)},
+    {"annotate.show-linenr", setting_switch, AT(line_numbers)},
     {"annotate.hide-src-code", setting_hides_source, AT(source)},
     {0},
 };
@@ -99,13 +107,36 @@ static bool settle_style(Settings *settings, GError **error)
     return true;
 }
 
+/* --columns overrides the settings, and other options add to it. */
+static char *column_names(const Settings *settings)
+{
+    const char *typed = settings->style.columns ? settings->style.columns : "+";
+    GString *names = g_string_new(NULL);
+    if (*typed == '+' || *typed == '-')
+        g_string_printf(names, "+%s%s%s%s,", settings->jump_counts ? ",jumps" : "",
+                        settings->offsets ? ",offset,-address" : "",
+                        settings->arrows == SWITCH_OFF ? ",-arrows" : "",
+                        settings->line_numbers == SWITCH_OFF ? ",-line" : "");
+    g_string_append_printf(names, "%s%s%s", typed, settings->raw_bytes ? ",bytes" : "",
+                           settings->style.all_hot_lines ? ",source" : "");
+    return g_string_free(names, FALSE);
+}
+
+/* Returns whether it chose the limit itself. */
+static bool settle_limits(AnnotationQuery *query, bool is_text)
+{
+    const bool is_given = query->max_functions != G_MAXUINT;
+    const bool chooses = is_text && !query->name && !is_given && query->percent_limit == NO_LIMIT_GIVEN;
+    if (!is_given)
+        query->max_functions = chooses ? USUAL_FUNCTIONS : 0;
+    return chooses;
+}
+
 static bool show(Input *input, const Annotation *annotation, const Settings *settings, int format,
                  GError **error)
 {
     ListingStyle style = settings->style;
-    g_autofree char *columns =
-        g_strconcat(style.columns ? style.columns : "+", settings->raw_bytes ? ",bytes" : "",
-                    style.all_hot_lines ? ",source" : "", settings->jump_counts ? ",jumps" : "", NULL);
+    g_autofree char *columns = column_names(settings);
     style.columns = columns;
     style.listing.names = input_name_style(input);
     style.quiet = input->quiet;
@@ -123,17 +154,26 @@ static bool write_annotation(Input *input, Settings *settings, GError **error)
 
     if (format < 0 || !settle_style(settings, error) ||
         !filter_settings_finish(&settings->filters, input_name_style(input), error) ||
-        !input_select_samples(input, (LoadNeeds){.blocks = true}, false, settings->filters.filter, error))
+        !input_select_stacks(input, (LoadNeeds){.blocks = true}, false, settings->filters.filter, error))
         return false;
     settings->query.code.names = input_name_style(input);
     settings->query.jobs = input->jobs;
     settings->query.progress = input->progress;
+    const bool is_cut_unasked = settle_limits(&settings->query, writers[format] == annotation_write_text);
     g_autoptr(Annotation) annotation = annotate(input->selection, &settings->query, error);
     progress_bar_stop(&input->bar);
     if (!annotation) {
         print_messages(input->profile->warnings); /* they may be why */
         return false;
     }
+    if (!listing_check_columns(annotation, settings->style.columns, error) ||
+        (settings->style.sort && !listing_column_find(annotation, settings->style.sort, error)))
+        return false;
+    if (is_cut_unasked && annotation->left_out)
+        g_ptr_array_add(
+            annotation->warnings,
+            g_strdup_printf("these are the %d hottest functions; --max-functions 0 shows the other %u too",
+                            USUAL_FUNCTIONS, annotation->left_out));
     input_warn(input);
     print_messages(annotation->warnings);
     return show(input, annotation, settings, format, error);
@@ -147,7 +187,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 
 bool run_annotate(char **arguments, GError **error)
 {
-    g_auto(Settings) settings = {.format = formats[0], .percent_type = percent_types[0]};
+    g_auto(Settings) settings = {.query = {.max_functions = G_MAXUINT, .percent_limit = NO_LIMIT_GIVEN},
+                                 .format = formats[0],
+                                 .percent_type = percent_types[0]};
     g_auto(Input) input = {.omits_warnings = true};
     const CommandSyntax syntax = {
         .usage = "annotate [OPTIONS] [FUNCTION or FILE]",
@@ -157,6 +199,7 @@ bool run_annotate(char **arguments, GError **error)
                                         {filter_options, &settings.filters},
                                         {colour_options, &input.terminal},
                                         {input_options, &input},
+                                        {other_annotate_options, NULL},
                                         {0}},
         .settings = (const SettingTable[]){{annotate_settings, &settings},
                                            {filter_settings, &settings.filters},

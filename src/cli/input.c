@@ -220,6 +220,11 @@ bool input_select(Input *input, FrameOptions frames, const Filter *filter, GErro
 bool input_select_samples(Input *input, LoadNeeds needs, bool inlines, Filter filter, GError **error)
 {
     filter.is_relative = true;
+    return input_select_stacks(input, needs, inlines, filter, error);
+}
+
+bool input_select_stacks(Input *input, LoadNeeds needs, bool inlines, Filter filter, GError **error)
+{
     needs.stacks = true;
     return input_open(input, error) && filter_add_needs(&filter, input->recording, &needs, error) &&
            input_load(input, &needs, error) &&

@@ -46,6 +46,9 @@ bool input_select(Input *input, FrameOptions frames, const Filter *filter, GErro
  * choose, so they choose samples. */
 bool input_select_samples(Input *input, LoadNeeds needs, bool inlines, Filter filter, GError **error);
 
+/* The same for a command that does have rows. */
+bool input_select_stacks(Input *input, LoadNeeds needs, bool inlines, Filter filter, GError **error);
+
 /* Prints what would mislead. --quiet does not hide that a result is wrong or partial. */
 void input_warn(const Input *input);
 

@@ -11,6 +11,8 @@
 
 #define USE_TIME "choose the period with --time"
 #define USE_THREADS "-s tid gives each thread's cost"
+#define NO_DATA_TYPES                                                                                        \
+    "costs are not split by data type; `hotlens report --mem-mode` shows the data that was accessed"
 #define NO_PARALLELISM "costs are not weighed or chosen by how many threads ran at once"
 
 const Option other_report_options[] = {
@@ -47,5 +49,20 @@ const Option other_report_options[] = {
     IGNORED("percent-type", 0, "TYPE"),
     IGNORED("samples", 0, "N"),
     IGNORED("source", 0, NULL),
+    {0},
+};
+
+const Option other_annotate_options[] = {
+    ABSENT("code-with-type", 0, NO_DATA_TYPES),
+    ABSENT("data-type", 0, NO_DATA_TYPES),
+    ABSENT("dump-raw-trace", 'D', "`hotlens report --stats` counts the records"),
+    ABSENT("gtk", 0, "leave it out for a listing as text"),
+    ABSENT("insn-stat", 0, NO_DATA_TYPES),
+    ABSENT("itrace", 0, "turn the hardware trace into samples with `perf inject --itrace` first"),
+    ABSENT("tui", 0, "leave it out for a listing as text"),
+    ABSENT("type-stat", 0, NO_DATA_TYPES),
+    IGNORED("addr2line", 0, "PATH"),
+    IGNORED("demangle-kernel", 0, NULL),
+    IGNORED("modules", 'm', NULL),
     {0},
 };

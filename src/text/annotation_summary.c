@@ -76,13 +76,25 @@ static void begin_total(GString *to, const Listing *listing, const GArray *event
     g_string_append(to, "  ");
 }
 
+/* A library's lines that only hand on to further inlined code would fill the summary with one cost. */
+static bool only_hands_on(const Listing *listing, const ListingRow *row)
+{
+    if (row->file->path == listing->subject->file || !row->instruction)
+        return false;
+    const SourceFrame *innermost = &row->instruction->source.frames[0];
+    return (innermost->file != row->file->path || innermost->line != row->number) &&
+           !has_samples(listing->annotation->profile, row->self);
+}
+
 static void append_hottest_lines(GString *to, const Listing *listing, const GArray *events, bool all)
 {
     g_autoptr(GArray) rows = listing_hottest_lines(listing, LEAST_HOT_LINE);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < rows->len && (all || i < FEW_LINES); i++) {
+    for (size_t i = 0, shown = 0; i < rows->len && (all || shown < FEW_LINES); i++) {
         const ListingRow *row = &g_array_index(rows, ListingRow, i);
-        g_string_append(to, i ? "" : "#\n# Hottest lines, inclusive:\n");
+        if (!all && only_hands_on(listing, row))
+            continue;
+        g_string_append(to, shown++ ? "" : "#\n# Hottest lines, inclusive:\n");
         begin_total(to, listing, events, row->inclusive);
         listing_append_reference(to, listing, row->file->path, row->number);
         listing_append_source(g_string_truncate(text, 0), row->file, row->number);

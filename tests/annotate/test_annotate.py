@@ -182,7 +182,8 @@ def test_without_stacks_calls_are_unknown_rather_than_free(hotlens, program):
     recording.sample(PID, program.at("statement"))
     text = hotlens("annotate", "-i", recording, "statement").stdout
     assert "no stacks" in text
-    assert "Inclusive" not in text
+    assert len(re.findall(r"^ +unknown +\w+ +call ", text, re.M)) == 3
+    assert re.search(r"^ +100.00 +>=100.00 +7 +void statement", text, re.M)
 
 
 @pytest.mark.parametrize(
