@@ -1,7 +1,6 @@
 #include "annotate/columns.h"
 
 #include "annotate/arrows.h"
-#include "annotate/subject.h"
 #include "base/text.h"
 
 enum { MNEMONIC_WIDTH = 6, TAB_WIDTH = 8, INLINE_INDENT = 2, DEEPEST_INDENT = 16 };
@@ -65,17 +64,9 @@ static void format_self(GString *to, const Listing *listing, const ListingRow *r
     listing_append_cost(to, listing, row->self, event);
 }
 
-static bool has_calls(const Listing *listing, const ListingRow *row)
-{
-    if (row->kind != ROW_LINE || !row->inclusive)
-        return instruction_of(row) && instruction_calls(row->instruction);
-    return subject_line(listing->subject, &(SourceFrame){NULL, row->file->path, row->number})->has_calls;
-}
-
-/* Without stacks, what is known of a call is only the least that it cost. */
 static void format_inclusive(GString *to, const Listing *listing, const ListingRow *row, uint32_t event)
 {
-    if (!listing->annotation->profile->events[event].has_stacks && has_calls(listing, row))
+    if (listing_may_cost_more(listing, row, event))
         g_string_append(to, row->inclusive[event].samples ? ">=" : "unknown");
     listing_append_cost(to, listing, row->inclusive, event);
 }
@@ -168,6 +159,16 @@ static void append_instruction(GString *to, const Instruction *code)
     text_make_printable(g_string_append(to, code->text + length), start);
 }
 
+/* A demangled cold part has its function's name, so the name alone would not say where such a jump goes. */
+static void append_crossing(GString *to, const Subject *subject, const AnnotatedInstruction *jump)
+{
+    if (jump->jump_target == NO_INDEX || subject->instructions[jump->jump_target].part == jump->part)
+        return;
+    const AnnotatedInstruction *target = &subject->instructions[jump->jump_target];
+    text_append_hex(g_string_append(to, "  # "), target->code->address, 1);
+    g_string_append(to, target->part == subject->symbol ? "" : ", in the cold part");
+}
+
 /* Among instructions, a line is set in by how deep it is inlined, and says where it is from if that changes.
  */
 static void append_line(GString *to, const Listing *listing, const ListingRow *row)
@@ -183,7 +184,8 @@ static void append_line(GString *to, const Listing *listing, const ListingRow *r
     if (row->text) {
         const size_t start = to->len;
         const NameStyle names = listing->options.names;
-        demangle_append(to, row->text, names == NAMES_DEMANGLED ? NAMES_COLLAPSED : names);
+        demangle_append(to, row->text,
+                        names == NAMES_DEMANGLED && listing->options.unicode ? NAMES_COLLAPSED : names);
         text_make_printable(g_string_append(to, ", inlined from "), start);
     }
     listing_append_reference(to, listing, row->file->path, row->number);
@@ -197,6 +199,7 @@ static void format_code(GString *to, const Listing *listing, const ListingRow *r
     switch (row->kind) {
     case ROW_INSTRUCTION:
         append_instruction(g_string_append(to, has_lines ? "    " : ""), row->instruction->code);
+        append_crossing(to, listing->subject, row->instruction);
         return;
     case ROW_LINE:
         append_line(to, listing, row);
@@ -208,7 +211,7 @@ static void format_code(GString *to, const Listing *listing, const ListingRow *r
         break;
     case ROW_HEADING:
         demangle_append(to, row->text, row->file ? NAMES_RAW : listing->options.names);
-        g_string_append_c(to, ':');
+        g_string_append(to, row->file ? ":" : " (the cold part):");
         break;
     case ROW_FOLD:
         g_string_append_printf(to, "... %u cold %s%s ...", row->number,

@@ -6,6 +6,7 @@
 #include "annotate/subject.h"
 
 #define LEAST_HOT 0.001
+#define MUCH_UNPLACED 0.05
 
 /* A fold leaves CONTEXT rows at each end, and is not worth making for fewer than LEAST_FOLDED. */
 enum { CONTEXT = 4, LEAST_FOLDED = 8, LONGEST_GAP = 24, LONGEST_INLINED_GAP = 3 };
@@ -136,8 +137,24 @@ double listing_heat(const Listing *listing, const ListingRow *row)
     return heat;
 }
 
+bool listing_may_cost_more(const Listing *listing, const ListingRow *row, uint32_t event)
+{
+    const Subject *subject = listing->subject;
+    const ProfileEvent *recorded = &listing->annotation->profile->events[event];
+    const double unplaced = (double)subject->unplaced.inclusive[event].period;
+    if (!recorded->total.samples || !row->inclusive ||
+        (recorded->has_stacks && unplaced <= MUCH_UNPLACED * (double)subject->costs.inclusive[event].period))
+        return false;
+    if (row->kind == ROW_LINE)
+        return subject_line(subject, &(SourceFrame){NULL, row->file->path, row->number})->has_calls;
+    return row->kind == ROW_INSTRUCTION && instruction_calls(row->instruction);
+}
+
 bool listing_is_hot(const Listing *listing, const ListingRow *row)
 {
+    for (uint32_t event = 0; event < listing->annotation->profile->event_count; event++)
+        if (listing_may_cost_more(listing, row, event))
+            return true;
     return listing_heat(listing, row) >= LEAST_HOT ||
            (row->kind == ROW_INSTRUCTION && row->instruction->branches.ipc > 0);
 }

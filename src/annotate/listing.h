@@ -69,7 +69,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
 /* The largest share of the subject's cost that the row has of any event, from 0 to 1. */
 double listing_heat(const Listing *listing, const ListingRow *row);
 
-/* Whether the row has enough cost to be worth a look, or an IPC. */
+/* Whether the row has a call whose cost is not all known: there are no stacks, or much cost is unplaced. */
+bool listing_may_cost_more(const Listing *listing, const ListingRow *row, uint32_t event);
+
+/* Whether the row has, or may have, enough cost to be worth a look, or an IPC. */
 bool listing_is_hot(const Listing *listing, const ListingRow *row);
 
 /* The subject's lines with at least `least_heat`, as an array of ListingRow, hottest first. */

@@ -52,6 +52,17 @@ static void write_lines(Csv *csv, const Annotation *annotation, const Subject *s
     }
 }
 
+static void write_unplaced(Csv *csv, const Annotation *annotation, const Subject *subject, uint32_t event)
+{
+    if (!subject->unplaced.inclusive[event].samples)
+        return;
+    begin_row(csv, annotation, subject, event, &subject->unplaced);
+    write_place(csv, NULL, 0);
+    csv_text(csv, "");
+    csv_text(csv, "unplaced");
+    csv_end_row(csv);
+}
+
 bool annotation_write_csv(const Annotation *annotation, const ListingStyle *style, Output *output,
                           GError **error)
 {
@@ -62,9 +73,11 @@ bool annotation_write_csv(const Annotation *annotation, const ListingStyle *styl
     for (const Subject *subject = annotation->subjects;
          subject < annotation->subjects + annotation->subject_count; subject++) {
         const bool by_line = style->listing.layout == LAYOUT_SOURCE || !subject->instruction_count;
-        for (size_t i = 0; i < events->len; i++)
+        for (size_t i = 0; i < events->len; i++) {
+            write_unplaced(&csv, annotation, subject, g_array_index(events, uint32_t, i));
             (by_line ? write_lines : write_instructions)(&csv, annotation, subject,
                                                          g_array_index(events, uint32_t, i));
+        }
         output_drain(output);
     }
     return true;

@@ -88,13 +88,17 @@ static bool only_hands_on(const Listing *listing, const ListingRow *row)
 
 static void append_hottest_lines(GString *to, const Listing *listing, const GArray *events, bool all)
 {
+    const bool has_stacks =
+        listing->annotation->profile->events[g_array_index(events, uint32_t, 0)].has_stacks;
     g_autoptr(GArray) rows = listing_hottest_lines(listing, LEAST_HOT_LINE);
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0, shown = 0; i < rows->len && (all || shown < FEW_LINES); i++) {
         const ListingRow *row = &g_array_index(rows, ListingRow, i);
         if (!all && only_hands_on(listing, row))
             continue;
-        g_string_append(to, shown++ ? "" : "#\n# Hottest lines, inclusive:\n");
+        if (!shown++)
+            g_string_append_printf(to, "#\n# Hottest lines, %s:\n",
+                                   has_stacks ? "inclusive" : "with inlined code but without calls");
         begin_total(to, listing, events, row->inclusive);
         listing_append_reference(to, listing, row->file->path, row->number);
         listing_append_source(g_string_truncate(text, 0), row->file, row->number);

@@ -55,7 +55,9 @@ def lines_at(program, address):
 
 @pytest.fixture(scope="module")
 def inlined(program):
-    return next(row.address for row in program.instructions("outer") if lines_at(program, row.address)[0] == 3)
+    return next(
+        row.address for row in program.instructions("outer") if lines_at(program, row.address)[0] == 3
+    )
 
 
 @pytest.fixture
@@ -200,6 +202,36 @@ def test_a_cold_part_comes_with_its_function(hotlens, compile_program, name):
     recording.sample(PID, program.at("check.cold"), count=2)
     (function,) = functions(hotlens, recording, name)
     assert (function["symbol"], function["self"]) == ("check", [3])
+    text = hotlens("annotate", "-i", recording, name).stdout
+    assert f"# {program.symbols['check.cold'].address:x}, in the cold part" in text
+    assert "check.cold (the cold part):" in text
+
+
+def test_unplaced_cost_has_a_row_and_its_calls_are_not_called_cold(hotlens, compile_program):
+    source = r"""__asm__(".globl bare; .type bare, @function; bare: .cfi_startproc; nop; ret;"
+        ".cfi_endproc; .size bare, 2");
+    void bare(void);
+    void two(void) { __asm__(".rept 30; nop; .endr"); bare(); bare(); }
+    int main(void) { two(); }
+    """
+    program = compile_program(source)
+    recording = recording_of(program)
+    recording.sample(PID, program.at("bare"), callers=program.returns("main"), count=4)
+    text = hotlens("annotate", "-i", recording, "two").stdout
+    assert re.search(r"^ +100.00 +unplaced: ", text, re.M)
+    assert len(re.findall(r"^ +unknown +\w+ +call +bare", text, re.M)) == 2
+    assert ",two,prog,0,4,,,,unplaced" in hotlens("annotate", "-i", recording, "two", "--format=csv").stdout
+
+
+def test_static_namesakes_are_both_shown_with_their_files(hotlens, compile_program, tmp_path):
+    (tmp_path / "other.c").write_text("static void leaf(void) {}\nvoid other(void) { leaf(); }\n")
+    program = compile_program(
+        "\nstatic void leaf(void) {}\nint main(void) { leaf(); }\n", tmp_path / "other.c"
+    )
+    recording = recording_of(program)
+    recording.sample(PID, program.at("main"))
+    text = hotlens("annotate", "-i", recording, "leaf").stdout
+    assert sorted(re.findall(r"^# leaf in .*, from (.*)", text, re.M)) == ["other.c:1", "prog.c:2"]
 
 
 def test_source_text_cannot_command_the_terminal(listing):
@@ -226,7 +258,12 @@ def test_without_stacks_a_line_still_has_what_is_inlined_there(hotlens, program,
 
 
 def test_columns_can_be_added_and_taken_away(hotlens, recording):
-    assert titles(hotlens, recording, "--columns=-self,+jumps,-line") == ["Inclusive", "Jumps", "Address", "Code"]
+    assert titles(hotlens, recording, "--columns=-self,+jumps,-line") == [
+        "Inclusive",
+        "Jumps",
+        "Address",
+        "Code",
+    ]
 
 
 def test_settings_choose_columns(hotlens, recording, listing):
