@@ -102,20 +102,23 @@ static bool could_be_store(const GeneratedCode *code, uint64_t line)
 
 /* The generated line at which a tag's code starts, or 0 if it has none. The row before a statement's tag is
  * its store, but that before a paragraph's is whatever came last in the machine code. */
-static uint32_t start_of(const GeneratedCode *code, const Tag *tag, const Tag *next)
+static uint32_t start_of(const GeneratedCode *code, guint index)
 {
-    if (tag->before < tag->after && tag->after - tag->before <= STORE_TO_NEXT_STORE)
+    const Tag *tag = &g_array_index(code->tags, Tag, index);
+    const bool is_empty = index + 1 < code->tags->len && tag[1].before == tag->after;
+    const uint32_t reach = is_empty ? STORE_TO_NEXT_STORE : STORE_TO_NEXT_STORE - 1;
+    if (tag->before < tag->after && tag->after - tag->before <= reach)
         return tag->before;
-    if (next && next->before == tag->after)
+    if (is_empty)
         return 0;
-    return could_be_store(code, tag->before) ? tag->before : tag->after;
+    const bool follows_one_line = index && tag[-1].after == tag->before;
+    return !follows_one_line && could_be_store(code, tag->before) ? tag->before : tag->after;
 }
 
 static void place_tags(GeneratedCode *code)
 {
-    const Tag *tags = (void *)code->tags->data;
     for (guint i = 0; i < code->tags->len; i++) {
-        const uint32_t start = start_of(code, &tags[i], i + 1 < code->tags->len ? &tags[i + 1] : NULL);
+        const uint32_t start = start_of(code, i);
         if (start)
             add_item(code->starts, start, i);
     }
@@ -201,6 +204,53 @@ SourceChain generated_code_fold(const GeneratedCode *code, SourceFrame *frames, 
         if (fold_frame(code, &frames[i]) && i && g_strcmp0(frames[i - 1].file, code->helpers_path) == 0)
             first = i;
     return (SourceChain){frames + first, count - first};
+}
+
+#define SECTION_LABEL "SECTION_"
+#define IMPLICIT_SECTION "MAIN_20SECTION"
+
+static void add_section_labels(const GeneratedCode *code, Dwarf_Die *function, const char *path,
+                               GArray *labels)
+{
+    Dwarf_Die entry;
+    for (int status = dwarf_child(function, &entry); status == 0; status = dwarf_siblingof(&entry, &entry)) {
+        const char *name = dwarf_tag(&entry) == DW_TAG_label ? entry_string(&entry, DW_AT_name) : NULL;
+        if (!name || !g_str_has_prefix(name, SECTION_LABEL) ||
+            line_table_file(code->table, entry_number(&entry, DW_AT_decl_file, UINT64_MAX)) != path)
+            continue;
+        const SourceRegion label = {"section", name + strlen(SECTION_LABEL),
+                                    (uint32_t)entry_number(&entry, DW_AT_decl_line, 0), 0};
+        g_array_append_val(labels, label);
+    }
+}
+
+static int compare_first_lines(const void *left, const void *right)
+{
+    const SourceRegion *a = left, *b = right;
+    return (a->first_line > b->first_line) - (a->first_line < b->first_line);
+}
+
+GArray *generated_code_sections(const GeneratedCode *code, DebugUnit *unit, const char *path)
+{
+    g_autoptr(GArray) labels = g_array_new(false, false, sizeof(SourceRegion));
+    Dwarf_Die entry;
+    for (int status = dwarf_child(&unit->root, &entry); status == 0; status = dwarf_siblingof(&entry, &entry))
+        if (dwarf_tag(&entry) == DW_TAG_subprogram)
+            add_section_labels(code, &entry, path, labels);
+    g_array_sort(labels, compare_first_lines);
+
+    GArray *sections = g_array_new(false, false, sizeof(SourceRegion));
+    for (guint i = 0; i < labels->len; i++) {
+        SourceRegion *label = &g_array_index(labels, SourceRegion, i);
+        if (g_str_equal(label->name, IMPLICIT_SECTION))
+            continue;
+        g_autoptr(GString) name = g_string_new(label->name);
+        g_string_replace(name, "__", "-", 0);
+        label->name = text_pool_add(unit->texts, name->str);
+        label->last_line = i + 1 < labels->len ? label[1].first_line - 1 : INT32_MAX;
+        g_array_append_val(sections, *label);
+    }
+    return sections;
 }
 
 /* Program A-B has the functions A__B_ and A__B_module_init; a nested one has A__B_0_ and so on. */

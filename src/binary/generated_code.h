@@ -6,6 +6,7 @@
 #pragma once
 
 #include "binary/line_table.h"
+#include "binary/source_files.h"
 #include "binary/sources.h"
 
 typedef struct GeneratedCode GeneratedCode;
@@ -21,6 +22,9 @@ SourceChain generated_code_fold(const GeneratedCode *code, SourceFrame *frames, 
 
 /* Whether this file of a generated unit is COBOL, whatever it is called. */
 bool generated_code_is_origin(const char *path);
+
+/* A new array of SourceRegion: the sections of one COBOL file, from their labels. Paragraphs have none. */
+GArray *generated_code_sections(const GeneratedCode *code, DebugUnit *unit, const char *path);
 
 /* The function with the statements of the COBOL program of this name, or NULL. The function that has the
  * program's own name only calls it. */

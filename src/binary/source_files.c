@@ -7,8 +7,9 @@
 
 typedef struct {
     SourceFile file;
-    uint8_t *md5; /* NULL if the line table has none */
-    bool is_cobol;
+    uint8_t *md5;        /* NULL if the line table has none */
+    GArray *sections;    /* NULL unless it is COBOL */
+    GArray *regions;     /* from the text */
     GStringChunk *texts; /* NULL until the file is asked for */
 } Entry;
 
@@ -16,7 +17,8 @@ static void entry_free(void *pointer)
 {
     Entry *entry = pointer;
     g_free((void *)entry->file.lines);
-    g_free((void *)entry->file.regions);
+    g_clear_pointer(&entry->sections, g_array_unref);
+    g_clear_pointer(&entry->regions, g_array_unref);
     g_free(entry->md5);
     g_clear_pointer(&entry->texts, g_string_chunk_free);
     g_free(entry);
@@ -35,11 +37,14 @@ static Entry *entry_of(Binary *binary, const char *path)
     return entry;
 }
 
-void source_file_note(Binary *binary, const char *path, const uint8_t *md5, bool is_cobol)
+void source_file_note(Binary *binary, const char *path, const uint8_t *md5, GArray *sections)
 {
     pthread_mutex_lock(&binary->source_files_lock);
     Entry *entry = entry_of(binary, path);
-    entry->is_cobol |= is_cobol;
+    if (!entry->sections)
+        entry->sections = sections;
+    else if (sections)
+        g_array_unref(sections);
     /* Units may disagree, and their order must not choose. */
     if (md5 && (!entry->md5 || memcmp(md5, entry->md5, MD5_SIZE) < 0)) {
         g_free(entry->md5);
@@ -61,19 +66,20 @@ static void read_source(Entry *entry, Binary *binary, const char *path)
     GPtrArray *lines = source_text_lines(mapped->bytes, entry->texts);
     file->line_count = lines->len;
     file->lines = (const char *const *)g_ptr_array_free(lines, false);
-    if (entry->is_cobol) {
-        GArray *regions = cobol_regions(file->lines, file->line_count, entry->texts);
-        file->region_count = regions->len;
-        file->regions = (void *)g_array_free(regions, false);
-    }
+    if (entry->sections)
+        entry->regions = cobol_regions(file->lines, file->line_count, entry->texts);
 }
 
 const SourceFile *source_file_get(Binary *binary, const char *path)
 {
     pthread_mutex_lock(&binary->source_files_lock);
     Entry *entry = entry_of(binary, path);
-    if (!entry->texts)
+    if (!entry->texts) {
         read_source(entry, binary, path);
+        const GArray *regions = entry->regions ? entry->regions : entry->sections;
+        entry->file.regions = regions ? (void *)regions->data : NULL;
+        entry->file.region_count = regions ? regions->len : 0;
+    }
     pthread_mutex_unlock(&binary->source_files_lock);
     return &entry->file;
 }

@@ -23,5 +23,6 @@ typedef struct {
 /* `path` is as a SourceFrame of this binary gives it. Never NULL; the result lives as long as the store. */
 const SourceFile *source_file_get(Binary *binary, const char *path);
 
-/* What a line table knows of a file that it names. `md5` may be NULL. */
-void source_file_note(Binary *binary, const char *path, const uint8_t *md5, bool is_cobol);
+/* What a line table knows of a file that it names. `md5` may be NULL. `sections` is NULL unless the file is
+ * COBOL, and then an array of SourceRegion to use if there is no text, which this takes over. */
+void source_file_note(Binary *binary, const char *path, const uint8_t *md5, GArray *sections);

@@ -164,13 +164,16 @@ static bool shares_chain(const LineRow *rows, const uint32_t *innermost, size_t 
            rows[i].file == rows[i - 1].file && rows[i].line == rows[i - 1].line;
 }
 
-static void note_files(Binary *binary, const LineTable *table, bool is_generated)
+static void note_files(Binary *binary, DebugUnit *unit, const LineTable *table,
+                       const GeneratedCode *generated)
 {
     for (uint64_t file = 0; file < line_table_file_count(table); file++) {
         const uint8_t *md5;
         const char *path = line_table_used_file(table, file, &md5);
-        if (path && (md5 || is_generated))
-            source_file_note(binary, path, md5, is_generated && generated_code_is_origin(path));
+        if (path && generated && generated_code_is_origin(path))
+            source_file_note(binary, path, md5, generated_code_sections(generated, unit, path));
+        else if (path && md5)
+            source_file_note(binary, path, md5, NULL);
     }
 }
 
@@ -204,7 +207,7 @@ static bool answer_from_unit(DebugUnit *unit, const UnitTask *task, SourceReques
         }
         requests[task->items[i].value].chain = chain;
     }
-    note_files(task->binary, table, generated != NULL);
+    note_files(task->binary, unit, table, generated);
     source_cache_add(binary_source_cache(task->binary), task->items, task->count, requests, frames);
     return has_lines && has_calls;
 }

@@ -100,10 +100,14 @@ def string_call(program):
     return next(call.address for call in program.calls("DAY__BOOK_") if "cob_string_append" in call.text)
 
 
-@pytest.mark.parametrize("flags", ["-x", "-x -O2", "-m -free", "-m -O2", "-x -Os", "-x -A -gdwarf-4"])
+@pytest.mark.parametrize(
+    "flags", ["-x", "-x -O2", "-m -free", "-m -O2", "-x -Os", "-x -debug", "-x -debug -O2", "-x -A -gdwarf-4"]
+)
 def test_each_call_is_on_its_statement_and_set_up_stays_apart(hotlens, tmp_path, flags):
     program, generated = build(tmp_path, *flags.split())
-    addresses = [call.address for name in program.symbols if name[0].isupper() for call in program.calls(name)]
+    calls = [call for name in program.symbols if name[0].isupper() for call in program.calls(name)]
+    # The tracing of a heading is no statement.
+    addresses = [call.address for call in calls if not re.search("cob_trace_(entry|sect|para)", call.text)]
     (tmp_path / "list").write_text("".join(f"{address:x}\n" for address in addresses))
     tool = Tool(Path(hotlens.program).parent / "tests/print_chains", tmp_path)
     found = [
@@ -144,6 +148,13 @@ def test_a_program_is_annotated_by_its_name_with_paragraph_totals(hotlens, tmp_p
         ("paragraph", "DAY-EXIT", 26, 0),
         ("paragraph", "ONLY-ONE", 40, 0),
     ]
+
+
+def test_sections_have_totals_without_the_text(hotlens, tmp_path):
+    program, _ = build(tmp_path, "-x")
+    (tmp_path / "ledger.cob").unlink()
+    regions = [(kind, name.upper(), *rest) for kind, name, *rest in regions_of(hotlens, program)]
+    assert regions == [("section", "MAIN-WORK", 9, 0), ("section", "CLOSING", 23, 1)]
 
 
 def test_a_parsers_skeleton_is_not_charged_to_an_action(hotlens, compile_program):

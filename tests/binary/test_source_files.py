@@ -56,7 +56,9 @@ def test_a_prefix_replaces_leading_folders(hotlens, program, tmp_path, strip, pl
 def test_symfs_holds_sources_too(hotlens, program, tmp_path):
     put(tmp_path / f"root{BUILT_AT}/till.c")
     put(tmp_path / f"root{program.path}", program.path.read_bytes())
-    assert MARK in annotate(hotlens, program, "--symfs", tmp_path / "root", "--search-path", program.path.parent)
+    assert MARK in annotate(
+        hotlens, program, "--symfs", tmp_path / "root", "--search-path", program.path.parent
+    )
 
 
 def test_the_longest_matching_path_wins_and_a_tie_is_refused(hotlens, program, tmp_path):
