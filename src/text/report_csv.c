@@ -3,6 +3,14 @@
 #include "base/csv.h"
 #include "base/text.h"
 
+static void write_value(Csv *csv, const Key *key, const char *text)
+{
+    if (key->is_fraction)
+        g_string_append_len(csv_number(csv), text, (gssize)strspn(text, G_CSET_DIGITS "."));
+    else
+        csv_text(csv, text);
+}
+
 /* Every table goes under one line of titles, so a key that a row lacks is an empty cell. */
 static void write_row(Csv *csv, const Table *table, const TableRow *row, uint32_t member, NameStyle names)
 {
@@ -17,8 +25,9 @@ static void write_row(Csv *csv, const Table *table, const TableRow *row, uint32_
         if (wanted->field)
             table_append_number(csv_number(csv), table, row, wanted, member);
         else if (column && column->level <= row->level)
-            csv_text(csv, value_as_data(scratch, &table->report->rows->values[column->index],
-                                        table_value(table, row, column->index), names));
+            write_value(csv, column->key,
+                        value_as_data(scratch, &table->report->rows->values[column->index],
+                                      table_value(table, row, column->index), names));
         else
             csv_text(csv, "");
     }

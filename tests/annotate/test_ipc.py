@@ -104,6 +104,8 @@ def test_report_shows_ipc_beside_the_symbol(hotlens, overlapping):
     text = hotlens("report", "-i", overlapping, "-q", "-s", "symbol,dso").stdout
     rows = [line.split()[2:] for line in text.splitlines() if line.strip()]
     assert rows == [["work", "1.75", "54.5%", "prog"], ["main", "-", "-", "prog"]]
+    text = hotlens("report", "-i", overlapping, "--format", "csv", "-s", "symbol").stdout
+    assert [line.split(",")[-2:] for line in text.splitlines()[1:]] == [["1.75", "54.5"], ["", ""]]
 
 
 def test_total_cycles_lists_blocks_by_their_cycles(hotlens, overlapping):
