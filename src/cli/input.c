@@ -164,6 +164,8 @@ static bool open_recording(Input *input, const Progress *progress, GError **erro
 void input_warn(const Input *input)
 {
     g_auto(Trust) trust = trust_assess(input->profile, TRUST_BRIEF);
+    if (input->ignores_symbols)
+        g_array_set_size(trust.shortfalls[SHORTFALL_UNNAMED].causes, 0);
     g_autoptr(GPtrArray) warnings = trust_warnings(&trust);
     print_messages(warnings);
 }

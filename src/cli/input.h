@@ -16,7 +16,8 @@ typedef struct {
     bool force, quiet, verbose, collapses_templates;
     Terminal terminal;
     RecordingDepth depth;
-    bool omits_warnings; /* for a command that shows them later, or in its own way */
+    bool omits_warnings;  /* for a command that shows them later, or in its own way */
+    bool ignores_symbols; /* the result does not depend on them, so their lack misleads nobody */
 
     Config config;
     GPtrArray *made_paths; /* those in `search` that are not as they were given */

@@ -133,7 +133,10 @@ static bool write_report(Input *input, const Settings *settings, int format, GEr
     if (contents_stand_alone(&settings->contents) || !input->recording->sample_records)
         return show_contents_alone(input, settings, error);
     g_autoptr(Query) query = make_query(input, settings->query, error);
-    if (!query || !input_load(input, &query->needs, error) || !query_fit(query, input->profile, error) ||
+    if (!query)
+        return false;
+    input->ignores_symbols = !query_uses_symbols(query);
+    if (!input_load(input, &query->needs, error) || !query_fit(query, input->profile, error) ||
         !input_select(input, query->frames, &query->options.filter, error))
         return false;
     g_autoptr(Report) report = report_new(query, input->selection);

@@ -159,3 +159,9 @@ const Key code_keys[] = {
 const Key *const object_key = &code_keys[OBJECT], *const symbol_key = &code_keys[SYMBOL],
                  *const line_key = &code_keys[LINE], *const offset_key = &code_keys[OFFSET];
 const Key function_key = {"function", "Function", .of_frame = symbol_of, .format = format_function};
+
+bool key_uses_symbols(const Key *key)
+{
+    return key->has_mark || key->needs_lines || key->of_frame == symbol_size_of || key == ipc_key ||
+           key == coverage_key || key == block_key;
+}

@@ -83,6 +83,8 @@ extern const Key *const ipc_key, *const coverage_key, *const block_key;
 /* What a call graph shows for a frame: the function's bare name. It is no sort key. */
 extern const Key function_key;
 
+bool key_uses_symbols(const Key *key);
+
 /* Describes a key whose value is the number in one column. */
 #define NUMBER_IN(column) .of_context = key_number_of, .columns = COLUMN_BIT(column)
 KeyValue key_number_of(const Key *key, const KeyScope *scope, uint32_t context);

@@ -187,6 +187,21 @@ const char *column_name(const ReportColumn *column)
     return column->key ? column->key->name : column->field->name;
 }
 
+GStrv columns_unique_names(const GArray *columns)
+{
+    GStrv names = g_new0(char *, columns->len + 1);
+    for (size_t i = 0; i < columns->len; i++) {
+        const char *plain = column_name(&g_array_index(columns, ReportColumn, i));
+        char *name = g_strdup(plain);
+        for (unsigned count = 2; g_strv_contains((const char *const *)names, name); count++) {
+            g_free(name);
+            name = g_strdup_printf("%s_%u", plain, count);
+        }
+        names[i] = name;
+    }
+    return names;
+}
+
 const char *column_title(const Layout *layout, const ReportColumn *column)
 {
     if (column->field == self_field && layout->has_children)

@@ -43,4 +43,8 @@ static inline KeyList layout_keys(const Layout *layout)
 const ReportColumn *columns_find(const GArray *columns, const Key *key, const Field *field);
 
 const char *column_name(const ReportColumn *column);
+
+/* Names for JSON and CSV. A tracepoint's field may be called like another column; the second is NAME_2. */
+GStrv columns_unique_names(const GArray *columns);
+
 const char *column_title(const Layout *layout, const ReportColumn *column);

@@ -10,6 +10,17 @@ FixedKey query_fixed_key(const Query *query, size_t index)
                                     {symbol_key, filter_only_name(filter, TEST_FUNCTION_NAMES)}}[index];
 }
 
+bool query_uses_symbols(const Query *query)
+{
+    const Filter *filter = &query->options.filter;
+    bool uses = query->has_graphs || filter->hides_unnamed || filter->parent;
+    for (size_t i = 0; i < filter_rule_count(filter); i++)
+        uses |= filter_rule_at(filter, i)->test.kind != TEST_OBJECT_NAMES;
+    for (size_t i = 0; i < query->layout.keys->len; i++)
+        uses |= key_uses_symbols(g_ptr_array_index(query->layout.keys, i));
+    return uses;
+}
+
 /* As in perf, they all stay if no other key would. */
 static void omit_fixed_keys(Query *query)
 {

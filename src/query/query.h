@@ -45,6 +45,9 @@ enum { FIXABLE_KEYS = 3 };
 
 FixedKey query_fixed_key(const Query *query, size_t index);
 
+/* Whether the answer depends on the names of functions. */
+bool query_uses_symbols(const Query *query);
+
 Query *query_new(const Recording *recording, const QueryOptions *options, GError **error);
 
 /* Only the samples tell whether there are cycle counts. Without, this drops the IPC columns, or fails if they

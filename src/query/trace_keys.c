@@ -263,6 +263,15 @@ typedef struct {
     bool is_raw;
 } Request;
 
+/* Hexadecimal, octal and symbolic values stay text, also where they happen to have only digits. */
+static bool prints_decimal(const EventField *at)
+{
+    if (at->field->kind != TRACE_NUMBER || at->span.count > 1)
+        return false;
+    const char *conversion = at->span.count ? at->span.first->conversion : "%d";
+    return conversion && strchr("diu", conversion[strlen(conversion) - 1]);
+}
+
 /* Gives the field to the first key of its name from `*next` on, or to a new one. So each event's columns keep
  * their order. */
 static void add_field(TraceKeys *keys, GPtrArray *made, size_t *next, const Request *request, uint32_t event,
@@ -280,6 +289,7 @@ static void add_field(TraceKeys *keys, GPtrArray *made, size_t *next, const Requ
                          .sorts_by_number = true,
                          .right_aligned = true,
                          .ties_by_detail = true,
+                         .is_number = true,
                          .columns = COLUMN_BIT(COLUMN_PAYLOAD),
                          .applies_to = field_applies,
                          .add_needs = add_field_needs,
@@ -288,9 +298,11 @@ static void add_field(TraceKeys *keys, GPtrArray *made, size_t *next, const Requ
         own->is_raw = request->is_raw;
         g_ptr_array_add(made, own);
     }
-    ((FieldKey *)g_ptr_array_index(made, (*next)++))->of_event[event] =
+    FieldKey *own = g_ptr_array_index(made, (*next)++);
+    own->of_event[event] =
         (EventField){field, request->is_raw ? (TraceSpan){0}
                                             : trace_template_field(keys->tracepoints[event].pieces, field)};
+    own->key.is_number &= prints_decimal(&own->of_event[event]);
 }
 
 /* Returns the key that was made earlier for the same fields, or keeps this one. */

@@ -57,3 +57,8 @@ const char *value_as_data(GString *scratch, const ValueSet *set, uint32_t id, Na
     const bool is_marked = set->key->has_mark && scratch->len > mark && scratch->str[0] == '[';
     return g_strstrip(scratch->str + (is_marked ? mark : 0));
 }
+
+bool value_is_negative(const Key *key, const char *text, gint64 *number)
+{
+    return key->is_number && *text == '-' && g_ascii_string_to_signed(text, 10, G_MININT64, -1, number, NULL);
+}

@@ -5,7 +5,7 @@
 
 #define GAP "  "
 
-enum { SHARE_WIDTH = 8, TOTAL_WIDTH = 12, MEAN_WIDTH = 10, GAP_WIDTH = sizeof GAP - 1 };
+enum { LEVEL_INDENT = 3, SHARE_WIDTH = 8, TOTAL_WIDTH = 12, MEAN_WIDTH = 10, GAP_WIDTH = sizeof GAP - 1 };
 
 static ValueText plain_text(const char *text)
 {
@@ -239,4 +239,14 @@ void grid_append_row(GString *to, Grid *grid, const TableRow *row)
         }
     }
     g_string_append_c(to, '\n');
+}
+
+size_t grid_key_indent(const Grid *grid, uint32_t level)
+{
+    if (grid->style->separator)
+        return (size_t)level * LEVEL_INDENT;
+    size_t indent = GAP_WIDTH + (level + grid->table->levels - 1) * LEVEL_INDENT;
+    for (size_t i = 0; i < grid->count && grid->columns[i].column->field; i++)
+        indent += span_of(grid, &grid->columns[i]) + GAP_WIDTH;
+    return indent;
 }

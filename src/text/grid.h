@@ -4,8 +4,6 @@
 #include "query/texts.h"
 #include "text/report.h"
 
-enum { LEVEL_INDENT = 3 };
-
 typedef struct {
     const ReportColumn *column;
     size_t width; /* for a field, that of one member of the group */
@@ -29,3 +27,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Grid, grid_clear)
 
 void grid_append_titles(GString *to, const Grid *grid);
 void grid_append_row(GString *to, Grid *grid, const TableRow *row);
+
+/* Where the names on one level of a hierarchy start. */
+size_t grid_key_indent(const Grid *grid, uint32_t level);

@@ -38,7 +38,7 @@ static void write_table(Output *output, Table *table, const ReportStyle *style)
         grid_append_row(output->text, &grid, row);
         if (outline.entries[i].hides_all_children)
             g_string_append_printf(output->text, "%*sno entry >= %.2f%%\n",
-                                   2 + (int)(row->level + 1) * LEVEL_INDENT, "",
+                                   (int)grid_key_indent(&grid, row->level + 1), "",
                                    query->options.percent_limit);
         g_autoptr(CallGraph) graph = call_graphs_take(graphs, i);
         if (graph)

@@ -7,6 +7,8 @@ static void write_value(Csv *csv, const Key *key, const char *text)
 {
     if (key->is_fraction)
         g_string_append_len(csv_number(csv), text, (gssize)strspn(text, G_CSET_DIGITS "."));
+    else if (value_is_negative(key, text, NULL))
+        g_string_append(csv_number(csv), text);
     else
         csv_text(csv, text);
 }
@@ -41,8 +43,9 @@ void report_write_csv(Output *output, const Report *report, const ReportStyle *s
     csv_text(&csv, "event");
     if (query->options.hierarchy)
         csv_text(&csv, "level");
-    for (size_t i = 0; i < query->layout.shown->len; i++)
-        csv_text(&csv, column_name(&g_array_index(query->layout.shown, ReportColumn, i)));
+    g_auto(GStrv) names = columns_unique_names(query->layout.shown);
+    for (char **name = names; *name; name++)
+        csv_text(&csv, *name);
     csv_end_row(&csv);
 
     for (size_t i = 0; i < report->groups->len; i++) {

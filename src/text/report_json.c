@@ -8,6 +8,7 @@ typedef struct {
     const Table *table;
     NameStyle names;
     GString *scratch;
+    char **column_names;
 } Writer;
 
 static void write_events(Writer *writer)
@@ -25,7 +26,7 @@ static void write_events(Writer *writer)
     json_end_array(&writer->json);
 }
 
-static void write_cell(Writer *writer, const TableRow *row, const ReportColumn *column)
+static void write_cell(Writer *writer, const TableRow *row, const ReportColumn *column, const char *name)
 {
     const Table *table = writer->table;
     if (column->key) {
@@ -33,19 +34,22 @@ static void write_cell(Writer *writer, const TableRow *row, const ReportColumn *
         const char *text =
             value_as_data(writer->scratch, values, table_value(table, row, column->index), writer->names);
         guint64 number;
+        gint64 negative;
         if (column->key->is_fraction && g_ascii_isdigit(*text))
-            json_double(&writer->json, column->key->name, g_ascii_strtod(text, NULL));
+            json_double(&writer->json, name, g_ascii_strtod(text, NULL));
         else if (column->key->is_fraction)
-            json_string(&writer->json, column->key->name, NULL);
+            json_string(&writer->json, name, NULL);
         else if (column->key->is_number &&
                  g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT64, &number, NULL))
-            json_unsigned(&writer->json, column->key->name, number);
+            json_unsigned(&writer->json, name, number);
+        else if (value_is_negative(column->key, text, &negative))
+            json_signed(&writer->json, name, negative);
         else
-            json_string(&writer->json, column->key->name,
+            json_string(&writer->json, name,
                         column->key->is_number && g_str_equal(text, "unknown") ? NULL : text);
         return;
     }
-    json_begin_array(&writer->json, column->field->name);
+    json_begin_array(&writer->json, name);
     for (uint32_t member = 0; member < table->group->count; member++) {
         if (column->field->form == FIELD_TOTAL)
             json_unsigned(&writer->json, NULL, table_sum(table, row, member, column->index));
@@ -99,7 +103,7 @@ static void write_rows(Writer *writer, Output *output, Table *table, unsigned jo
         for (size_t j = 0; j < table->columns->len; j++) {
             const ReportColumn *column = &g_array_index(table->columns, ReportColumn, j);
             if (!column->key || column->level == row->level)
-                write_cell(writer, row, column);
+                write_cell(writer, row, column, writer->column_names[j]);
         }
         g_autoptr(CallGraph) graph = call_graphs_take(graphs, i);
         if (graph)
@@ -118,13 +122,15 @@ static void write_rows(Writer *writer, Output *output, Table *table, unsigned jo
 void report_write_json(Output *output, const Report *report, const ReportStyle *style)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
-    Writer writer = {{output->text, false}, NULL, style->names, scratch};
+    Writer writer = {{output->text, false}, NULL, style->names, scratch, NULL};
     json_begin_object(&writer.json, NULL);
     json_unsigned(&writer.json, "lost_samples", report->selection->profile.lost_samples);
     json_begin_array(&writer.json, "tables");
     for (size_t i = 0; i < report->groups->len; i++) {
         g_autoptr(Table) table = table_new(report, &g_array_index(report->groups, EventGroup, i));
+        g_auto(GStrv) column_names = columns_unique_names(table->columns);
         writer.table = table;
+        writer.column_names = column_names;
         json_begin_object(&writer.json, NULL);
         write_events(&writer);
         write_rows(&writer, output, table, style->jobs);

@@ -94,11 +94,11 @@ def test_braces_put_keys_on_one_level(hotlens, jobs):
     ]
 
 
-def test_a_row_whose_children_are_all_hidden_says_so_as_a_child(hotlens, jobs):
-    lines = lines_of(hotlens, jobs, "--hierarchy", "--percent-limit", "4")
+def test_a_row_whose_children_are_all_hidden_says_so_as_a_child(reader, jobs):
+    lines = lines_of(reader, jobs, "--hierarchy", "--percent-limit", "4")
     assert lines[3:6] == [
         "       10.00%        libtwo.so",
-        "        no entry >= 4.00%",
+        "                        no entry >= 4.00%",
         "    30.00%        tool",
     ]
 

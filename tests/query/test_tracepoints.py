@@ -1,5 +1,7 @@
 """Tracepoints' fields as keys: which there are, how they are named, and their tables and hierarchies."""
 
+import json
+
 import pytest
 
 from support import FORMS, Feature
@@ -129,7 +131,7 @@ def test_braces_and_stars_put_fields_on_one_level(hotlens, keys, title):
 
 def test_a_limit_that_hides_all_of_a_values_children_says_so(hotlens):
     lines = lines_of(hotlens, heap_trace(), "-q", "--hierarchy", "-s", "mode,bytes", "--percent-limit", "5")
-    assert lines[4:6] == ["    10.00%     WAIT|ZERO", "     no entry >= 5.00%"]
+    assert lines[4:6] == ["    10.00%     WAIT|ZERO", "                  no entry >= 5.00%"]
 
 
 def test_tracepoints_without_recorded_names_get_those_of_their_formats(hotlens):
@@ -175,3 +177,24 @@ def test_without_formats_the_usual_keys_still_work(hotlens):
     recording.features[Feature.TRACING_DATA] = b"not tracing data"
     assert cells(hotlens, recording)["task:switch"][1][:2] == [1, "app"]
     assert "missing or damaged" in hotlens.error("report", "-i", recording, "-s", "trace")
+
+
+def test_decimal_fields_are_numbers_in_json_and_csv_and_other_fields_are_text(hotlens):
+    point = Tracepoint("disk:done", "int error; u32 mask", '"error=%d mask=%x", REC->error, REC->mask')
+    trace = Trace(point)
+    trace.hit(point, error=-5, mask=16, count=2)
+    trace.hit(point, error=7, mask=10)
+    options = ("-s", "error,mask", "--format")
+    (table,) = json.loads(hotlens("report", "-i", trace.recording, *options, "json").stdout)["tables"]
+    assert [(row["error"], row["mask"]) for row in table["rows"]] == [(-5, "10"), (7, "a")]
+    assert lines_of(hotlens, trace.recording, *options, "csv")[1].endswith(",-5,10")
+
+
+def test_a_field_named_like_another_column_does_not_replace_it_in_json(hotlens):
+    point = Tracepoint("timer:set", "u32 period", '"period=%u", REC->period')
+    trace = Trace(point)
+    trace.hit(point, period=250, count=3)
+    text = hotlens("report", "-i", trace.recording, "-s", "set.period", "--format", "json").stdout
+    (table,) = json.loads(text)["tables"]
+    (row,) = table["rows"]
+    assert (row["period"], row["period_2"]) == ([table["events"][0]["period"]], 250)

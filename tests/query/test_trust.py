@@ -230,3 +230,19 @@ def test_a_deleted_program_is_one_warning_and_one_row(hotlens, record, compile_p
     assert "not found" in line
     paths = [binary["path"] for binary in info(hotlens, data)["incomplete"]["causes"][0]["binaries"]]
     assert paths == [str(program.path)]
+
+
+@pytest.mark.parametrize(
+    ("options", "warns"),
+    [
+        ("-s comm,dso", False),
+        ("-s comm --dsos libone.so", False),
+        ("-s comm,sym", True),
+        ("-s symbol_size", True),
+        ("-s comm,srcline", True),
+    ],
+)
+def test_missing_names_are_warned_of_only_where_the_result_depends_on_them(hotlens, options, warns):
+    recording = one_process()
+    recording.sample(PID, LIBRARY)
+    assert ("no function name" in hotlens("report", "-i", recording, *options.split()).stderr) == warns
