@@ -187,10 +187,10 @@ Query *query_new(const Recording *recording, const QueryOptions *options, GError
     }
     query->has_graphs = (has_stacks || has_history) && options->graphs.mode != GRAPH_NONE;
     query->needs.branch_history = has_history && query->has_graphs;
-    /* A hierarchy has no Children, but as in perf only --no-children turns its graphs round. */
+    /* A hierarchy or -F may leave Children out, but as in perf only --no-children turns graphs round. */
     query->callers_first = switch_or(options->graphs.callers_first,
                                      options->hierarchy ? has_stacks && options->children != SWITCH_OFF
-                                                        : query->layout.has_children);
+                                                        : children || query->layout.has_children);
     if (!settle_filter(query, recording, error))
         return NULL;
     if (has_branch_records(&recording->header.events))

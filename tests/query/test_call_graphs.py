@@ -89,6 +89,7 @@ def test_flat_counts_the_stacks_that_go_on_too(reader, recording):
         (["-g", "folded,count", "--percent-limit", "30"], ["8 main;beta;gamma"]),
         (["--percent-limit", "30", "-g", "folded,1,count"], ["8 main;beta;gamma", "5 main;alpha;gamma"]),
         (["-g", "folded", "--hierarchy"], ["40.00% main;beta;gamma", "25.00% main;alpha;gamma"]),
+        (["-g", "folded,count", "-F", "overhead,sym"], ["8 main;beta;gamma", "5 main;alpha;gamma"]),
         (["-g", "folded,30", "-g", "count"], ["8 main;beta;gamma"]),
         (["-g", "folded", "--no-call-graph"], []),
         (["-g", "none"], []),
