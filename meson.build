@@ -24,6 +24,7 @@ libraries = [
   dependency('dl'),
   dependency('libtraceevent', include_type: 'system'),
   dependency('libarchive').partial_dependency(compile_args: true), # see src/record/tar_library.h
+  dependency('capstone', include_type: 'system').partial_dependency(compile_args: true, includes: true),
   cc.find_library('iberty'),
   cc.find_library('Zydis'),
 ]

@@ -37,7 +37,8 @@ struct Decoder {
     /* The size of the shortest instruction, which is how far to move on where nothing decodes. */
     uint8_t unit;
 
-    /* The state is for one thread, and is released by `close`. */
+    /* The state is for one thread, and is released by `close`. Addresses that take two instructions to build
+     * are found only if one function is decoded in order. */
     void *(*open)(GError **error);
     void (*close)(void *state);
 
@@ -45,6 +46,9 @@ struct Decoder {
      * space and the operands if there are any. A TARGET_CODE operand, which comes last, is left to the
      * caller. Without `text` it is faster, and leaves `mnemonic_length` zero. */
     bool (*decode)(void *state, Bytes bytes, uint64_t address, Decoded *decoded, GString *text);
+
+    const Decoder *intel; /* the same in Intel's syntax, or NULL */
 };
 
-extern const Decoder x86_64_decoder;
+extern const Decoder x86_64_decoder, i386_decoder, arm64_decoder, arm_decoder, thumb_decoder;
+extern const Decoder powerpc_little_decoder, powerpc_big_decoder;

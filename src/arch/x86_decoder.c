@@ -9,6 +9,13 @@ static void *open_64_bit(GError **error G_GNUC_UNUSED)
     return decoder;
 }
 
+static void *open_32_bit(GError **error G_GNUC_UNUSED)
+{
+    ZydisDecoder *decoder = g_new(ZydisDecoder, 1);
+    ZydisDecoderInit(decoder, ZYDIS_MACHINE_MODE_LONG_COMPAT_32, ZYDIS_STACK_WIDTH_32);
+    return decoder;
+}
+
 static InstructionKind kind_of(const ZydisDecodedInstruction *instruction)
 {
     switch (instruction->meta.category) {
@@ -44,7 +51,14 @@ static void find_target(const ZydisDecodedInstruction *instruction, uint64_t add
                instruction->address_width == 64) {
         decoded->target_kind = TARGET_DATA;
         decoded->target = address + decoded->size + (uint64_t)instruction->raw.disp.value;
+    } else if (instruction->stack_width == 32 && instruction->raw.disp.size == 32 &&
+               !(instruction->attributes & ZYDIS_ATTRIB_HAS_SEGMENT) && instruction->raw.modrm.mod == 0 &&
+               !(instruction->attributes & ZYDIS_ATTRIB_HAS_SIB)) {
+        decoded->target_kind = TARGET_DATA;
+        decoded->target = (uint64_t)instruction->raw.disp.value;
     }
+    if (instruction->stack_width == 32)
+        decoded->target &= UINT32_MAX;
 }
 
 static bool decode(void *state, Bytes bytes, uint64_t address, Decoded *decoded, GString *text)
@@ -67,4 +81,29 @@ static bool decode(void *state, Bytes bytes, uint64_t address, Decoded *decoded,
     return true;
 }
 
-const Decoder x86_64_decoder = {.unit = 1, .open = open_64_bit, .close = g_free, .decode = decode};
+static bool decode_intel(void *state, Bytes bytes, uint64_t address, Decoded *decoded, GString *text)
+{
+    if (!decode(state, bytes, address, decoded, text))
+        return false;
+    if (!text || decoded->target_kind == TARGET_CODE) /* a direct branch reads the same in both */
+        return true;
+    X86Instruction x86;
+    ZydisFormatter formatter;
+    char line[256] = "";
+    ZydisDecoderDecodeFull(state, bytes.data, bytes.size, &x86.info, x86.operands);
+    ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
+    ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYAN_FALSE);
+    ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_FORCE_SIZE, ZYAN_TRUE);
+    ZydisFormatterFormatInstruction(&formatter, &x86.info, x86.operands, x86.info.operand_count_visible, line,
+                                    sizeof line, ZYDIS_RUNTIME_ADDRESS_NONE, NULL);
+    g_string_assign(text, line);
+    const char *name = strstr(line, ZydisMnemonicGetString(x86.info.mnemonic));
+    name = name ? name : line;
+    decoded->mnemonic_length = (uint8_t)(name + strcspn(name, " ") - line);
+    return true;
+}
+
+static const Decoder intel_64_bit = {1, open_64_bit, g_free, decode_intel, NULL};
+static const Decoder intel_32_bit = {1, open_32_bit, g_free, decode_intel, NULL};
+const Decoder x86_64_decoder = {1, open_64_bit, g_free, decode, &intel_64_bit};
+const Decoder i386_decoder = {1, open_32_bit, g_free, decode, &intel_32_bit};

@@ -8,12 +8,14 @@ typedef struct {
     uint64_t start, size;
     bool has_labels;
     uint64_t shift; /* from a symbol's value to its address */
+    bool has_descriptors;
 } SectionRange;
 
 typedef struct {
     unsigned machine;
     SectionRange *sections;
     size_t section_count;
+    const ElfImage *code;
 } Layout;
 
 static SectionRange range_of(Elf *elf, const GElf_Shdr *header, uint64_t shift)
@@ -23,13 +25,26 @@ static SectionRange range_of(Elf *elf, const GElf_Shdr *header, uint64_t shift)
         return (SectionRange){0};
     /* Elsewhere, untyped symbols are the linker's marks, such as __bss_start. */
     const bool has_labels = header->sh_flags & SHF_EXECINSTR || strstr(name, "data");
-    return (SectionRange){header->sh_addr + shift, header->sh_size, has_labels, shift};
+    return (SectionRange){header->sh_addr + shift, header->sh_size, has_labels, shift,
+                          g_str_equal(name, ".opd")};
 }
 
 /* $x, $d and the like tell a disassembler where code and data begin. */
 static bool is_mapping_symbol(unsigned machine, const char *name)
 {
     return (machine == EM_ARM || machine == EM_AARCH64 || machine == EM_RISCV) && name[0] == '$';
+}
+
+/* In powerpc64's first ABI a function's symbol names a descriptor, whose first word is the code's address.
+ * Returns the section of that code. */
+static const SectionRange *follow_descriptor(const Layout *layout, Symbol *symbol)
+{
+    const Bytes word = elf_image_bytes(layout->code, symbol->start, sizeof(uint64_t));
+    symbol->start = word.data ? load_u64(word.data, G_BYTE_ORDER != G_BIG_ENDIAN) : 0;
+    for (size_t i = 1; i < layout->section_count; i++)
+        if (symbol->start - layout->sections[i].start < layout->sections[i].size)
+            return &layout->sections[i];
+    return &layout->sections[0];
 }
 
 static void add_symbol(SymbolTable *table, const Layout *layout, const GElf_Sym *entry, const char *name)
@@ -44,6 +59,8 @@ static void add_symbol(SymbolTable *table, const Layout *layout, const GElf_Sym 
     if (type == STT_FUNC || type == STT_GNU_IFUNC) {
         if (layout->machine == EM_ARM)
             symbol.start &= ~(uint64_t)1; /* the mark of Thumb code */
+        else if (layout->machine == EM_PPC64 && section->has_descriptors)
+            section = follow_descriptor(layout, &symbol);
     } else if (type == STT_NOTYPE && section->has_labels && !is_mapping_symbol(layout->machine, name)) {
         traits |= SYMBOL_UNTYPED;
     } else if (type != STT_OBJECT) {
@@ -77,8 +94,9 @@ static size_t count_global_functions(const ElfImage *image, unsigned section_typ
     return count;
 }
 
-static void add_table(SymbolTable *table, const ElfImage *image, unsigned section_type, uint64_t shift)
+static void add_table(SymbolTable *table, const ElfImage *code, const ElfImage *image, unsigned section_type)
 {
+    const uint64_t shift = elf_image_shift(code, image);
     g_autoptr(Elf) elf = elf_image_handle(image);
     size_t section_count;
     if (elf_getshdrnum(elf, &section_count) != 0)
@@ -92,7 +110,7 @@ static void add_table(SymbolTable *table, const ElfImage *image, unsigned sectio
     }
 
     const ElfSymbols symbols = elf_symbols_of_type(elf, section_type);
-    const Layout layout = {image->machine, sections, section_count};
+    const Layout layout = {image->machine, sections, section_count, code};
     for (size_t i = 0; i < symbols.count; i++) {
         GElf_Sym entry;
         const char *name = elf_symbol_get(&symbols, i, &entry);
@@ -103,12 +121,12 @@ static void add_table(SymbolTable *table, const ElfImage *image, unsigned sectio
 
 void elf_symbols_read(SymbolTable *table, const ElfImage *code, const ElfImage *full)
 {
-    add_table(table, full, SHT_SYMTAB, elf_image_shift(code, full));
+    add_table(table, code, full, SHT_SYMTAB);
     /* A whole .symtab repeats all of .dynsym, but one may have been stripped in part, and
      * MiniDebugInfo, which is no file of its own, leaves those symbols out. */
     const size_t listed = count_global_functions(full, SHT_SYMTAB);
     if (!listed || !full->path || listed < count_global_functions(code, SHT_DYNSYM))
-        add_table(table, code, SHT_DYNSYM, 0);
+        add_table(table, code, code, SHT_DYNSYM);
     if (!listed) {
         const GoTable go = go_table_find(code);
         go_table_add_symbols(&go, table);

@@ -1,16 +1,14 @@
 #include "binary/servers.h"
 
 #include "base/error.h"
+#include "base/library.h"
 
-#include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <errno.h>
 #include <pthread.h>
 #include <unistd.h>
 
 enum { PATIENCE_SECONDS = 10 };
-
-#define LOAD(library, function) ((__typeof__(&(function)))dlsym(library, #function))
 
 struct Servers {
     pthread_mutex_t lock;
@@ -36,7 +34,7 @@ Servers *servers_new(void)
 void servers_free(Servers *servers)
 {
     if (servers->client)
-        LOAD(servers->library, debuginfod_end)(servers->client);
+        LIBRARY_FUNCTION(servers->library, debuginfod_end)(servers->client);
     g_free(servers);
 }
 
@@ -48,7 +46,7 @@ void servers_set_progress(Servers *servers, Progress progress)
 /* Returns nonzero to give up. The library's own time-out is 90 seconds, three times over, for each file. */
 static int on_progress(debuginfod_client *client, long done, long total)
 {
-    Servers *servers = LOAD(RTLD_DEFAULT, debuginfod_get_user_data)(client);
+    Servers *servers = LIBRARY_FUNCTION(RTLD_DEFAULT, debuginfod_get_user_data)(client);
     const int64_t now = g_get_monotonic_time();
     /* Until bytes arrive, `done` counts the turns of a loop. */
     if (done > servers->received + 1)
@@ -61,22 +59,22 @@ static int on_progress(debuginfod_client *client, long done, long total)
 static void start_client(Servers *servers)
 {
     servers->library = dlopen(DEBUGINFOD_SONAME, RTLD_LAZY | RTLD_GLOBAL);
-    servers->client = servers->library ? LOAD(servers->library, debuginfod_begin)() : NULL;
+    servers->client = servers->library ? LIBRARY_FUNCTION(servers->library, debuginfod_begin)() : NULL;
     if (!servers->client) {
         servers->failure = "cannot be asked without " DEBUGINFOD_SONAME "; install it";
         return;
     }
-    LOAD(servers->library, debuginfod_set_user_data)(servers->client, servers);
-    LOAD(servers->library, debuginfod_set_progressfn)(servers->client, on_progress);
+    LIBRARY_FUNCTION(servers->library, debuginfod_set_user_data)(servers->client, servers);
+    LIBRARY_FUNCTION(servers->library, debuginfod_set_progressfn)(servers->client, on_progress);
 }
 
 static int ask(Servers *servers, ServedKind kind, const BuildId *id, const char *source, char **path)
 {
     if (kind == SERVED_SOURCE)
-        return LOAD(servers->library, debuginfod_find_source)(servers->client, id->bytes, id->size, source,
-                                                              path);
-    return (kind == SERVED_CODE ? LOAD(servers->library, debuginfod_find_executable)
-                                : LOAD(servers->library, debuginfod_find_debuginfo))(
+        return LIBRARY_FUNCTION(servers->library, debuginfod_find_source)(servers->client, id->bytes,
+                                                                          id->size, source, path);
+    return (kind == SERVED_CODE ? LIBRARY_FUNCTION(servers->library, debuginfod_find_executable)
+                                : LIBRARY_FUNCTION(servers->library, debuginfod_find_debuginfo))(
         servers->client, id->bytes, id->size, path);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     AnnotationQuery query;
     ListingStyle style;
     FilterSettings filters;
-    const char *format, *layout, *percent_type;
+    const char *format, *layout, *percent_type, *syntax;
     Switch source, folds, group, arrows, line_numbers;
     bool sample_counts, total_period, raw_bytes, jump_counts, offsets, stdio;
 } Settings;
@@ -23,6 +23,7 @@ static const char *const formats[] = {"text", "json", "csv", NULL};
 static bool (*const writers[])(const Annotation *, const ListingStyle *, Output *, GError **) = {
     annotation_write_text, annotation_write_json, annotation_write_csv};
 
+static const char *const syntaxes[] = {"att", "intel", NULL};
 static const char *const layouts[] = {
     [LAYOUT_MIXED] = "mixed", [LAYOUT_ASSEMBLY] = "assembly", [LAYOUT_SOURCE] = "source", NULL};
 static const char *const percent_types[] = {[UNIT_LOCAL_PERIOD] = "local-period",
@@ -46,6 +47,9 @@ static const Option annotate_options[] = {
     {"sort", 0, OPTION_TEXT, AT(style.sort), "COLUMN", "sort by this column"},
     {"fold", 0, OPTION_SWITCH, AT(folds), NULL, "leave out long stretches without cost (default)"},
     {"asm-raw", 0, OPTION_FLAG, AT(raw_bytes), NULL, "add the column of bytes"},
+    {"disassembler-style", 'M', OPTION_TEXT, AT(syntax), "STYLE", "for x86: att (the default) or intel"},
+    {"objdump", 0, OPTION_TEXT, AT(query.code.objdump), "PATH",
+     "the objdump for architectures that are not built in"},
     {"print-line", 'l', OPTION_FLAG, AT(style.all_hot_lines), NULL,
      "list every hot line, and add the column of source references"},
     {"full-paths", 'P', OPTION_FLAG, AT(style.listing.full_paths), NULL,
@@ -79,6 +83,8 @@ static const Setting annotate_settings[] = {
     {"annotate.use-offset", setting_flag, AT(offsets)},
     {"annotate.jump-arrows", setting_switch, AT(arrows)},
     {"annotate.show-linenr", setting_switch, AT(line_numbers)},
+    {"annotate.disassembler-style", setting_text, AT(syntax)},
+    {"annotate.objdump", setting_text, AT(query.code.objdump)},
     {"annotate.hide-src-code", setting_hides_source, AT(source)},
     {0},
 };
@@ -97,6 +103,11 @@ static bool settle_style(Settings *settings, GError **error)
         layout < 0 ? -1 : options_choose("percent-type", settings->percent_type, percent_types, error);
     if (unit < 0)
         return false;
+    const int syntax = options_choose("disassembler-style", settings->syntax ? settings->syntax : syntaxes[0],
+                                      syntaxes, error);
+    if (syntax < 0)
+        return false;
+    settings->query.code.intel_syntax = syntax > 0;
     ListingOptions *listing = &settings->style.listing;
     listing->layout = layout;
     listing->unit = settings->total_period ? UNIT_PERIOD : (CostUnit)unit;

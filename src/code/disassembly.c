@@ -2,6 +2,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "binary/elf_image.h"
+#include "code/objdump.h"
+#include "code/pointers.h"
+#include "code/stretches.h"
 
 #include <stdlib.h>
 
@@ -39,14 +43,92 @@ static void append_target(GString *text, const Instruction *instruction, const S
     g_string_append_c(text, '>');
 }
 
-static const Decoder *decoder_of(Binary *binary, GError **error)
+typedef struct {
+    Binary *binary;
+    Elf *elf; /* NULL for code that is not from an ELF file */
+    const Symbol *function;
+    const DisassemblyOptions *options;
+    GArray *instructions;
+    GStringChunk *texts;
+} Reading;
+
+/* An arm function keeps the addresses that it needs as words among its own code. */
+static const char *literal_name(const Reading *reading, uint64_t address)
 {
-    const Arch *arch = binary_arch(binary);
-    if (arch && arch->decoder)
-        return arch->decoder;
+    Bytes word;
+    if (binary_arch(reading->binary) != arch_by_elf_machine(EM_ARM) || !reading->elf)
+        return NULL;
+    GElf_Ehdr header;
+    if (!gelf_getehdr(reading->elf, &header) || header.e_type != ET_EXEC ||
+        !binary_bytes(reading->binary, address, 4, &word, NULL))
+        return NULL;
+    const uint32_t value = load_u32(word.data, G_BYTE_ORDER == G_BIG_ENDIAN);
+    const Symbol *symbol = binary_symbol_at(reading->binary, value);
+    return symbol && symbol->start == value ? symbol->name : NULL;
+}
+
+static void name_target(const Reading *reading, Instruction *instruction, GString *text)
+{
+    const uint64_t target = instruction->decoded.target;
+    instruction->target_symbol = binary_symbol_at(reading->binary, target);
+    append_target(text, instruction, reading->function, reading->options->names);
+    if (instruction->decoded.target_kind != TARGET_DATA)
+        return;
+    const char *name = instruction->target_symbol == reading->function
+                           ? literal_name(reading, target)
+                           : pointer_slot_name(reading->binary, reading->elf, target);
+    if (name)
+        demangle_append(g_string_append(text, " = &"), name, reading->options->names);
+}
+
+static const Decoder *decoder_of(const Reading *reading, StretchKind kind)
+{
+    const Arch *arch = binary_arch(reading->binary);
+    const char *identity = elf_getident(reading->elf, NULL);
+    if (!arch)
+        return &objdump_decoder;
+    if (kind == STRETCH_THUMB)
+        return &thumb_decoder;
+    if (arch->elf_machine == EM_PPC64 && identity && identity[EI_DATA] == ELFDATA2MSB)
+        return &powerpc_big_decoder;
+    return reading->options->intel_syntax && arch->decoder->intel ? arch->decoder->intel : arch->decoder;
+}
+
+static void *open_decoder(const Reading *reading, const Decoder *decoder, GError **error)
+{
+    if (decoder->open)
+        return decoder->open(error);
+    if (reading->options->objdump)
+        return objdump_run(reading->options->objdump, reading->binary, reading->function, error);
     set_error(error, ERROR_NO_RESULT,
-              "only x86-64 code can be disassembled; use `hotlens report` for its costs");
+              "its architecture is not built in; give --objdump an objdump that knows it");
     return NULL;
+}
+
+static bool read_stretch(Reading *reading, const Stretch *stretch, Bytes bytes, GError **error)
+{
+    const Decoder *decoder = decoder_of(reading, stretch->kind);
+    void *state = open_decoder(reading, decoder, error);
+    if (!state)
+        return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (Cursor cursor = cursor_over(bytes, false); cursor_left(&cursor);) {
+        const Bytes rest = {cursor.at, cursor_left(&cursor)};
+        Instruction instruction = {.address = stretch->start + (bytes.size - rest.size)};
+        Decoded *decoded = &instruction.decoded;
+        if (stretch->kind == STRETCH_DATA ||
+            !decoder->decode(state, rest, instruction.address, decoded, text))
+            *decoded = show_as_bytes(rest, decoder->unit, text);
+        else if (decoded->kind == INSTRUCTION_BYTES)
+            *decoded = show_as_bytes(rest, decoded->size, text);
+        if (decoded->target_kind != TARGET_NONE)
+            name_target(reading, &instruction, text);
+        instruction.bytes = cursor_take(&cursor, decoded->size);
+        instruction.text = g_string_chunk_insert_len(reading->texts, text->str, (gssize)text->len);
+        g_array_append_val(reading->instructions, instruction);
+    }
+    decoder->close(state);
+    return true;
 }
 
 Disassembly *disassemble(Binary *binary, const Symbol *function, const DisassemblyOptions *options,
@@ -55,32 +137,26 @@ Disassembly *disassemble(Binary *binary, const Symbol *function, const Disassemb
     Bytes bytes;
     if (!binary_bytes(binary, function->start, function->size, &bytes, error))
         return NULL;
-    const Decoder *decoder = decoder_of(binary, error);
-    void *state = decoder ? decoder->open(error) : NULL;
-    if (!state)
-        return NULL;
-
-    Disassembly *code = g_new0(Disassembly, 1);
-    code->texts = g_string_chunk_new(1024);
-    GArray *instructions = g_array_new(FALSE, FALSE, sizeof(Instruction));
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (Cursor cursor = cursor_over(bytes, false); cursor_left(&cursor);) {
-        const Bytes rest = {cursor.at, cursor_left(&cursor)};
-        Instruction instruction = {.address = function->start + (bytes.size - rest.size)};
-        if (!decoder->decode(state, rest, instruction.address, &instruction.decoded, text))
-            instruction.decoded = show_as_bytes(rest, decoder->unit, text);
-        if (instruction.decoded.target_kind != TARGET_NONE) {
-            instruction.target_symbol = binary_symbol_at(binary, instruction.decoded.target);
-            append_target(text, &instruction, function, options->names);
-        }
-        instruction.bytes = cursor_take(&cursor, instruction.decoded.size);
-        instruction.text = g_string_chunk_insert_len(code->texts, text->str, (gssize)text->len);
-        g_array_append_val(instructions, instruction);
+    g_autoptr(Elf) elf = binary_open_elf(binary, ELF_CODE);
+    g_autoptr(GArray) stretches = stretches_of(binary, function);
+    Reading reading = {binary,
+                       elf,
+                       function,
+                       options,
+                       g_array_new(FALSE, FALSE, sizeof(Instruction)),
+                       g_string_chunk_new(1024)};
+    bool is_read = true;
+    for (size_t i = 0; is_read && i < stretches->len; i++) {
+        const Stretch *stretch = &g_array_index(stretches, Stretch, i);
+        const size_t from = stretch->start - function->start;
+        const size_t to = i + 1 < stretches->len ? stretch[1].start - function->start : bytes.size;
+        is_read = read_stretch(&reading, stretch, (Bytes){bytes.data + from, to - from}, error);
     }
-    decoder->close(state);
-    code->count = instructions->len;
-    code->instructions = (Instruction *)g_array_free(instructions, FALSE);
-    return code;
+    g_autoptr(Disassembly) code = g_new0(Disassembly, 1);
+    code->texts = reading.texts;
+    code->count = reading.instructions->len;
+    code->instructions = (Instruction *)g_array_free(reading.instructions, FALSE);
+    return is_read ? g_steal_pointer(&code) : NULL;
 }
 
 static int compare_to_instruction(const void *key, const void *item)

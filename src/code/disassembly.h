@@ -23,6 +23,8 @@ typedef struct {
 
 typedef struct {
     NameStyle names;
+    bool intel_syntax;
+    const char *objdump; /* the program for architectures without a decoder, or NULL */
 } DisassemblyOptions;
 
 /* The error says why the code cannot be had, and what to do about it. */

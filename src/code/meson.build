@@ -3,5 +3,8 @@ sources += files(
   'cold_parts.c',
   'disassembly.c',
   'linkage.c',
+  'objdump.c',
+  'pointers.c',
   'skipped_caller.c',
+  'stretches.c',
 )

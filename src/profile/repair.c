@@ -89,7 +89,7 @@ static void find_leaves(Repair *repair)
     memset(repair->leaves, 0xff, profile->location_count * sizeof *repair->leaves);
     for (uint32_t i = 0; i < profile->location_count; i++)
         any |= profile->locations[i].flags & LOCATION_CHAINED;
-    if (!any || !repair->arch->decoder || repair->arch->registers->has_link_register)
+    if (!any || !repair->arch->registers || repair->arch->registers->has_link_register)
         return;
     for (uint32_t i = 0; i < profile->location_count; i++)
         if (is_interrupted_user_code(&profile->locations[i]))

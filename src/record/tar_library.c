@@ -1,13 +1,13 @@
 #include "record/tar_library.h"
 
-#include <dlfcn.h>
+#include "base/library.h"
 
 bool tar_library_load(TarLibrary *library, GError **error)
 {
     void *handle = dlopen("libarchive.so.13", RTLD_LAZY);
     if (!handle)
         return fail(error, "archives need libarchive; install it (%s)", dlerror());
-#define TAR_LOAD(name) library->name = dlsym(handle, "archive_" #name);
+#define TAR_LOAD(name) library->name = LIBRARY_FUNCTION(handle, archive_##name);
     TAR_FUNCTIONS(TAR_LOAD)
 #undef TAR_LOAD
     return true;

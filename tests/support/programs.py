@@ -20,7 +20,7 @@ class Program:
 
     def __init__(self, path):
         self.path = Path(path)
-        is_fixed = self.path.read_bytes()[16] == 2
+        is_fixed = 2 in self.path.read_bytes()[16:18]  # in either byte order
         self.bias = 0 if is_fixed else 0x555555554000
 
     @cached_property
