@@ -63,7 +63,8 @@ def test_a_callers_cost_lands_on_its_call(hotlens, compile_program, target):
 @pytest.mark.parametrize("target", [name for name in TARGETS if name != "riscv"])
 def test_callees_and_globals_are_named(hotlens, compile_program, target):
     rows = start_of(hotlens, cross_compiled(compile_program, target))
-    assert [row["text"].split()[-1][-10:] in ("work", "<work+0x8>") for row in rows if row.get("kind") == "call"] == [True, True]
+    calls = [row["text"].split()[-1] for row in rows if row.get("kind") == "call"]
+    assert calls == ["<work+0x8>" if "ppc" in target else "work"] * 2  # the local entry point
     assert target == "thumb" or any("counter" in row["text"] for row in rows)
 
 
