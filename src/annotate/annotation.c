@@ -115,7 +115,7 @@ static GArray *find_sites(Annotation *annotation, const AnnotationQuery *query, 
 {
     g_autoptr(GError) no_function = NULL;
     g_autoptr(GArray) candidates = find_candidates(annotation->selection, query, &no_function);
-    if (!candidates && query->name && strpbrk(query->name, "./"))
+    if (no_function && query->name && strpbrk(query->name, "./"))
         return find_file(annotation, query, no_function, error);
     if (!candidates && query->name)
         candidates = find_hosts(annotation, query);

@@ -83,10 +83,10 @@ void subject_settle_lines(Subject *subject, GArray *lines)
     AnnotatedLine *all = subject->lines = (AnnotatedLine *)(void *)g_array_free(lines, FALSE);
     GArray *files = g_array_new(FALSE, FALSE, sizeof(AnnotatedFile));
     for (uint32_t i = 0; i < noted; i++) {
-        const AnnotatedLine *last = subject->line_count ? &all[subject->line_count - 1] : NULL;
-        if (last && compare_lines(last, &all[i]) == 0)
+        const AnnotatedLine *last = &all[i ? subject->line_count - 1 : 0];
+        if (i && compare_lines(last, &all[i]) == 0)
             continue;
-        if (!last || last->file != all[i].file) {
+        if (!i || last->file != all[i].file) {
             const SourceFile *source = source_file_get(subject->object->binary, all[i].file);
             g_array_append_vals(files,
                                 &(AnnotatedFile){all[i].file, source, &all[subject->line_count], 0,
