@@ -15,6 +15,7 @@ add_project_arguments(
 libraries = [
   dependency('threads'),
   dependency('glib-2.0', include_type: 'system'),
+  dependency('ncursesw', include_type: 'system'),
   dependency('libelf'),
   dependency('libdw'),
   dependency('libdeflate'),

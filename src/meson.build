@@ -1,7 +1,7 @@
 sources = []
 foreach folder : [
   'base', 'perfdata', 'arch', 'binary', 'code', 'process', 'unwind', 'record', 'profile', 'query',
-  'annotate', 'export', 'text', 'cli',
+  'annotate', 'export', 'text', 'tui', 'cli',
 ]
   subdir(folder)
 endforeach

@@ -54,6 +54,15 @@ Grouping *grouping_new(const Selection *selection, KeyList keys)
     return grouping;
 }
 
+const Frame *grouping_frame(const Grouping *grouping, uint32_t frame_class)
+{
+    const Frame *frames = grouping->frames->frames, *found = NULL;
+    for (uint32_t i = 0; i < grouping->frames->count; i++)
+        if (grouping->class_of_frame[i] == frame_class && (!found || frames[i].location->address < found->location->address))
+            found = &frames[i];
+    return found;
+}
+
 void grouping_free(Grouping *grouping)
 {
     if (!grouping)

@@ -27,6 +27,9 @@ Grouping *grouping_new(const Selection *selection, KeyList keys);
 void grouping_free(Grouping *grouping);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grouping, grouping_free)
 
+/* One of the frames in a class: the one at the lowest address. It looks through them all. */
+const Frame *grouping_frame(const Grouping *grouping, uint32_t frame_class);
+
 /* The id of a key's value, within `values[key]`. */
 static inline uint32_t grouping_value(const Grouping *grouping, size_t key, uint32_t context_class,
                                       uint32_t frame_class)

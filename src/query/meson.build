@@ -8,6 +8,7 @@ sources += files(
   'code_keys.c',
   'data_source.c',
   'event_choice.c',
+  'explorer.c',
   'fields.c',
   'filter.c',
   'frame_test.c',
@@ -42,4 +43,5 @@ sources += files(
   'trust_causes.c',
   'values.c',
   'weight_keys.c',
+  'zoom.c',
 )

@@ -1,0 +1,108 @@
+#include "query/explorer.h"
+
+#define COMMON_COLUMNS (COLUMN_BIT(COLUMN_COMM) | COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_TID) | \
+     COLUMN_BIT(COLUMN_LAST_COMM) | COLUMN_BIT(COLUMN_PROCESS_COMM) | COLUMN_BIT(COLUMN_CPU))
+
+struct LoadedProfile {
+    Profile *profile;
+    LoadNeeds needs;
+    char *payload_keys;     /* the keys that its payloads were cut for, or NULL */
+    FrameSet *frames[2][2]; /* by whether they have inlines, and lines; each made on first use */
+};
+
+static void loaded_clear(void *pointer)
+{
+    LoadedProfile *loaded = pointer;
+    for (size_t i = 0; i < 4; i++)
+        frame_set_free(loaded->frames[i / 2][i % 2]);
+    profile_free(loaded->profile);
+    g_free(loaded->payload_keys);
+}
+
+static void loaded_release(LoadedProfile *loaded)
+{
+    if (loaded)
+        g_rc_box_release_full(loaded, loaded_clear);
+}
+
+static bool covers(const LoadedProfile *loaded, const LoadNeeds *needs, const char *keys)
+{
+    const LoadNeeds *has = &loaded->needs;
+    return !(needs->columns & ~has->columns) && has->stacks >= needs->stacks && has->counting == needs->counting &&
+           has->branch_history == needs->branch_history &&
+           (!needs->time_quantum || has->time_quantum == needs->time_quantum) &&
+           (!needs->payloads || g_strcmp0(loaded->payload_keys, keys) == 0);
+}
+
+static bool load(Explorer *explorer, LoadNeeds needs, const QueryOptions *options, GError **error)
+{
+    g_autofree char *keys = g_strjoin(" ", options->sort ? options->sort : "", options->fields, NULL);
+    if (explorer->loaded && covers(explorer->loaded, &needs, keys))
+        return true;
+    if (explorer->loaded) {
+        needs.columns |= COMMON_COLUMNS;
+        needs.stacks |= explorer->loaded->needs.stacks && needs.counting != COUNT_BRANCHES;
+    }
+    const LoadOptions how = {.needs = needs, .jobs = explorer->jobs, .progress = explorer->progress};
+    Profile *profile = profile_load(explorer->recording, &how, explorer->binaries, error);
+    if (!profile)
+        return false;
+    loaded_release(explorer->loaded);
+    explorer->loaded = g_rc_box_new0(LoadedProfile);
+    *explorer->loaded = (LoadedProfile){profile, needs, .payload_keys = needs.payloads ? g_steal_pointer(&keys) : NULL};
+    return true;
+}
+
+static const FrameSet *frames_for(const Explorer *explorer, FrameOptions options)
+{
+    /* Inlines come with their lines. */
+    FrameSet **frames = &explorer->loaded->frames[options.inlines][options.lines || options.inlines];
+    options.jobs = explorer->jobs;
+    options.progress = explorer->progress;
+    if (!*frames)
+        *frames = frame_set_new(explorer->loaded->profile, &options);
+    return *frames;
+}
+
+Answer *explorer_ask(Explorer *explorer, const Question *question, GError **error)
+{
+    g_autoptr(Answer) answer = g_new0(Answer, 1);
+    answer->options = *question->options;
+    answer->options.sort = answer->sort = g_strdup(question->options->sort);
+    answer->zooms = zooms_copy(question->zooms);
+    QueryOptions options = answer->options;
+    zooms_apply(answer->zooms, &options.filter, &answer->parts);
+    answer->query = query_new(explorer->recording, &options, error);
+    if (!answer->query)
+        return NULL;
+    LoadNeeds needs = answer->query->needs;
+    needs.columns |= question->also.columns;
+    needs.stacks |= question->also.stacks;
+    if (!load(explorer, needs, &options, error))
+        return NULL;
+    answer->loaded = g_rc_box_acquire(explorer->loaded);
+    answer->selection = selection_new(frames_for(explorer, answer->query->frames), &answer->query->options.filter, error);
+    if (!answer->selection)
+        return NULL;
+    answer->report = report_new(answer->query, answer->selection);
+    return g_steal_pointer(&answer);
+}
+
+void explorer_clear(Explorer *explorer)
+{
+    loaded_release(g_steal_pointer(&explorer->loaded));
+}
+
+void answer_free(Answer *answer)
+{
+    if (!answer)
+        return;
+    report_free(answer->report);
+    selection_free(answer->selection);
+    query_free(answer->query);
+    loaded_release(answer->loaded);
+    filter_parts_clear(&answer->parts);
+    g_array_unref(answer->zooms);
+    g_free(answer->sort);
+    g_free(answer);
+}

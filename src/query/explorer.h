@@ -1,0 +1,44 @@
+/* Answers one query after another on an open recording, for the interactive views.
+ *
+ * The first profile holds only what the first query needs, so that the first screen comes as soon as text
+ * would. When a query needs more, the samples are folded once more, with every column that zooms and the
+ * common keys use. An answer keeps its own profile alive, so views may hold several. */
+#pragma once
+
+#include "profile/load.h"
+#include "query/zoom.h"
+
+typedef struct LoadedProfile LoadedProfile;
+
+typedef struct {
+    Recording *recording;
+    BinaryStore *binaries;
+    unsigned jobs;
+    Progress progress;
+    LoadedProfile *loaded;
+} Explorer;
+
+typedef struct {
+    QueryOptions options; /* as they were asked, without the zooms */
+    GArray *zooms;
+    Query *query;
+    Selection *selection;
+    Report *report;
+
+    LoadedProfile *loaded;
+    FilterParts parts;
+    char *sort;
+} Answer;
+
+typedef struct {
+    const QueryOptions *options; /* their texts must outlive the answer, but for the sort keys */
+    const GArray *zooms;         /* may be NULL */
+    LoadNeeds also;              /* columns and stacks that the view needs for itself */
+} Question;
+
+Answer *explorer_ask(Explorer *explorer, const Question *question, GError **error);
+void explorer_clear(Explorer *explorer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Explorer, explorer_clear)
+
+void answer_free(Answer *answer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Answer, answer_free)

@@ -1,0 +1,16 @@
+/* Boxes over the top view. Each waits for its answer. Texts need not be safe for a terminal. */
+#pragma once
+
+#include "tui/view.h"
+
+/* `text` may have several lines, and is wrapped. */
+void dialog_message(Tui *tui, const char *title, const char *text);
+
+/* Shows the error, and frees it. */
+void dialog_error(Tui *tui, GError **error);
+
+/* `items` are strings. Returns the index of the chosen one, or -1. */
+int dialog_menu(Tui *tui, const char *title, const GPtrArray *items, size_t selected);
+
+/* Returns what was typed, to be freed, or NULL. */
+char *dialog_prompt(Tui *tui, const char *title, const char *text);

@@ -1,0 +1,63 @@
+/* The lines of a table on the screen: its rows, and below those that are open, the next level or their call
+ * graph.
+ *
+ * A line is known by a hash of its keys, so it stays open or selected through a re-sort or a new query. */
+#pragma once
+
+#include "query/call_graph.h"
+
+typedef enum {
+    LINE_ROW,
+    LINE_NO_ENTRY, /* stands for children that are all below the limit */
+    LINE_BRANCH,   /* of a tree, or the start of a flat stack, with its share */
+    LINE_FRAME,    /* that all of the line above goes on to */
+    LINE_STACK,    /* a folded one */
+    LINE_REMAINDER,
+} LineKind;
+
+typedef struct {
+    uint64_t identity;
+    LineKind kind;
+    uint32_t row;
+    uint32_t indent;
+    bool can_open, is_open;
+    const CallGraph *graph;
+    const GraphNode *node; /* that it names */
+    GraphShare share;
+} ReportLine;
+
+typedef struct {
+    Table *table;
+    Outline outline;
+    GraphMode mode;
+    unsigned jobs;
+    GArray *lines; /* of ReportLine */
+
+    CallGraphs *untaken;
+    GHashTable *graphs; /* by row */
+
+    /* A line is as its parent says, unless it has a state of its own. */
+    GHashTable *states;
+    bool all_open;
+} ReportLines;
+
+ReportLines report_lines_new(unsigned jobs);
+void report_lines_clear(ReportLines *lines);
+
+/* `table` must stay until the next call; NULL lets go of it. `order` is an array of ReportColumn. */
+void report_lines_set(ReportLines *lines, Table *table, const GArray *order, double limit, GraphMode mode);
+
+typedef enum { FOLD_CLOSED = 1, FOLD_OPEN, FOLD_OPEN_BELOW /* with all beneath it */ } FoldState;
+
+void report_lines_fold(ReportLines *lines, uint64_t identity, FoldState state);
+void report_lines_fold_all(ReportLines *lines, bool opens);
+
+static inline const ReportLine *report_line(const ReportLines *lines, size_t index)
+{
+    return &g_array_index(lines->lines, ReportLine, index);
+}
+
+uint64_t row_identity(const Table *table, const TableRow *row);
+
+/* Returns the index of the line, or else `otherwise`. */
+size_t report_lines_find(const ReportLines *lines, uint64_t identity, size_t otherwise);

@@ -1,0 +1,86 @@
+/* The terminal UI is a stack of views. A view is a title, a sheet and some keys; it computes nothing.
+ *
+ * A key is bound to a small function. The same rows give the help and the footer. */
+#pragma once
+
+#include "annotate/listing.h"
+#include "query/explorer.h"
+#include "tui/sheet.h"
+
+typedef struct Tui Tui;
+typedef struct View View;
+
+typedef struct {
+    int keys[3];       /* 0 ends them */
+    const char *label; /* the keys, as the help shows them; NULL ends a table */
+    const char *help;
+    const char *hint; /* a word or two for the footer; NULL to stay out of it */
+    void (*run)(View *view, int key);
+    bool (*is_offered)(const View *view, int key); /* may be NULL */
+} Binding;
+
+typedef struct {
+    const char *file_stem; /* P writes to STEM.N */
+    const Binding *bindings;
+    void (*free)(View *view); /* what the view has besides its View */
+
+    /* Each of these may be NULL. */
+    void (*sort)(View *view, size_t column);
+    bool (*back)(View *view);            /* undoes a step within the view; false to close it */
+    void (*draw)(View *view, Area area); /* in place of the sheet */
+    void (*click)(View *view, Press click);
+} ViewKind;
+
+/* The first member of each kind of view. */
+struct View {
+    const ViewKind *kind;
+    Tui *tui;
+    GString *title, *trail; /* the first two lines, not yet safe for a terminal */
+    Sheet sheet;
+};
+
+/* What the command line and the configuration say about the views. */
+typedef struct {
+    NameStyle names;
+    Palette palette;
+    Switch shows_titles;
+    ListingOptions listing;
+    DisassemblyOptions code;
+} TuiOptions;
+
+struct Tui {
+    Screen *screen;
+    Explorer *explorer;
+    TuiOptions options;
+    GPtrArray *views;
+    char *notice; /* shown in place of the footer until the next key */
+    char *search;
+    bool is_ending;
+
+    pthread_t thread; /* the only one that may draw */
+    int64_t next_progress;
+    Progress outer_progress;
+};
+
+Tui *tui_open(Explorer *explorer, const TuiOptions *options, GError **error);
+
+/* Handles keys until no view is left. */
+void tui_run(Tui *tui);
+
+void tui_close(Tui *tui);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tui, tui_close)
+
+/* Makes a view of `size` bytes, the first of them a View, and puts it on top. */
+void *view_open(Tui *tui, size_t size, const ViewKind *kind, CellWriter *write_cell);
+void view_close(View *view);
+
+/* Draws the top view, without waiting for a key. */
+void tui_draw(Tui *tui);
+
+void tui_notice(Tui *tui, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Asks for a text if `asks`, and selects the next row that has it. */
+void view_search(View *view, bool asks, bool backwards);
+
+/* The keys that every view has, unless it binds them itself. */
+extern const Binding common_bindings[];
