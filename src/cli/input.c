@@ -187,12 +187,17 @@ bool input_open(Input *input, GError **error)
     return !failure || fail(error, "%s", failure->message);
 }
 
+void input_open_binaries(Input *input)
+{
+    input->binaries = binary_store_new(&input->search);
+    binary_store_set_progress(input->binaries, input->progress);
+}
+
 bool input_load(Input *input, const LoadNeeds *needs, GError **error)
 {
     if (!input->recording && !input_open(input, error))
         return false;
-    input->binaries = binary_store_new(&input->search);
-    binary_store_set_progress(input->binaries, input->progress);
+    input_open_binaries(input);
     input->profile = profile_load(input->recording, &(LoadOptions){*needs, input->jobs, input->progress},
                                   input->binaries, error);
     progress_bar_stop(&input->bar);

@@ -43,6 +43,9 @@ bool input_open(Input *input, GError **error);
 bool input_load(Input *input, const LoadNeeds *needs, GError **error); /* opens it too, if need be */
 bool input_select(Input *input, FrameOptions frames, const Filter *filter, GError **error);
 
+/* For a command that loads profiles itself, after `input_open`. */
+void input_open_binaries(Input *input);
+
 /* All three steps, for a command that looks at whole stacks. It has no rows for --dsos and --symbols to
  * choose, so they choose samples. */
 bool input_select_samples(Input *input, LoadNeeds needs, bool inlines, Filter filter, GError **error);

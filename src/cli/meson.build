@@ -8,6 +8,7 @@ sources += files(
   'filter_options.c',
   'info.c',
   'input.c',
+  'interactive.c',
   'options.c',
   'perf_options.c',
   'query_options.c',

@@ -30,7 +30,6 @@ const Option other_report_options[] = {
     ABSENT("switch-off", 0, USE_TIME),
     ABSENT("switch-on", 0, USE_TIME),
     ABSENT("threads", 'T', "the counts of `perf record -s` are not read; " USE_THREADS),
-    ABSENT("tui", 0, "leave it out for a report as text"),
 
     /* What these ask for is always done. */
     IGNORED("demangle-kernel", 0, NULL),

@@ -2,10 +2,12 @@
 
 #include "cli/contents.h"
 #include "cli/filter_options.h"
+#include "cli/interactive.h"
 #include "cli/perf_options.h"
 #include "cli/query_options.h"
 #include "text/messages.h"
 #include "text/report.h"
+#include "tui/report_view.h"
 
 typedef struct {
     QueryOptions query;
@@ -14,7 +16,8 @@ typedef struct {
     GPtrArray *call_graph; /* the words of each -g */
     const char *format, *widths;
     double configured_limit; /* for want of --percent-limit */
-    bool inverted, stdio;
+    bool inverted;
+    Interactive interactive;
 } Settings;
 
 enum { WIDEST_COLUMN = 4096, NO_LIMIT = -1 };
@@ -38,7 +41,7 @@ static const Option report_options[] = {
      "put SEP between cells, and pad none"},
     {"column-widths", 'w', OPTION_TEXT, offsetof(Settings, widths), "N,N",
      "fix the first columns' widths; 0 leaves one free"},
-    {"stdio", 0, OPTION_FLAG, offsetof(Settings, stdio), NULL, "print text"},
+
     {0},
 };
 
@@ -122,6 +125,18 @@ static bool show_contents_alone(Input *input, const Settings *settings, GError *
     return show(input, settings, NULL, 0, error);
 }
 
+static bool open_report_view(Tui *tui, Answer *answer, const void *unused, GError **error)
+{
+    report_view_open(tui, answer);
+    return true;
+}
+
+static bool is_interactive(const Settings *settings, int format)
+{
+    return contents_depth(&settings->contents) == DEPTH_SAMPLES &&
+           interactive_is_wanted(&settings->interactive, writers[format] == report_write_text);
+}
+
 static bool write_report(Input *input, const Settings *settings, int format, GError **error)
 {
     input->depth = contents_depth(&settings->contents);
@@ -135,6 +150,9 @@ static bool write_report(Input *input, const Settings *settings, int format, GEr
     g_autoptr(Query) query = make_query(input, settings->query, error);
     if (!query)
         return false;
+    if (is_interactive(settings, format))
+        return interactive_run(&settings->interactive, input, &(Question){.options = &settings->query},
+                               open_report_view, NULL, error);
     input->ignores_symbols = !query_uses_symbols(query);
     if (!input_load(input, &query->needs, error) || !query_fit(query, input->profile, error) ||
         !input_select(input, query->frames, &query->options.filter, error))
@@ -162,6 +180,7 @@ bool run_report(char **arguments, GError **error)
                                         {key_options, &settings.query.keys},
                                         {filter_options, &filters},
                                         {report_options, &settings},
+                                        {interactive_options, &settings.interactive},
                                         {colour_options, &input.terminal},
                                         {contents_options, &settings.contents},
                                         {input_options, &input},
@@ -170,6 +189,7 @@ bool run_report(char **arguments, GError **error)
         .settings = (const SettingTable[]){{query_settings, &settings.query},
                                            {filter_settings, &filters},
                                            {report_settings, &settings},
+                                           {interactive_settings, &settings.interactive},
                                            {contents_settings, &settings.contents},
                                            {0}},
     };
@@ -189,7 +209,8 @@ bool run_report(char **arguments, GError **error)
     if (!filter_settings_finish(&filters, input_name_style(&input), error))
         return false;
     settings.query.filter = filters.filter;
-    settings.query.omits_fixed_keys = writers[format] == report_write_text;
+    settings.query.omits_fixed_keys =
+        writers[format] == report_write_text && !is_interactive(&settings, format);
     /* A program that reads the data should not have to work counts out from percentages. */
     settings.query.sample_counts |= writers[format] != report_write_text;
     settings.query.total_period |= writers[format] != report_write_text;

@@ -221,6 +221,19 @@ void table_free(Table *table)
     g_free(table);
 }
 
+char *table_hierarchy_title(const Table *table)
+{
+    GString *title = g_string_new(NULL);
+    for (size_t i = 0; i < table->columns->len; i++) {
+        const ReportColumn *column = &g_array_index(table->columns, ReportColumn, i);
+        if (column->key && title->len)
+            g_string_append(title, column->level == column[-1].level ? "+" : " / ");
+        if (column->key)
+            g_string_append(title, column->key->title + strspn(column->key->title, " "));
+    }
+    return g_string_free(title, FALSE);
+}
+
 /* What a field's sum is divided by. */
 static uint64_t whole_of(const Table *table, const TableRow *row, const Field *field, uint32_t member)
 {

@@ -72,6 +72,9 @@ static inline uint32_t table_value(const Table *table, const TableRow *row, size
     return grouping_value(table->report->rows, key, row->context_class, row->frame_class);
 }
 
+/* In a hierarchy the keys share one title, such as "a+b / c". To be freed. */
+char *table_hierarchy_title(const Table *table);
+
 /* A field's value: a percentage, a total or a mean. */
 double table_number(const Table *table, const TableRow *row, const ReportColumn *column, uint32_t member);
 

@@ -136,20 +136,6 @@ static size_t span_of(const Grid *grid, const GridColumn *column)
     return members * (column->width + GAP_WIDTH) - GAP_WIDTH;
 }
 
-/* In a hierarchy the keys share one title, such as "a+b / c". */
-static char *hierarchy_title(const Grid *grid)
-{
-    GString *title = g_string_new(NULL);
-    for (size_t i = 0; i < grid->count; i++) {
-        const ReportColumn *column = grid->columns[i].column;
-        if (column->key && title->len)
-            g_string_append(title, column->level == grid->columns[i - 1].column->level ? "+" : " / ");
-        if (column->key)
-            g_string_append(title, column->key->title + strspn(column->key->title, " "));
-    }
-    return g_string_free(title, FALSE);
-}
-
 typedef enum { TITLES, MEMBER_NAMES, DOTS } TitleLine;
 
 static void put_title(Line *line, const Grid *grid, TitleLine kind, ValueText title, size_t width,
@@ -173,7 +159,7 @@ static void append_title_line(GString *to, const Grid *grid, TitleLine kind)
     for (const GridColumn *column = grid->columns; column < grid->columns + grid->count; column++) {
         const Key *key = column->column->key;
         if (key && grid->is_hierarchy) {
-            g_autofree char *title = hierarchy_title(grid);
+            g_autofree char *title = table_hierarchy_title(grid->table);
             put_title(&line, grid, kind, plain_text(title), plain_text(title).width, false);
             break;
         }

@@ -60,13 +60,16 @@ static void choose_columns(View *view, int key)
         for (size_t i = 0; i < sheet->columns->len; i++) {
             const SheetColumn *column = sheet_column(sheet, i);
             if (*column->title) {
-                g_ptr_array_add(items, g_strjoin(" ", column->is_hidden ? "[ ]" : "[x]", column->title + strspn(column->title, " "), column->caption, NULL));
+                g_ptr_array_add(items,
+                                g_strjoin(" ", column->is_hidden ? "[ ]" : "[x]",
+                                          column->title + strspn(column->title, " "), column->caption, NULL));
                 g_array_append_val(columns, i);
             }
         }
         chosen = dialog_menu(view->tui, "Show or hide columns", items, chosen);
         if (chosen >= 0)
-            sheet_hide_column(sheet, g_array_index(columns, size_t, chosen), !sheet_column(sheet, g_array_index(columns, size_t, chosen))->is_hidden);
+            sheet_hide_column(sheet, g_array_index(columns, size_t, chosen),
+                              !sheet_column(sheet, g_array_index(columns, size_t, chosen))->is_hidden);
     }
 }
 
@@ -128,11 +131,19 @@ static void write_to_file(View *view, int key)
 
 const Binding common_bindings[] = {
     {{'h', '?', PRESS_HELP}, "h ? F1", "this help", "help", .run = show_help},
-    {{'q', PRESS_ESCAPE, PRESS_BACKSPACE}, "q Esc", "close the view; Esc first undoes a zoom or a jump", "close", .run = go_back},
-    {{'<', '>'}, "< >", "sort by the column to the left or right", .run = sort_by_neighbour, .is_offered = can_sort},
+    {{'q', PRESS_ESCAPE, PRESS_BACKSPACE},
+     "q Esc",
+     "close the view; Esc first undoes a zoom or a jump",
+     "close",
+     .run = go_back},
+    {{'<', '>'},
+     "< >",
+     "sort by the column to the left or right",
+     .run = sort_by_neighbour,
+     .is_offered = can_sort},
     {{'X'}, "X", "show or hide columns", .run = choose_columns},
     {{'/', PRESS_CONTROL('f')}, "Ctrl-F", "search", .run = search},
     {{'n', 'N'}, "n N", "the next or the previous match", .run = search},
     {{'P'}, "P", "write the view to a new file", .run = write_to_file},
-    {0},
+    {.label = NULL},
 };

@@ -21,7 +21,11 @@ static void ask_with_options(View *view, const QueryOptions *options)
 
 static bool zoom_for_key(const View *view, int key, Zoom *zoom)
 {
-    const ZoomKind kinds[] = {['t'] = ZOOM_THREAD, ['d'] = ZOOM_OBJECT, ['k'] = ZOOM_KERNEL, ['S'] = ZOOM_SOCKET, ['z'] = ZOOM_FUNCTION};
+    const ZoomKind kinds[] = {['t'] = ZOOM_THREAD,
+                              ['d'] = ZOOM_OBJECT,
+                              ['k'] = ZOOM_KERNEL,
+                              ['S'] = ZOOM_SOCKET,
+                              ['z'] = ZOOM_FUNCTION};
     const ReportLine *line = report_view_selected(report(view));
     const Table *table = report(view)->table;
     if (key == 'z' && line && line->node) {
@@ -98,7 +102,10 @@ static void fold(View *view, int key)
     if (key == 'E' || key == 'C')
         report_lines_fold_all(&report(view)->lines, key == 'E');
     else
-        report_lines_fold(&report(view)->lines, line->identity, line->is_open ? FOLD_CLOSED : key == 'e' ? FOLD_OPEN_BELOW : FOLD_OPEN);
+        report_lines_fold(&report(view)->lines, line->identity,
+                          line->is_open ? FOLD_CLOSED
+                          : key == 'e'  ? FOLD_OPEN_BELOW
+                                        : FOLD_OPEN);
     report_view_return(report(view), bookmark);
 }
 
@@ -176,7 +183,8 @@ static void change_limit(View *view, int key)
         return;
     char *end;
     options.percent_limit = options.graphs.threshold = g_ascii_strtod(g_strdelimit(text, ",", '.'), &end);
-    if (end == text || end[strspn(end, " %")] || !(options.percent_limit >= 0 && options.percent_limit <= 100))
+    if (end == text || end[strspn(end, " %")] ||
+        !(options.percent_limit >= 0 && options.percent_limit <= 100))
         dialog_message(view->tui, "Error", "The limit is a number from 0 to 100.");
     else
         ask_with_options(view, &options);
@@ -192,8 +200,11 @@ static void next_graph_mode(View *view, int key)
     static const struct {
         GraphMode next;
         const char *name;
-    } after[] = {[GRAPH_ABSOLUTE] = {GRAPH_FRACTAL, "fractal"}, [GRAPH_FRACTAL] = {GRAPH_FLAT, "flat"}, [GRAPH_FLAT] = {GRAPH_FOLDED, "folded"},
-                 [GRAPH_FOLDED] = {GRAPH_ABSOLUTE, "graph"}, [GRAPH_NONE] = {GRAPH_ABSOLUTE, "graph"}};
+    } after[] = {[GRAPH_ABSOLUTE] = {GRAPH_FRACTAL, "fractal"},
+                 [GRAPH_FRACTAL] = {GRAPH_FLAT, "flat"},
+                 [GRAPH_FLAT] = {GRAPH_FOLDED, "folded"},
+                 [GRAPH_FOLDED] = {GRAPH_ABSOLUTE, "graph"},
+                 [GRAPH_NONE] = {GRAPH_ABSOLUTE, "graph"}};
     tui_notice(view->tui, "Call chains: %s", after[report(view)->mode].name);
     report(view)->mode = after[report(view)->mode].next;
     report_view_arrange(report(view));
@@ -218,7 +229,8 @@ static char *menu_item(const View *view, const Binding *binding)
     g_string_printf(item, "%-4.*s", (int)strcspn(binding->label, " "), binding->label);
     Zoom zoom;
     if (binding->run == toggle_zoom && zoom_for_key(view, binding->keys[0], &zoom)) {
-        g_string_append(item, find_zoom(report(view)->answer->zooms, &zoom, false) >= 0 ? "zoom out of " : "zoom into ");
+        g_string_append(item, find_zoom(report(view)->answer->zooms, &zoom, false) >= 0 ? "zoom out of "
+                                                                                        : "zoom into ");
         zoom_append_label(item, &zoom, view->tui->options.names);
     } else {
         g_string_append(item, binding->help);
@@ -269,5 +281,5 @@ const Binding report_bindings[] = {
     {{'L'}, "L", "change the percent limit", .run = change_limit},
     {{'H'}, "H", "show or hide the titles", .run = toggle_titles},
     {{'V'}, "V", "whole or short names", .run = toggle_names},
-    {0},
+    {.label = NULL},
 };
