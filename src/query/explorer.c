@@ -1,6 +1,7 @@
 #include "query/explorer.h"
 
-#define COMMON_COLUMNS (COLUMN_BIT(COLUMN_COMM) | COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_TID) | \
+#define COMMON_COLUMNS                                                                                       \
+    (COLUMN_BIT(COLUMN_COMM) | COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_TID) |                             \
      COLUMN_BIT(COLUMN_LAST_COMM) | COLUMN_BIT(COLUMN_PROCESS_COMM) | COLUMN_BIT(COLUMN_CPU))
 
 struct LoadedProfile {
@@ -28,7 +29,8 @@ static void loaded_release(LoadedProfile *loaded)
 static bool covers(const LoadedProfile *loaded, const LoadNeeds *needs, const char *keys)
 {
     const LoadNeeds *has = &loaded->needs;
-    return !(needs->columns & ~has->columns) && has->stacks >= needs->stacks && has->counting == needs->counting &&
+    return !(needs->columns & ~has->columns) && has->stacks >= needs->stacks &&
+           has->blocks >= needs->blocks && has->counting == needs->counting &&
            has->branch_history == needs->branch_history &&
            (!needs->time_quantum || has->time_quantum == needs->time_quantum) &&
            (!needs->payloads || g_strcmp0(loaded->payload_keys, keys) == 0);
@@ -49,7 +51,8 @@ static bool load(Explorer *explorer, LoadNeeds needs, const QueryOptions *option
         return false;
     loaded_release(explorer->loaded);
     explorer->loaded = g_rc_box_new0(LoadedProfile);
-    *explorer->loaded = (LoadedProfile){profile, needs, .payload_keys = needs.payloads ? g_steal_pointer(&keys) : NULL};
+    *explorer->loaded =
+        (LoadedProfile){profile, needs, .payload_keys = needs.payloads ? g_steal_pointer(&keys) : NULL};
     return true;
 }
 
@@ -78,10 +81,13 @@ Answer *explorer_ask(Explorer *explorer, const Question *question, GError **erro
     LoadNeeds needs = answer->query->needs;
     needs.columns |= question->also.columns;
     needs.stacks |= question->also.stacks;
-    if (!load(explorer, needs, &options, error))
+    needs.blocks |= question->also.blocks;
+    if (!load(explorer, needs, &options, error) ||
+        !query_fit(answer->query, explorer->loaded->profile, error))
         return NULL;
     answer->loaded = g_rc_box_acquire(explorer->loaded);
-    answer->selection = selection_new(frames_for(explorer, answer->query->frames), &answer->query->options.filter, error);
+    answer->selection =
+        selection_new(frames_for(explorer, answer->query->frames), &answer->query->options.filter, error);
     if (!answer->selection)
         return NULL;
     answer->report = report_new(answer->query, answer->selection);

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     const QueryOptions *options; /* their texts must outlive the answer, but for the sort keys */
     const GArray *zooms;         /* may be NULL */
-    LoadNeeds also;              /* columns and stacks that the view needs for itself */
+    LoadNeeds also;              /* columns, stacks and blocks that the view needs for itself */
 } Question;
 
 Answer *explorer_ask(Explorer *explorer, const Question *question, GError **error);

@@ -59,15 +59,31 @@ void styled_line_pad(StyledLine *line, size_t width, Style style)
     style_from(line, start, style);
 }
 
+static FILE *open_keyboard(void)
+{
+    return isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+}
+
+static void close_keyboard(FILE *keyboard)
+{
+    if (keyboard && keyboard != stdin)
+        (void)fclose(keyboard);
+}
+
 bool screen_is_possible(void)
 {
     const char *kind = g_getenv("TERM");
-    return isatty(STDOUT_FILENO) && kind && *kind && !g_str_equal(kind, "dumb");
+    if (!isatty(STDOUT_FILENO) || !kind || !*kind || g_str_equal(kind, "dumb"))
+        return false;
+    FILE *keyboard = open_keyboard();
+    close_keyboard(keyboard);
+    return keyboard;
 }
 
 static short colour_named(const char *name)
 {
-    static const char *const names[] = {"black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"};
+    static const char *const names[] = {"black", "red",     "green", "yellow",
+                                        "blue",  "magenta", "cyan",  "white"};
     for (size_t i = 0; name && i < G_N_ELEMENTS(names); i++)
         if (strcasestr(name, names[i]))
             return (short)i;
@@ -78,15 +94,20 @@ static void give_colour(Screen *screen, Style style, const char *setting, const 
 {
     if (!setting && !otherwise)
         return;
-    g_auto(GStrv) names = g_strsplit(setting && *setting ? setting : otherwise ? otherwise : "default", ",", 2);
+    g_auto(GStrv) names = g_strsplit(setting && *setting ? setting
+                                     : otherwise         ? otherwise
+                                                         : "default",
+                                     ",", 2);
     init_pair((short)(style + 1), colour_named(names[0]), colour_named(names[1]));
     screen->looks[style] = COLOR_PAIR(style + 1) | (screen->looks[style] & ~A_REVERSE & ~A_UNDERLINE);
 }
 
 static void choose_looks(Screen *screen, const Palette *palette)
 {
-    const attr_t plain[STYLES] = {[STYLE_BAR] = A_REVERSE, [STYLE_TITLE] = A_BOLD, [STYLE_SELECTED] = A_REVERSE, [STYLE_HOT] = A_BOLD,
-                                  [STYLE_FAINT] = A_DIM,   [STYLE_SOURCE] = A_BOLD, [STYLE_KEY] = A_REVERSE | A_BOLD};
+    const attr_t plain[STYLES] = {[STYLE_BAR] = A_REVERSE,         [STYLE_TITLE] = A_BOLD,
+                                  [STYLE_SELECTED] = A_REVERSE,    [STYLE_HOT] = A_BOLD,
+                                  [STYLE_FAINT] = A_DIM,           [STYLE_SOURCE] = A_BOLD,
+                                  [STYLE_KEY] = A_REVERSE | A_BOLD};
     memcpy(screen->looks, plain, sizeof plain);
     const char *no_colour = g_getenv("NO_COLOR");
     if (!has_colors() || (no_colour && *no_colour) || start_color() == ERR)
@@ -113,14 +134,15 @@ static void swap_handlers(void (*from)(int), void (*to)(int))
     for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++) {
         struct sigaction action;
         if (sigaction(fatal_signals[i], NULL, &action) == 0 && action.sa_handler == from)
-            sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = to, .sa_flags = SA_RESETHAND}, NULL);
+            sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = to, .sa_flags = SA_RESETHAND},
+                      NULL);
     }
 }
 
 Screen *screen_open(const Palette *palette, GError **error)
 {
     (void)setlocale(LC_CTYPE, "");
-    FILE *keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+    FILE *keyboard = open_keyboard();
     if (!keyboard) {
         fail(error, "cannot read keys from /dev/tty: %s; add --stdio for text", g_strerror(errno));
         return NULL;
@@ -131,7 +153,8 @@ Screen *screen_open(const Palette *palette, GError **error)
     screen->curses = newterm(NULL, stdout, keyboard);
     if (!screen->curses) {
         screen_close(screen);
-        fail(error, "the terminal type '%s' is not known here; set TERM, or add --stdio for text", g_getenv("TERM"));
+        fail(error, "the terminal type '%s' is not known here; set TERM, or add --stdio for text",
+             g_getenv("TERM"));
         return NULL;
     }
     cbreak();
@@ -152,8 +175,7 @@ void screen_close(Screen *screen)
         delscreen(screen->curses);
     }
     swap_handlers(restore_and_die, SIG_DFL);
-    if (screen->keyboard != stdin)
-        (void)fclose(screen->keyboard);
+    close_keyboard(screen->keyboard);
     g_free(screen);
 }
 
@@ -215,16 +237,19 @@ static Press read_mouse(void)
 Press screen_read(Screen *screen, int milliseconds)
 {
     static const int special[][2] = {
-        {KEY_UP, PRESS_UP},         {KEY_DOWN, PRESS_DOWN},       {KEY_LEFT, PRESS_LEFT},   {KEY_RIGHT, PRESS_RIGHT},
-        {KEY_PPAGE, PRESS_PAGE_UP}, {KEY_NPAGE, PRESS_PAGE_DOWN}, {KEY_HOME, PRESS_HOME},   {KEY_END, PRESS_END},
-        {KEY_BTAB, PRESS_BACK_TAB}, {KEY_F(1), PRESS_HELP},       {KEY_ENTER, PRESS_ENTER}, {KEY_BACKSPACE, PRESS_BACKSPACE},
+        {KEY_UP, PRESS_UP},       {KEY_DOWN, PRESS_DOWN},     {KEY_LEFT, PRESS_LEFT},
+        {KEY_RIGHT, PRESS_RIGHT}, {KEY_PPAGE, PRESS_PAGE_UP}, {KEY_NPAGE, PRESS_PAGE_DOWN},
+        {KEY_HOME, PRESS_HOME},   {KEY_END, PRESS_END},       {KEY_BTAB, PRESS_BACK_TAB},
+        {KEY_F(1), PRESS_HELP},   {KEY_ENTER, PRESS_ENTER},   {KEY_BACKSPACE, PRESS_BACKSPACE},
     };
     wint_t key;
     timeout(milliseconds);
     const int kind = get_wch(&key);
     if (kind == ERR) {
         struct pollfd keyboard = {.fd = fileno(screen->keyboard), .events = POLLIN};
-        return (Press){.key = poll(&keyboard, 1, 0) == 1 && keyboard.revents & (POLLHUP | POLLERR) ? PRESS_HANG_UP : PRESS_NOTHING};
+        return (Press){.key = poll(&keyboard, 1, 0) == 1 && keyboard.revents & (POLLHUP | POLLERR)
+                                  ? PRESS_HANG_UP
+                                  : PRESS_NOTHING};
     }
     if (kind == OK && key == PRESS_CONTROL('l'))
         clearok(curscr, TRUE);

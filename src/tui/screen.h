@@ -71,7 +71,7 @@ typedef struct {
 
 typedef struct Screen Screen;
 
-/* Whether standard output is a terminal that can show a full screen. */
+/* Whether standard output is a terminal that can show a full screen, and keys can be read. */
 bool screen_is_possible(void);
 
 Screen *screen_open(const Palette *palette, GError **error);

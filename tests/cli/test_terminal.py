@@ -22,7 +22,10 @@ def on_terminal(hotlens, abc, tmp_path):
         ours, theirs = os.openpty()
         environment = {**hotlens.environment, "TERM": "xterm", "PAGER": "sed s/^/paged:/", **environment}
         streams = {"stdin": subprocess.DEVNULL, "stdout": theirs, "stderr": theirs}
-        process = subprocess.Popen([hotlens.program, *words], cwd=tmp_path, env=environment, **streams)
+        # In a session of its own it has no keyboard, and so prints text.
+        process = subprocess.Popen(
+            [hotlens.program, *words], cwd=tmp_path, env=environment, start_new_session=True, **streams
+        )
         os.close(theirs)
         shown = b""
         with contextlib.suppress(OSError):  # how a terminal says that the other side has closed
