@@ -1,5 +1,6 @@
 """Fixtures for the end-to-end tests. $HOTLENS names the binary under test."""
 
+import contextlib
 import os
 import subprocess
 from pathlib import Path
@@ -10,6 +11,7 @@ pytest.register_assert_rewrite("support")
 
 from support import Program  # noqa: E402
 from support.running import Tool  # noqa: E402
+from support.screen import Screen  # noqa: E402
 
 BINARY = Path(os.environ.get("HOTLENS", Path(__file__).parent.parent / "build/hotlens")).absolute()
 
@@ -37,6 +39,14 @@ class UnitTests(pytest.File):
 def hotlens(tmp_path):
     """hotlens("report", "-i", recording), and the shortcuts of support.running.Tool."""
     return Tool(BINARY, tmp_path)
+
+
+@pytest.fixture
+def screen(hotlens):
+    """screen("report", "-i", recording, size=(80, 24), env={}, stdin=path) starts hotlens in a terminal and
+    gives a support.screen.Screen. One that still runs after the test must quit with status 0."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *words, **how: stack.enter_context(contextlib.closing(Screen(hotlens, words, **how)))
 
 
 @pytest.fixture
