@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "binary/binary_internal.h"
+#include "binary/data_catalog.h"
 #include "binary/debug_info.h"
 #include "binary/elf_symbols.h"
 #include "binary/go_table.h"
@@ -28,6 +29,7 @@ Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryI
     if (identity->kind == BINARY_KERNEL)
         binary->kernel = kernel_symbols_new(search, &binary->identity);
     binary->debug_info = debug_info_new(binary, search, binary_store_texts(store));
+    binary->data_catalog = data_catalog_new(binary->debug_info);
     binary->source_cache = source_cache_new();
     pthread_mutex_init(&binary->source_files_lock, NULL);
     return binary;
@@ -37,6 +39,7 @@ void binary_free(Binary *binary)
 {
     source_cache_free(binary->source_cache);
     g_clear_pointer(&binary->source_files, g_hash_table_unref);
+    data_catalog_free(binary->data_catalog);
     debug_info_free(binary->debug_info);
     symbol_table_clear(&binary->symbols);
     jit_dump_free(binary->dump);

@@ -25,6 +25,7 @@ struct Binary {
     Once go_once;
     GoTable go;
     DebugInfo *debug_info;
+    struct DataCatalog *data_catalog;
     struct SourceCache *source_cache;
     GHashTable *source_files; /* by path */
     pthread_mutex_t source_files_lock;

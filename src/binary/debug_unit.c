@@ -37,6 +37,13 @@ static Bytes rest_of(Bytes bytes, uint64_t offset)
     return part_of(bytes, offset, bytes.size - offset);
 }
 
+Bytes debug_unit_addresses(DebugUnit *unit)
+{
+    const uint64_t start =
+        entry_number(&unit->head, DW_AT_addr_base, entry_number(&unit->head, DW_AT_GNU_addr_base, 0));
+    return rest_of(debug_section(unit->sections, DEBUG_ADDR), start);
+}
+
 static uint32_t cell(Bytes table, uint64_t index, bool swapped)
 {
     Cursor cursor = cursor_within(table, 4 * index, 4, swapped);
@@ -93,9 +100,7 @@ static bool narrow_to_unit(DebugSections *package, uint64_t id, DebugView *view)
  * unit's. */
 static bool open_split(DebugUnit *unit, DebugSections *file, DebugView *view, uint64_t id)
 {
-    const uint64_t addresses =
-        entry_number(&unit->head, DW_AT_addr_base, entry_number(&unit->head, DW_AT_GNU_addr_base, 0));
-    view->of[DEBUG_ADDR] = rest_of(debug_section(unit->sections, DEBUG_ADDR), addresses);
+    view->of[DEBUG_ADDR] = debug_unit_addresses(unit);
     view->of[DEBUG_RANGES] = rest_of(debug_section(unit->sections, DEBUG_RANGES),
                                      entry_number(&unit->head, DW_AT_GNU_ranges_base, 0));
     Dwarf *split = dwarf_handle_open(file, view);
@@ -108,6 +113,7 @@ static bool open_split(DebugUnit *unit, DebugSections *file, DebugView *view, ui
             unit->split = split;
             unit->root = root;
             unit->range_lists = view->of[DEBUG_RNGLISTS];
+            unit->location_lists = view->of[view->of[DEBUG_LOCLISTS].size ? DEBUG_LOCLISTS : DEBUG_LOC];
             return true;
         }
     }

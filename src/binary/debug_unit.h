@@ -12,7 +12,7 @@ typedef struct {
 
     /* For a split unit only. */
     Dwarf *split;
-    Bytes range_lists;
+    Bytes range_lists, location_lists;
     DebugSections *own_sections;
     ElfImage *own_image;
 } DebugUnit;
@@ -21,6 +21,9 @@ typedef struct {
 bool debug_unit_open(DebugUnit *unit, DebugInfo *info, Dwarf *dwarf, Dwarf_Off offset, DebugSection end);
 void debug_unit_clear(DebugUnit *unit);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DebugUnit, debug_unit_clear)
+
+/* The unit's part of .debug_addr, and all that follows it. */
+Bytes debug_unit_addresses(DebugUnit *unit);
 
 /* Start with zeros. */
 typedef struct {

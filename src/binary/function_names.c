@@ -1,5 +1,7 @@
 #include "binary/function_names.h"
 
+#include "binary/entries.h"
+
 #include <dwarf.h>
 
 /* These only end cycles in damaged files. */
@@ -13,17 +15,12 @@ struct FunctionNames {
     GHashTable *children; /* GArrays of Dwarf_Die, since libdw cannot give an entry's parent */
 };
 
-static bool is_without_scopes(int language)
-{
-    return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
-           language == DW_LANG_C11 || language == DW_LANG_Go;
-}
-
 FunctionNames *function_names_new(DebugUnit *unit)
 {
     FunctionNames *names = g_new(FunctionNames, 1);
     names->texts = unit->texts;
-    names->has_scopes = !is_without_scopes((int)entry_number(&unit->root, DW_AT_language, 0));
+    const uint64_t language = entry_language(&unit->root);
+    names->has_scopes = !language_is_c(language) && language != DW_LANG_Go;
     names->names = g_hash_table_new(NULL, NULL);
     names->children = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     return names;
@@ -93,7 +90,7 @@ static const char *scope_name(Dwarf_Die *scope, const char *name)
 }
 
 /* From the inside out, since a scope may be the definition of something that is declared elsewhere. */
-static void prepend_scopes(FunctionNames *names, Dwarf_Die entry, GString *text)
+void function_names_prepend_scopes(FunctionNames *names, Dwarf_Die entry, GString *text)
 {
     for (size_t i = 0; i < MAX_SCOPES; i++) {
         Dwarf_Die scope, parent = {0};
@@ -119,7 +116,7 @@ static const char *read_name(FunctionNames *names, Dwarf_Die function)
         return text_pool_add(names->texts, linkage_name ? linkage_name : "[unknown]");
     g_autoptr(GString) text = g_string_new(name);
     if (names->has_scopes)
-        prepend_scopes(names, function, text);
+        function_names_prepend_scopes(names, function, text);
     return text_pool_add(names->texts, text->str);
 }
 
