@@ -1,6 +1,7 @@
 #include "arch/arch.h"
 
 #include "arch/decoder.h"
+#include "arch/operations.h"
 #include "arch/registers.h"
 
 #include <elf.h>
@@ -12,6 +13,7 @@ static const Arch architectures[] = {
         .elf_machine = EM_X86_64,
         .registers = &x86_64_registers,
         .decoder = &x86_64_decoder,
+        .lowering = &x86_64_lowering,
         .system_call = {0x0f, 0x05},
         .system_call_size = 2,
     },
@@ -20,6 +22,7 @@ static const Arch architectures[] = {
         .elf_machine = EM_AARCH64,
         .registers = &arm64_registers,
         .decoder = &arm64_decoder,
+        .lowering = &arm64_lowering,
         .system_call = {0x01, 0x00, 0x00, 0xd4},
         .system_call_size = 4,
     },

@@ -3,12 +3,14 @@
 
 typedef struct RegisterLayout RegisterLayout; /* arch/registers.h */
 typedef struct Decoder Decoder;               /* arch/decoder.h */
+typedef struct Lowering Lowering;             /* arch/operations.h */
 
 typedef struct {
     const char *name;
     unsigned elf_machine;
     const RegisterLayout *registers;                /* NULL if stack dumps cannot be unwound */
     const Decoder *decoder;                         /* NULL if no library decodes it */
+    const Lowering *lowering;                       /* NULL if data types cannot be followed */
     unsigned char system_call[4], system_call_size; /* the instruction's bytes */
 } Arch;
 

@@ -8,7 +8,7 @@ static void *open_arm64(GError **error)
     return capstone_open(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, error);
 }
 
-static void find_branch(uint32_t word, uint64_t address, Decoded *decoded)
+void arm64_find_branch(uint32_t word, uint64_t address, Decoded *decoded)
 {
     const bool tests_bit = (word & 0x7e000000) == 0x36000000;
     if ((word & 0x7c000000) == 0x14000000) { /* b, bl */
@@ -72,7 +72,7 @@ static bool decode(void *state, Bytes bytes, uint64_t address, Decoded *decoded,
         return false;
     }
     const uint32_t word = load_u32(bytes.data, capstone->swapped);
-    find_branch(word, address, decoded);
+    arm64_find_branch(word, address, decoded);
     find_data(capstone, word, address, decoded);
     follow_pages(capstone, word, address, decoded);
     capstone_write(capstone, decoded, text);

@@ -27,6 +27,9 @@ bool capstone_decode(Capstone *capstone, Bytes bytes, uint64_t address, Decoded 
 /* Sets `text`, if there is one, as `Decoder.decode` does. */
 void capstone_write(const Capstone *capstone, Decoded *decoded, GString *text);
 
+/* Sets the kind and target of an arm64 instruction that passes control. */
+void arm64_find_branch(uint32_t word, uint64_t address, Decoded *decoded);
+
 static inline void capstone_remember(Capstone *capstone, unsigned number, uint64_t value)
 {
     capstone->values[number] = value;

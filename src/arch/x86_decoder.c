@@ -61,16 +61,22 @@ static void find_target(const ZydisDecodedInstruction *instruction, uint64_t add
         decoded->target &= UINT32_MAX;
 }
 
+Decoded x86_describe(const ZydisDecodedInstruction *instruction, uint64_t address)
+{
+    Decoded decoded = {.kind = kind_of(instruction), .size = instruction->length};
+    decoded.is_conditional =
+        decoded.kind == INSTRUCTION_JUMP && instruction->meta.category == ZYDIS_CATEGORY_COND_BR;
+    find_target(instruction, address, &decoded);
+    return decoded;
+}
+
 static bool decode(void *state, Bytes bytes, uint64_t address, Decoded *decoded, GString *text)
 {
     X86Instruction x86;
     if (!ZYAN_SUCCESS(text ? ZydisDecoderDecodeFull(state, bytes.data, bytes.size, &x86.info, x86.operands)
                            : ZydisDecoderDecodeInstruction(state, NULL, bytes.data, bytes.size, &x86.info)))
         return false;
-    *decoded = (Decoded){.kind = kind_of(&x86.info), .size = x86.info.length};
-    decoded->is_conditional =
-        decoded->kind == INSTRUCTION_JUMP && x86.info.meta.category == ZYDIS_CATEGORY_COND_BR;
-    find_target(&x86.info, address, decoded);
+    *decoded = x86_describe(&x86.info, address);
     if (!text)
         return true;
 

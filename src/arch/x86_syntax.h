@@ -4,6 +4,8 @@
  * objdump shows. People search a listing for what they know from objdump, so the spelling is ours. */
 #pragma once
 
+#include "arch/decoder.h"
+
 #include <Zydis/Zydis.h>
 #include <glib.h>
 #include <stdbool.h>
@@ -12,6 +14,9 @@ typedef struct {
     ZydisDecodedInstruction info;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 } X86Instruction;
+
+/* All but the text. */
+Decoded x86_describe(const ZydisDecodedInstruction *instruction, uint64_t address);
 
 /* With its prefixes. Returns true if the name stands for the immediate operand too, as in cmpltsd. */
 bool x86_append_mnemonic(GString *to, const X86Instruction *x86);

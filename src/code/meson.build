@@ -1,10 +1,17 @@
 sources += files(
+  'accesses.c',
   'call_map.c',
   'cold_parts.c',
+  'declarations.c',
   'disassembly.c',
+  'fixed_data.c',
+  'flow_graph.c',
   'linkage.c',
+  'machine_state.c',
   'objdump.c',
   'pointers.c',
   'skipped_caller.c',
   'stretches.c',
+  'type_flow.c',
+  'values.c',
 )
