@@ -6,6 +6,7 @@
 
 #include "binary/source_files.h"
 #include "binary/sources.h"
+#include "code/accesses.h"
 #include "code/disassembly.h"
 #include "query/block_figures.h"
 #include "query/selection.h"
@@ -37,6 +38,7 @@ typedef struct {
     uint32_t jump_target;  /* the index of the instruction that it jumps to, or NO_INDEX */
     uint32_t jump_sources; /* how many of the function's jumps lead here */
     BranchFigures branches;
+    Access access; /* see `annotation_add_types` */
 } AnnotatedInstruction;
 
 /* Whether it has cost that only stacks can show. */
@@ -105,7 +107,8 @@ typedef struct Annotation {
     uint32_t subject_count;
     uint32_t left_out;             /* functions that the query's limits cut off */
     bool has_branches, has_cycles; /* whether the recording has any for `BranchFigures` */
-    GPtrArray *warnings;           /* lines for the user: what is left out, and why */
+    bool has_types;
+    GPtrArray *warnings; /* lines for the user: what is left out, and why */
 
     /* What the subjects point into. */
     Cost *self_costs, *inclusive_costs;
@@ -115,6 +118,9 @@ typedef struct Annotation {
 
 /* The selection needs its stacks, and must outlive the result. Fails if nothing can be shown. */
 Annotation *annotate(const Selection *selection, const AnnotationQuery *query, GError **error);
+
+/* Finds the data that each instruction touches. */
+void annotation_add_types(Annotation *annotation, const AnnotationQuery *query);
 
 /* The events that the recording has samples of, as an array of uint32_t. */
 GArray *annotation_events(const Annotation *annotation);

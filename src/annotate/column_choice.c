@@ -6,6 +6,8 @@
 
 static bool is_available(const Annotation *annotation, const ListingColumn *column)
 {
+    if (column->need == NEEDS_TYPES)
+        return annotation->has_types;
     return column->need == NEEDS_NOTHING ||
            (column->need == NEEDS_CYCLES ? annotation->has_cycles : annotation->has_branches);
 }
@@ -14,6 +16,7 @@ static bool check_data(const Annotation *annotation, const ListingColumn *column
 {
     static const char *const remedies[] = {
         [NEEDS_BRANCHES] = "branch records; record with `perf record -b`",
+        [NEEDS_TYPES] = "--code-with-type",
         [NEEDS_CYCLES] =
             "branch records with cycle counts; record with `perf record -b` on a processor that counts them",
     };

@@ -2,6 +2,7 @@
 
 #include "annotate/arrows.h"
 #include "base/text.h"
+#include "query/field_names.h"
 
 enum { MNEMONIC_WIDTH = 6, TAB_WIDTH = 8, INLINE_INDENT = 2, DEEPEST_INDENT = 16 };
 
@@ -226,6 +227,14 @@ static void format_code(GString *to, const Listing *listing, const ListingRow *r
     text_make_printable(to, start);
 }
 
+static void format_type(GString *to, const Listing *listing, const ListingRow *row, uint32_t event)
+{
+    const size_t start = to->len;
+    if (instruction_of(row) && row->instruction->access.status != ACCESS_NO_MEMORY)
+        access_append_place(to, &row->instruction->access);
+    text_make_printable(to, start);
+}
+
 /* Costs and counts sort from the largest. */
 
 static double by_self(const Listing *listing, const ListingRow *row, uint32_t event)
@@ -294,6 +303,7 @@ const ListingColumn listing_columns[] = {
     {"bytes", "Bytes", format_bytes, .of_instructions = true},
     {"arrows", "", format_arrows, by_address, .of_instructions = true},
     {"code", "Code", .format = format_code},
+    {"type", "Data Type", format_type, .of_instructions = true, .need = NEEDS_TYPES},
     {0},
 };
 

@@ -3,7 +3,7 @@
 
 #include "annotate/listing.h"
 
-typedef enum { NEEDS_NOTHING, NEEDS_BRANCHES, NEEDS_CYCLES } ColumnNeed;
+typedef enum { NEEDS_NOTHING, NEEDS_BRANCHES, NEEDS_CYCLES, NEEDS_TYPES } ColumnNeed;
 
 struct ListingColumn {
     const char *name, *title;

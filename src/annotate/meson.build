@@ -6,8 +6,13 @@ sources += files(
   'column_choice.c',
   'columns.c',
   'costs.c',
+  'data_types.c',
+  'field_uses.c',
   'listing.c',
   'sites.c',
   'subject.c',
   'tally.c',
+  'type_advice.c',
+  'type_listing.c',
+  'typed_code.c',
 )

@@ -9,6 +9,11 @@ typedef struct {
     uint64_t value; /* usually the item's index */
 } SortItem;
 
+static inline int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
 /* Ascending and stable. */
 void sort_by_key(SortItem *items, size_t count);
 

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "cli/data_types.h"
 #include "cli/filter_options.h"
 #include "cli/input.h"
 #include "cli/perf_options.h"
@@ -14,9 +15,10 @@ typedef struct {
     AnnotationQuery query;
     ListingStyle style;
     FilterSettings filters;
+    TypeSettings types;
     const char *format, *layout, *percent_type, *syntax;
     Switch source, folds, group, arrows, line_numbers;
-    bool sample_counts, total_period, raw_bytes, jump_counts, offsets, stdio;
+    bool sample_counts, total_period, raw_bytes, jump_counts, offsets, with_types, stdio;
 } Settings;
 
 static const char *const formats[] = {"text", "json", "csv", NULL};
@@ -47,6 +49,7 @@ static const Option annotate_options[] = {
     {"sort", 0, OPTION_TEXT, AT(style.sort), "COLUMN", "sort by this column"},
     {"fold", 0, OPTION_SWITCH, AT(folds), NULL, "leave out long stretches without cost (default)"},
     {"asm-raw", 0, OPTION_FLAG, AT(raw_bytes), NULL, "add the column of bytes"},
+    {"code-with-type", 0, OPTION_FLAG, AT(with_types), NULL, "add the column of data types and fields"},
     {"disassembler-style", 'M', OPTION_TEXT, AT(syntax), "STYLE", "for x86: att (the default) or intel"},
     {"objdump", 0, OPTION_TEXT, AT(query.code.objdump), "PATH",
      "the objdump for architectures that are not built in"},
@@ -59,12 +62,13 @@ static const Option annotate_options[] = {
     {"show-nr-samples", 'n', OPTION_FLAG, AT(sample_counts), NULL,
      "show sample counts in place of percentages"},
     {"show-total-period", 0, OPTION_FLAG, AT(total_period), NULL, "show periods in place of percentages"},
-    {"group", 0, OPTION_SWITCH, AT(group), NULL, "events side by side (default)"},
+    {"group", 0, OPTION_SWITCH, AT(group), NULL, "events side by side (default, except for --data-type)"},
     {"format", 0, OPTION_TEXT, AT(format), "FORMAT", "text (the default), json or csv"},
     {"stdio", 0, OPTION_FLAG, AT(stdio), NULL, "print text"},
     {"stdio2", 0, OPTION_FLAG, AT(stdio), NULL, "the same"},
     {"skip-missing", 0, OPTION_IGNORED, 0, NULL, "functions that cannot be annotated are always skipped"},
-    {"skip-empty", 0, OPTION_IGNORED, 0, NULL, "events without samples are always skipped"},
+    {"skip-empty", 0, OPTION_FLAG, AT(types.query.skips_empty), NULL,
+     "with --data-type, leave out events without samples"},
     {0},
 };
 
@@ -99,8 +103,8 @@ static bool settle_style(Settings *settings, GError **error)
     const char *implied_layout = layouts[settings->source == SWITCH_OFF ? LAYOUT_ASSEMBLY : LAYOUT_MIXED];
     const int layout =
         options_choose("layout", settings->layout ? settings->layout : implied_layout, layouts, error);
-    const int unit =
-        layout < 0 ? -1 : options_choose("percent-type", settings->percent_type, percent_types, error);
+    const char *percent_type = settings->percent_type ? settings->percent_type : percent_types[0];
+    const int unit = layout < 0 ? -1 : options_choose("percent-type", percent_type, percent_types, error);
     if (unit < 0)
         return false;
     const int syntax = options_choose("disassembler-style", settings->syntax ? settings->syntax : syntaxes[0],
@@ -159,19 +163,37 @@ static bool show(Input *input, const Annotation *annotation, const Settings *set
     return terminal_finish(&input->terminal, output, is_written ? error : NULL) && is_written;
 }
 
+static bool write_data_types(Input *input, Settings *settings, int format, GError **error)
+{
+    const ListingOptions *listing = &settings->style.listing;
+    TypeSettings *types = &settings->types;
+    types->query.function = settings->query.name;
+    types->query.percent_limit = settings->query.percent_limit;
+    types->style.unit = settings->percent_type || settings->total_period ? listing->unit : UNIT_SAMPLES;
+    types->style.groups = settings->group == SWITCH_ON;
+    types->style.folds = listing->folds;
+    types->style.full_paths = listing->full_paths;
+    return run_data_types(input, types, settings->filters.filter, format, error);
+}
+
 static bool write_annotation(Input *input, Settings *settings, GError **error)
 {
     const int format = options_choose("format", settings->format, formats, error);
 
     if (format < 0 || !settle_style(settings, error) ||
-        !filter_settings_finish(&settings->filters, input_name_style(input), error) ||
-        !input_select_stacks(input, (LoadNeeds){.blocks = true}, false, settings->filters.filter, error))
+        !filter_settings_finish(&settings->filters, input_name_style(input), error))
+        return false;
+    if (data_types_are_wanted(&settings->types))
+        return write_data_types(input, settings, format, error);
+    if (!input_select_stacks(input, (LoadNeeds){.blocks = true}, false, settings->filters.filter, error))
         return false;
     settings->query.code.names = input_name_style(input);
     settings->query.jobs = input->jobs;
     settings->query.progress = input->progress;
     const bool is_cut_unasked = settle_limits(&settings->query, writers[format] == annotation_write_text);
     g_autoptr(Annotation) annotation = annotate(input->selection, &settings->query, error);
+    if (annotation && settings->with_types)
+        annotation_add_types(annotation, &settings->query);
     progress_bar_stop(&input->bar);
     if (!annotation) {
         print_messages(input->profile->warnings); /* they may be why */
@@ -199,14 +221,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 bool run_annotate(char **arguments, GError **error)
 {
     g_auto(Settings) settings = {.query = {.max_functions = G_MAXUINT, .percent_limit = NO_LIMIT_GIVEN},
-                                 .format = formats[0],
-                                 .percent_type = percent_types[0]};
+                                 .format = formats[0]};
     g_auto(Input) input = {.omits_warnings = true};
     const CommandSyntax syntax = {
         .usage = "annotate [OPTIONS] [FUNCTION or FILE]",
         .summary = "Shows what each line, instruction and call costs; without a name, in the hottest "
                    "functions in turn.",
         .tables = (const OptionTable[]){{annotate_options, &settings},
+                                        {data_type_options, &settings.types},
                                         {filter_options, &settings.filters},
                                         {colour_options, &input.terminal},
                                         {input_options, &input},

@@ -4,6 +4,7 @@ sources += files(
   'config.c',
   'config_syntax.c',
   'contents.c',
+  'data_types.c',
   'export.c',
   'filter_options.c',
   'info.c',

@@ -102,6 +102,7 @@ static bool store(Match match, const char *text, GError **error)
         *(Switch *)match.value = match.negated ? SWITCH_OFF : SWITCH_ON;
         break;
     case OPTION_TEXT:
+    case OPTION_ATTACHED_TEXT:
         *(const char **)match.value = text;
         break;
     case OPTION_OPTIONAL_TEXT:
@@ -138,7 +139,8 @@ static bool apply(Match match, const char *attached, char ***rest, GError **erro
                         : store(match, NULL, error);
     if (attached)
         return store(match, attached, error);
-    if (has_optional_argument(option) && (!**rest || ***rest == '-'))
+    if (option->kind == OPTION_ATTACHED_TEXT ||
+        (has_optional_argument(option) && (!**rest || ***rest == '-')))
         return store(match, "", error);
     if (!**rest)
         return fail_usage(error, "--%s needs a value: %s", option->name, option->argument);
@@ -170,7 +172,9 @@ static void print_option(const Option *option)
     if (option->letter)
         g_string_printf(line, "  -%c, ", option->letter);
     g_string_append_printf(line, "--%s%s", option->kind == OPTION_SWITCH ? "[no-]" : "", option->name);
-    if (option->argument)
+    if (option->kind == OPTION_ATTACHED_TEXT)
+        g_string_append_printf(line, "[=%s]", option->argument);
+    else if (option->argument)
         g_string_append_printf(line, has_optional_argument(option) ? " [%s]" : " %s", option->argument);
     printf("%-*s  %s\n", HELP_COLUMN, line->str, option->help);
 }

@@ -14,6 +14,7 @@ typedef enum {
     OPTION_SWITCH,        /* Switch, for a flag whose default depends on the recording */
     OPTION_TEXT,          /* const char * */
     OPTION_OPTIONAL_TEXT, /* const char *; "" if given without an argument, "none" if negated */
+    OPTION_ATTACHED_TEXT, /* const char *, given only after "="; "" if given without, NULL if negated */
     OPTION_TEXT_LIST,     /* GPtrArray * of const char *, made on first use; the option may repeat */
     OPTION_OPTIONAL_LIST, /* such a list, of what OPTION_OPTIONAL_TEXT would store */
     OPTION_COUNT,         /* unsigned */

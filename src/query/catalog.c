@@ -23,9 +23,6 @@ static const char *const keys_of_perf_alone[] = {"cgroup_id",
                                                  "latency",
                                                  "latency_children",
                                                  "simd",
-                                                 "type",
-                                                 "typeoff",
-                                                 "typecln",
                                                  "ipc_null",
                                                  "ipc_lbr",
                                                  "op",
@@ -75,6 +72,7 @@ static void add_entries(Catalog *catalog)
     add_family(catalog, memory_keys);
     if (catalog->counting != COUNT_BRANCHES)
         add_family(catalog, branch_keys);
+    add_family(catalog, type_keys);
     add_key(catalog, ipc_key);
     add_key(catalog, coverage_key);
     if (catalog->counting == COUNT_BLOCKS) {

@@ -95,7 +95,8 @@ FrameSet *frame_set_new(const Profile *profile, const FrameOptions *options)
                       profile->location_count,
                       NULL,
                       g_string_chunk_new(4096),
-                      g_ptr_array_new()};
+                      g_ptr_array_new(),
+                      options->jobs};
     for (uint32_t i = 0; i < profile->location_count; i++)
         set->frames[i] = (Frame){.location = &profile->locations[i]};
     if (options->inlines || options->lines)

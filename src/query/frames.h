@@ -35,6 +35,7 @@ typedef struct {
     FrameRange *in_stacks; /* what each location adds to a stack, outermost first; NULL without inlines */
     GStringChunk *files;
     GPtrArray *warnings; /* about debug information that could not be read */
+    unsigned jobs;       /* as in its options, for what keys look up later */
 } FrameSet;
 
 FrameSet *frame_set_new(const Profile *profile, const FrameOptions *options);

@@ -1,6 +1,7 @@
 #include "query/grouping.h"
 
 #include "query/block_figures.h"
+#include "query/sample_accesses.h"
 
 static void classify_contexts(Grouping *grouping, const KeyScope *scope, uint64_t *ids)
 {
@@ -29,6 +30,14 @@ static void classify_frames(Grouping *grouping, const KeyScope *scope, uint64_t 
     }
 }
 
+static Access *find_accesses(const Selection *selection, KeyList keys)
+{
+    for (size_t i = 0; i < keys.count; i++)
+        if (keys.keys[i]->needs_accesses)
+            return sample_accesses_find(&selection->profile, selection->whole->jobs, &(Progress){0});
+    return NULL;
+}
+
 Grouping *grouping_new(const Selection *selection, KeyList keys)
 {
     Grouping *grouping = g_new0(Grouping, 1);
@@ -37,7 +46,8 @@ Grouping *grouping_new(const Selection *selection, KeyList keys)
     grouping->frames = selection->frames;
     grouping->texts = g_string_chunk_new(4096);
     g_autoptr(BlockIndex) blocks = block_index_new(grouping->profile);
-    const KeyScope scope = {grouping->profile, grouping->frames, grouping->texts, blocks};
+    g_autofree Access *accesses = find_accesses(selection, keys);
+    const KeyScope scope = {grouping->profile, grouping->frames, grouping->texts, blocks, accesses};
     grouping->key_count = keys.count;
     grouping->values = g_new(ValueSet, keys.count);
     grouping->slots = g_new(uint32_t, keys.count);
@@ -58,7 +68,8 @@ const Frame *grouping_frame(const Grouping *grouping, uint32_t frame_class)
 {
     const Frame *frames = grouping->frames->frames, *found = NULL;
     for (uint32_t i = 0; i < grouping->frames->count; i++)
-        if (grouping->class_of_frame[i] == frame_class && (!found || frames[i].location->address < found->location->address))
+        if (grouping->class_of_frame[i] == frame_class &&
+            (!found || frames[i].location->address < found->location->address))
             found = &frames[i];
     return found;
 }

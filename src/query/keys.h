@@ -4,6 +4,7 @@
 #pragma once
 
 #include "binary/demangle.h"
+#include "code/accesses.h"
 #include "profile/needs.h"
 #include "query/frames.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     const FrameSet *frames;
     GStringChunk *texts; /* for texts that the key makes itself */
     struct BlockIndex *blocks;
+    const Access *accesses; /* by context; only for keys with `needs_accesses` */
 } KeyScope;
 
 /* What a recording must have for a key or a field to mean anything. */
@@ -58,7 +60,7 @@ struct Key {
     bool times_samples;  /* a row shows the number multiplied by its samples */
 
     uint64_t columns; /* the COLUMN_BITs that it reads */
-    bool needs_lines, needs_stacks;
+    bool needs_lines, needs_stacks, needs_accesses;
     Requirement requirement;
 
     /* For keys that are made for one recording; both may be NULL. Events that a key does not apply to have
@@ -75,7 +77,7 @@ typedef struct {
 
 /* Families end with a key that has no name. */
 extern const Key code_keys[], sample_keys[], id_keys[], weight_keys[], branch_keys[], memory_keys[],
-    parent_keys[], block_keys[];
+    parent_keys[], block_keys[], type_keys[];
 
 extern const Key *const comm_key, *const object_key, *const symbol_key, *const line_key;
 extern const Key *const ipc_key, *const coverage_key, *const block_key;

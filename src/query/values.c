@@ -2,11 +2,6 @@
 
 #include "base/sort.h"
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 int value_compare(KeyValue a, KeyValue b)
 {
     const int by_text = a.text == b.text ? 0 : g_strcmp0(a.text, b.text);

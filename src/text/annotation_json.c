@@ -1,6 +1,7 @@
 #include "text/annotation.h"
 
 #include "base/json.h"
+#include "query/field_names.h"
 
 typedef struct {
     Json json;
@@ -76,6 +77,17 @@ static void write_branches(Json *json, const BranchFigures *figures)
     }
 }
 
+static void write_access(Json *json, const Access *access)
+{
+    g_autoptr(GString) field = g_string_new(NULL);
+    access_append_field(field, access);
+    json_begin_object(json, "data_type");
+    json_string(json, "name", access->type->name);
+    json_unsigned(json, "offset", access->offset);
+    json_string(json, "field", field->str);
+    json_end_object(json);
+}
+
 static void write_instruction(Writer *writer, const AnnotatedInstruction *instruction)
 {
     Json *json = &writer->json;
@@ -89,6 +101,8 @@ static void write_instruction(Writer *writer, const AnnotatedInstruction *instru
         json_bool(json, "conditional", true);
     if (decoded->target_kind == TARGET_CODE)
         json_address(json, "target", decoded->target);
+    if (instruction->access.type)
+        write_access(json, &instruction->access);
     write_source(writer, instruction->source);
     write_costs(writer, &instruction->costs);
     json_begin_array(json, "callees");

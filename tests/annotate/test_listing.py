@@ -280,7 +280,7 @@ def test_a_misspelt_column_is_refused_before_any_output(hotlens, recording, form
     assert "did you mean address?" in message
 
 
-@pytest.mark.parametrize("option", ["--data-type", "--insn-stat", "--itrace", "--gtk", "-D"])
+@pytest.mark.parametrize("option", ["--insn-stat", "--itrace", "--gtk", "-D"])
 def test_absent_options_of_perf_are_named(hotlens, option):
     assert "is not in hotlens; " in hotlens.error("annotate", option, status=2)
 

@@ -1,0 +1,26 @@
+/* The data that each of an annotation's instructions touches. */
+#include "annotate/annotation.h"
+
+#include "annotate/type_advice.h"
+
+void annotation_add_types(Annotation *annotation, const AnnotationQuery *query)
+{
+    const Subject *end = annotation->subjects + annotation->subject_count;
+    g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(AccessRequest));
+    g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
+    for (const Subject *subject = annotation->subjects; subject < end; subject++) {
+        g_hash_table_insert(objects, (void *)subject->object, NULL);
+        for (uint32_t i = 0; i < subject->instruction_count; i++) {
+            const AccessRequest request = {subject->object->binary, subject->instructions[i].part,
+                                           .address = subject->instructions[i].code->address};
+            g_array_append_val(requests, request);
+        }
+    }
+    accesses_find((void *)requests->data, requests->len, query->jobs, &query->progress);
+    size_t next = 0;
+    for (const Subject *subject = annotation->subjects; subject < end; subject++)
+        for (uint32_t i = 0; i < subject->instruction_count; i++)
+            subject->instructions[i].access = g_array_index(requests, AccessRequest, next++).access;
+    annotation->has_types = true;
+    advise_on_dwarf(objects, annotation->warnings);
+}

@@ -1,0 +1,83 @@
+#include "query/field_names.h"
+
+#include "base/text.h"
+
+/* Unions within unions have exponentially many paths. */
+enum { MAX_VISITS = 4096 };
+
+typedef enum { FIT_NONE, FIT_HOLE, FIT_WITHIN, FIT_START, FIT_EXACT } Fit;
+
+typedef struct {
+    const Access *access;
+    GString *path, *best;
+    Fit best_fit;
+    unsigned visits;
+} Search;
+
+static void offer(Search *search, Fit fit)
+{
+    if (fit <= search->best_fit)
+        return;
+    search->best_fit = fit;
+    g_string_assign(search->best, search->path->str);
+}
+
+static void visit(Search *search, const DataType *type, uint64_t offset)
+{
+    GString *path = search->path;
+    search->visits++;
+    for (; type->kind == TYPE_ARRAY && type->element->size; type = type->element) {
+        if (type->element->depth && search->access->is_indexed)
+            g_string_append(path, "[]");
+        else if (type->element->depth)
+            g_string_append_printf(path, "[%" G_GUINT64_FORMAT "]", offset / type->element->size);
+        offset %= type->element->size;
+    }
+    if (type->kind != TYPE_STRUCT && type->kind != TYPE_UNION) {
+        offer(search, offset ? FIT_WITHIN : type->size == search->access->size ? FIT_EXACT : FIT_START);
+        return;
+    }
+    offer(search, FIT_HOLE);
+    const size_t length = path->len;
+    for (uint32_t i = 0; i < type->member_count && type->members[i].offset <= offset; i++) {
+        const DataMember *member = &type->members[i];
+        if (search->best_fit == FIT_EXACT || search->visits > MAX_VISITS)
+            return;
+        if (!member_holds(type, member, offset))
+            continue;
+        if (member->name)
+            g_string_append(g_string_append(path, length ? "." : ""), member->name);
+        if (member->bit_size)
+            offer(search, FIT_START);
+        else
+            visit(search, member->type, offset - member->offset);
+        g_string_truncate(path, length);
+    }
+}
+
+void access_append_field(GString *to, const Access *access)
+{
+    g_autoptr(GString) path = g_string_new(NULL);
+    g_autoptr(GString) best = g_string_new(NULL);
+    visit(&(Search){.access = access, .path = path, .best = best}, access->type, access->offset);
+    g_string_append(to, best->len ? best->str : "no field");
+}
+
+void access_append_type(GString *to, const Access *access)
+{
+    static const char *const names[ACCESS_STATUSES] = {[ACCESS_NO_MEMORY] = "(no memory access)",
+                                                       [ACCESS_STACK] = "(stack operation)",
+                                                       [ACCESS_CANARY] = "(stack canary)"};
+    const char *name = access->type ? access->type->name : names[access->status];
+    g_string_append(to, name ? name : "(unknown)");
+}
+
+void access_append_place(GString *to, const Access *access)
+{
+    access_append_type(to, access);
+    if (!access->type)
+        return;
+    text_append_hex(g_string_append(to, access->offset ? " +0x" : " +"), access->offset, 1);
+    access_append_field(g_string_append(to, " ("), access);
+    g_string_append_c(to, ')');
+}
