@@ -1,5 +1,6 @@
 #include "annotate/type_listing.h"
 
+#include "base/interner.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "query/field_names.h"
@@ -7,7 +8,8 @@
 enum {
     SHORT_TYPE = 150,    /* fields; no more than these are all shown */
     LARGE_TYPE = 5000,   /* beyond these, members without samples stay closed even without folding */
-    MAX_OPENED = 100000, /* rows; unions within unions could have exponentially many */
+    MAX_OPENED = 100000, /* rows */
+    MAX_REPEATS = 8,     /* of one type at one offset; unions of unions have exponentially many paths */
     LEAST_FOLDED = 4,
     WIDEST_ACCESS = 64,
 };
@@ -20,7 +22,8 @@ typedef struct {
 typedef struct {
     TypeListing *listing;
     bool folds, opens_cold;
-    uint64_t line; /* the cache line that the rows have reached */
+    Interner opened; /* (id, offset), and how often it was opened there */
+    uint64_t line;   /* the cache line that the rows have reached */
 } Layout;
 
 static const DataType *innermost_element(const DataType *type)
@@ -142,11 +145,20 @@ static uint32_t count_cold(Layout *layout, Hits hits, const DataType *type, uint
     return past - first;
 }
 
+static bool may_open(Layout *layout, const FieldRow *row, const DataType *type)
+{
+    if (layout->opens_cold)
+        return true;
+    if (!row->hit_count || layout->listing->rows->len >= MAX_OPENED)
+        return false;
+    uint64_t *record = intern_record(&layout->opened, (uint64_t[]){type->id, row->offset}, 2);
+    return record[2]++ < MAX_REPEATS;
+}
+
 static void add_field(Layout *layout, FieldRow row)
 {
     const DataType *type = innermost_element(row.type);
-    const bool opens = (row.hit_count || layout->opens_cold) && layout->listing->rows->len < MAX_OPENED;
-    row.kind = !count_members(type) ? FIELD_PLAIN : opens ? FIELD_OPEN : FIELD_CLOSED;
+    row.kind = !count_members(type) ? FIELD_PLAIN : may_open(layout, &row, type) ? FIELD_OPEN : FIELD_CLOSED;
     add_row(layout, row);
     if (row.kind != FIELD_OPEN)
         return;
@@ -189,7 +201,8 @@ TypeListing *type_listing_new(const TypeProfile *types, const SampledType *sampl
     const size_t limit = folds ? SHORT_TYPE : LARGE_TYPE;
     size_t fields = 0;
     count_fields(innermost_element(sampled->type), limit, &fields);
-    Layout layout = {listing, .folds = folds && fields > limit, .opens_cold = fields <= limit};
+    Layout layout = {listing, .folds = folds && fields > limit, .opens_cold = fields <= limit,
+                     .opened = interner_new(2, sizeof(uint64_t))};
 
     GArray *chosen = new_hits();
     for (size_t i = 0; i < sampled->hits->len; i++) {
@@ -203,6 +216,7 @@ TypeListing *type_listing_new(const TypeProfile *types, const SampledType *sampl
                                   .type = sampled->type,
                                   .hits = hits.items,
                                   .hit_count = hits.count});
+    interner_clear(&layout.opened);
     return listing;
 }
 
