@@ -121,13 +121,10 @@ static void add_row(Tally *tally, const ProfileRow *row)
     if (tally->functions && !g_hash_table_contains(tally->functions, hit.code->symbol))
         return;
     cost_add(&tally->result->outcomes[hit.access.status][hit.event], row->cost);
-    if (hit.access.type) {
+    if (hit.access.type)
         add_hit(tally, row, hit);
-    } else if (hit.access.status == ACCESS_NO_DWARF || hit.access.status == ACCESS_NO_CODE) {
-        const size_t samples = GPOINTER_TO_SIZE(g_hash_table_lookup(tally->undescribed, hit.code->object));
-        g_hash_table_insert(tally->undescribed, (void *)hit.code->object,
-                            GSIZE_TO_POINTER(samples + row->cost.samples));
-    }
+    else if (hit.access.status == ACCESS_NO_DWARF || hit.access.status == ACCESS_NO_CODE)
+        count_for_object(tally->undescribed, hit.code->object, row->cost.samples);
 }
 
 static bool choose_functions(Tally *tally, const TypeQuery *query, GError **error)

@@ -14,6 +14,12 @@ static int compare_objects(const void *left, const void *right, void *samples)
     return of_a != of_b ? (of_a < of_b) - (of_a > of_b) : g_strcmp0(a->path, b->path);
 }
 
+void count_for_object(GHashTable *samples, const SharedObject *object, uint64_t count)
+{
+    const size_t sum = GPOINTER_TO_SIZE(g_hash_table_lookup(samples, object)) + count;
+    g_hash_table_insert(samples, (void *)object, GSIZE_TO_POINTER(sum));
+}
+
 void advise_on_dwarf(GHashTable *samples, GPtrArray *warnings)
 {
     g_autoptr(GList) objects =
@@ -55,4 +61,14 @@ void advise_on_skid(const Profile *profile, GPtrArray *warnings)
         g_strdup_printf("samples of %s are not precise: they land after the slow instruction, often "
                         "on another field; record with `perf mem record` or `-e %s`",
                         names->str, is_arm ? "arm_spe//" : "cycles:pp"));
+}
+
+void advise_on_types(const Profile *profile, GPtrArray *warnings)
+{
+    g_autoptr(GHashTable) samples = g_hash_table_new(NULL, NULL);
+    for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++)
+        count_for_object(samples, profile->locations[profile->nodes[row->stack].location].object,
+                         row->cost.samples);
+    advise_on_dwarf(samples, warnings);
+    advise_on_skid(profile, warnings);
 }

@@ -1,13 +1,17 @@
-/* What keeps a profile of data types from being whole or exact, and what would help. Both add lines to
- * `warnings`. */
+/* What keeps a profile of data types from being whole or exact, and what would help. Advice is added to
+ * `warnings` as lines. */
 #pragma once
 
 #include "profile/profile.h"
 
-/* `samples` maps each SharedObject to the number of its samples whose code or DWARF was missing. */
+/* `samples` maps each SharedObject to a number. Of those without DWARF, the largest are named. */
+void count_for_object(GHashTable *samples, const SharedObject *object, uint64_t count);
 void advise_on_dwarf(GHashTable *samples, GPtrArray *warnings);
 
 void advise_on_skid(const Profile *profile, GPtrArray *warnings);
+
+/* Both, for every binary that has samples. */
+void advise_on_types(const Profile *profile, GPtrArray *warnings);
 
 /* Whether its samples name the instruction that caused them. */
 bool event_is_precise(const Profile *profile, uint32_t event);

@@ -9,7 +9,7 @@ void annotation_add_types(Annotation *annotation, const AnnotationQuery *query)
     g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(AccessRequest));
     g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
     for (const Subject *subject = annotation->subjects; subject < end; subject++) {
-        g_hash_table_insert(objects, (void *)subject->object, NULL);
+        count_for_object(objects, subject->object, 1);
         for (uint32_t i = 0; i < subject->instruction_count; i++) {
             const AccessRequest request = {subject->object->binary, subject->instructions[i].part,
                                            .address = subject->instructions[i].code->address};

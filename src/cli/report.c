@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "annotate/type_advice.h"
 #include "cli/contents.h"
 #include "cli/filter_options.h"
 #include "cli/interactive.h"
@@ -158,6 +159,11 @@ static bool write_report(Input *input, const Settings *settings, int format, GEr
         !input_select(input, query->frames, &query->options.filter, error))
         return false;
     g_autoptr(Report) report = report_new(query, input->selection);
+    if (keys_need_accesses(layout_keys(&query->layout)) && !input->quiet) {
+        g_autoptr(GPtrArray) advice = g_ptr_array_new_with_free_func(g_free);
+        advise_on_types(&input->selection->profile, advice);
+        print_messages(advice);
+    }
     return show(input, settings, report, format, error);
 }
 

@@ -30,14 +30,6 @@ static void classify_frames(Grouping *grouping, const KeyScope *scope, uint64_t 
     }
 }
 
-static Access *find_accesses(const Selection *selection, KeyList keys)
-{
-    for (size_t i = 0; i < keys.count; i++)
-        if (keys.keys[i]->needs_accesses)
-            return sample_accesses_find(&selection->profile, selection->whole->jobs, &(Progress){0});
-    return NULL;
-}
-
 Grouping *grouping_new(const Selection *selection, KeyList keys)
 {
     Grouping *grouping = g_new0(Grouping, 1);
@@ -46,7 +38,10 @@ Grouping *grouping_new(const Selection *selection, KeyList keys)
     grouping->frames = selection->frames;
     grouping->texts = g_string_chunk_new(4096);
     g_autoptr(BlockIndex) blocks = block_index_new(grouping->profile);
-    g_autofree Access *accesses = find_accesses(selection, keys);
+    g_autofree Access *accesses =
+        keys_need_accesses(keys)
+            ? sample_accesses_find(grouping->profile, selection->whole->jobs, &(Progress){0})
+            : NULL;
     const KeyScope scope = {grouping->profile, grouping->frames, grouping->texts, blocks, accesses};
     grouping->key_count = keys.count;
     grouping->values = g_new(ValueSet, keys.count);

@@ -75,6 +75,14 @@ typedef struct {
     size_t count;
 } KeyList;
 
+static inline bool keys_need_accesses(KeyList keys)
+{
+    for (size_t i = 0; i < keys.count; i++)
+        if (keys.keys[i]->needs_accesses)
+            return true;
+    return false;
+}
+
 /* Families end with a key that has no name. */
 extern const Key code_keys[], sample_keys[], id_keys[], weight_keys[], branch_keys[], memory_keys[],
     parent_keys[], block_keys[], type_keys[];

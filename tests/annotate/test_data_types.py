@@ -36,7 +36,8 @@ void set_deep(union level40 *u) { *(int *)u = 1; }
 int main(void) { return 0; }
 """.replace("MANY", "".join(f"long cold{i}; " for i in range(2000))).replace(
     "NESTED",
-    "union level0 { int a, b; };" + "".join(f"union level{i + 1} {{ union level{i} a, b; }};" for i in range(40)),
+    "union level0 { int a, b; };"
+    + "".join(f"union level{i + 1} {{ union level{i} a, b; }};" for i in range(40)),
 )
 FLAGS = ("-O2", "-fcf-protection=none", "-fno-ipa-icf")  # so that each function starts with its store
 
@@ -57,11 +58,15 @@ def recording_of(program, *events, **counts):
 
 @pytest.fixture
 def orders(program):
-    return recording_of(program, set_id=1, set_id_too=2, set_y=4, set_high=8, set_step=16, set_last=9, set_hits=7)
+    return recording_of(
+        program, set_id=1, set_id_too=2, set_y=4, set_high=8, set_step=16, set_last=9, set_hits=7
+    )
 
 
 def lines_of(hotlens, recording, *options):
-    return [" ".join(line.split()) for line in hotlens("annotate", "-i", recording, *options).stdout.splitlines()]
+    return [
+        " ".join(line.split()) for line in hotlens("annotate", "-i", recording, *options).stdout.splitlines()
+    ]
 
 
 def json_of(hotlens, recording, *options):
@@ -111,8 +116,13 @@ def test_listing_has_unions_holes_bit_fields_arrays_and_cache_lines(hotlens, ord
 
 
 def test_types_come_hottest_first_down_to_the_limit(hotlens, orders):
-    assert headings(lines_of(hotlens, orders, "--data-type")) == [("struct order", "40"), ("struct counter", "7")]
-    assert headings(lines_of(hotlens, orders, "--data-type", "--percent-limit", "20")) == [("struct order", "40")]
+    assert headings(lines_of(hotlens, orders, "--data-type")) == [
+        ("struct order", "40"),
+        ("struct counter", "7"),
+    ]
+    assert headings(lines_of(hotlens, orders, "--data-type", "--percent-limit", "20")) == [
+        ("struct order", "40")
+    ]
 
 
 @pytest.mark.parametrize("options", [["set_y"], ["--symbols", "set_y"]])
@@ -152,7 +162,10 @@ def test_group_has_a_column_for_every_event_and_types_of_later_ones(hotlens, thr
 def test_without_group_each_event_has_its_own_listing_and_order(hotlens, three_events):
     lines = lines_of(hotlens, three_events, "--data-type")
     assert headings(lines) == [("struct order", "3"), ("struct counter", "5"), ("struct order", "2")]
-    assert [line for line in lines if line.startswith("#")] == ["# Event: page-faults", "# Event: minor-faults"]
+    assert [line for line in lines if line.startswith("#")] == [
+        "# Event: page-faults",
+        "# Event: minor-faults",
+    ]
 
 
 def test_json_nests_fields_and_leaves_anonymous_ones_unnamed(hotlens, orders):
@@ -166,7 +179,9 @@ def test_json_nests_fields_and_leaves_anonymous_ones_unnamed(hotlens, orders):
 
 
 def test_csv_has_a_row_for_each_field(hotlens, orders):
-    rows = csv.DictReader(hotlens("annotate", "-i", orders, "--data-type=counter", "--format", "csv").stdout.splitlines())
+    rows = csv.DictReader(
+        hotlens("annotate", "-i", orders, "--data-type=counter", "--format", "csv").stdout.splitlines()
+    )
     assert [(row["field"], row["offset"], row["samples"]) for row in rows] == [
         ("", "0", "7"),
         ("hits", "0", "7"),
@@ -187,18 +202,28 @@ def test_field_lists_its_instructions_and_lines(hotlens, program, orders):
 
 def test_misspelt_names_get_the_nearest(hotlens, orders):
     assert "did you mean order?" in hotlens.error("annotate", "-i", orders, "--data-type=struct ordre")
-    assert "did you mean last?" in hotlens.error("annotate", "-i", orders, "--data-type=order", "--field", "lasst")
+    assert "did you mean last?" in hotlens.error(
+        "annotate", "-i", orders, "--data-type=order", "--field", "lasst"
+    )
     assert "--data-type=TYPE" in hotlens.error("annotate", "-i", orders, "--field", "id", status=2)
 
 
 def test_binary_without_dwarf_is_named(hotlens, compile_program):
     bare = compile_program(SOURCE, *FLAGS, "-g0", name="bare")
-    assert "bare has no DWARF; " in hotlens.error("annotate", "-i", recording_of(bare, set_id=1), "--data-type")
+    assert "bare has no DWARF; " in hotlens.error(
+        "annotate", "-i", recording_of(bare, set_id=1), "--data-type"
+    )
+    assert "bare has no DWARF; " in hotlens("report", "-i", recording_of(bare, set_id=1), "-s", "type").stderr
 
 
 @pytest.mark.parametrize(
     ("event", "warns"),
-    [(Event("cpu-clock"), True), (Event("cycles"), True), (Event("cycles", precise=2), False), (Event("page-faults"), False)],
+    [
+        (Event("cpu-clock"), True),
+        (Event("cycles"), True),
+        (Event("cycles", precise=2), False),
+        (Event("page-faults"), False),
+    ],
 )
 def test_imprecise_events_get_a_note_with_a_better_one(hotlens, program, event, warns):
     result = hotlens("annotate", "-i", recording_of(program, event, set_id=1), "--data-type")
@@ -253,7 +278,10 @@ def test_unions_with_a_trillion_paths_stay_short(hotlens, program):
 
 def test_report_keys_name_the_field_that_fits_and_its_cache_line(hotlens, orders):
     rows = hotlens.report(orders, "-s", "type,typeoff,typecln")
-    found = {row["Data Type Offset"]: (row["Samples"], row["Data Type"], row["Data Type Cacheline"]) for row in rows}
+    found = {
+        row["Data Type Offset"]: (row["Samples"], row["Data Type"], row["Data Type Cacheline"])
+        for row in rows
+    }
     assert found["struct order +0 (id)"] == (3, "struct order", "struct order: cache-line 0")
     assert found["struct order +0xc (at.y)"] == (4, "struct order", "struct order: cache-line 0")
     assert found["struct order +0x50 (path[7].y)"] == (16, "struct order", "struct order: cache-line 1")
