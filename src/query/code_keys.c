@@ -162,6 +162,6 @@ const Key function_key = {"function", "Function", .of_frame = symbol_of, .format
 
 bool key_uses_symbols(const Key *key)
 {
-    return key->has_mark || key->needs_lines || key->of_frame == symbol_size_of || key == ipc_key ||
-           key == coverage_key || key == block_key;
+    return key->has_mark || key->needs_lines || key->needs_accesses || key->of_frame == symbol_size_of ||
+           key == ipc_key || key == coverage_key || key == block_key;
 }
