@@ -5,7 +5,8 @@
 /* A path is a stack of labels, as a node is a stack of locations. */
 typedef struct {
     uint64_t caller_and_label;
-    uint64_t depth;
+    uint32_t depth;
+    uint32_t spelt_end; /* where a chain's frames already have it, or 0 */
 } Path;
 
 typedef struct {
@@ -41,13 +42,17 @@ static uint32_t *label_frames(Chains *chains, const Grouping *rows, const Groupi
     return label_of;
 }
 
-static uint32_t extend_path(Interner *paths, uint32_t caller, uint32_t label)
+static Path *path_at(const Interner *paths, uint32_t id)
 {
-    const uint32_t known = paths->count, id = intern(paths, &(uint64_t){pack_pair(caller, label)}, 1);
-    if (id == known)
-        ((Path *)interner_record(paths, id))->depth =
-            caller == NO_STACK ? 1 : ((const Path *)interner_record(paths, caller))->depth + 1;
-    return id;
+    return interner_record(paths, id);
+}
+
+static void measure_paths(const Interner *paths)
+{
+    for (uint32_t id = 0; id < paths->count; id++) {
+        const uint32_t caller = path_at(paths, id)->caller_and_label >> 32;
+        path_at(paths, id)->depth = caller == NO_STACK ? 1 : path_at(paths, caller)->depth + 1;
+    }
 }
 
 /* A branch history starts with the newest branch. The sampled frame has its place after the oldest. */
@@ -55,7 +60,23 @@ static bool precedes_history(const Chains *chains, const Interner *paths, uint32
 {
     if (caller == NO_STACK || chains->labels[label].branch)
         return false;
-    return chains->labels[(uint32_t)((const Path *)interner_record(paths, caller))->caller_and_label].branch;
+    return chains->labels[(uint32_t)path_at(paths, caller)->caller_and_label].branch;
+}
+
+/* Goes outwards only as far as a path that an earlier chain has, and copies the rest from there. */
+static void spell_chain(Chains *chains, const Interner *paths, uint32_t id, const Chain *chain)
+{
+    uint32_t *frames = chains->frames + chain->first;
+    for (uint32_t depth = chain->depth; depth > 0; depth--) {
+        Path *path = path_at(paths, id);
+        if (path->spelt_end) {
+            memcpy(frames, chains->frames + path->spelt_end - depth, depth * sizeof *frames);
+            return;
+        }
+        path->spelt_end = chain->first + depth;
+        frames[depth - 1] = (uint32_t)path->caller_and_label;
+        id = path->caller_and_label >> 32;
+    }
 }
 
 static void spell_out(Chains *chains, const Interner *paths, const Interner *costs)
@@ -64,54 +85,104 @@ static void spell_out(Chains *chains, const Interner *paths, const Interner *cos
     chains->chains = g_new(Chain, costs->count);
     for (uint32_t i = 0; i < costs->count; i++) {
         const PathCost *cost = interner_record(costs, i);
-        const Path *path = interner_record(paths, (uint32_t)cost->context_and_path);
-        chains->chains[i] = (Chain){cost->context_and_path >> 32, cost->sampled_class, path->depth,
+        const uint32_t depth = path_at(paths, (uint32_t)cost->context_and_path)->depth;
+        chains->chains[i] = (Chain){cost->context_and_path >> 32, cost->sampled_class, depth,
                                     chains->frame_count, cost->cost};
-        chains->frame_count += path->depth;
+        chains->frame_count += depth;
     }
     if (chains->frame_count > UINT32_MAX)
         g_error("the distinct stacks have more than %u frames", UINT32_MAX);
     chains->frames = table_memory_new(chains->frame_count * sizeof(uint32_t));
-    for (uint32_t i = 0; i < costs->count; i++) {
-        uint32_t id = (uint32_t)((const PathCost *)interner_record(costs, i))->context_and_path;
-        for (uint32_t level = chains->chains[i].depth; level-- > 0;) {
-            const Path *path = interner_record(paths, id);
-            chains->frames[chains->chains[i].first + level] = (uint32_t)path->caller_and_label;
-            id = path->caller_and_label >> 32;
-        }
+    for (uint32_t i = 0; i < costs->count; i++)
+        spell_chain(chains, paths, (uint32_t)((const PathCost *)interner_record(costs, i))->context_and_path,
+                    &chains->chains[i]);
+}
+
+typedef struct {
+    const Chains *chains;
+const Profile *profile;
+const FrameSet *frames;
+    const uint32_t *label_of;
+    bool has_history;
+    Interner paths;
+    uint32_t *path_of; /* by node */
+} Tracing;
+
+/* Interns all but the node's last frame, and sets `key` to what is left. Returns false if nothing is. */
+static inline bool begin_node(Tracing *tracing, uint32_t index, uint64_t *key)
+{
+    const StackNode node = tracing->profile->nodes[index];
+    const FrameRange range = frames_in_stack(tracing->frames, node.location);
+    uint32_t path = node.caller == NO_STACK ? NO_STACK : tracing->path_of[node.caller];
+    for (uint32_t frame = range.first; frame < range.first + range.count; frame++) {
+        if (tracing->has_history &&
+            precedes_history(tracing->chains, &tracing->paths, path, tracing->label_of[frame]))
+            continue;
+        *key = pack_pair(path, tracing->label_of[frame]);
+        if (frame + 1 == range.first + range.count)
+            return true;
+        path = intern(&tracing->paths, key, 1);
     }
+    tracing->path_of[index] = path;
+    return false;
+}
+
+/* Nodes are interned together for as long as none is the caller of another, which holds for sampled frames.
+ */
+static void trace_nodes(Tracing *tracing)
+{
+    const Profile *profile = tracing->profile;
+    uint64_t keys[INTERNED_AT_ONCE];
+    uint32_t nodes[INTERNED_AT_ONCE], ids[INTERNED_AT_ONCE] = {0};
+    for (uint32_t next = 0; next < profile->node_count;) {
+        size_t count = 0;
+        /* One more than NO_STACK is 0. */
+        for (const uint32_t first = next; next < profile->node_count && count < INTERNED_AT_ONCE &&
+                                          profile->nodes[next].caller + 1 <= first;
+             next++)
+            if (begin_node(tracing, next, &keys[count]))
+                nodes[count++] = next;
+        intern_many(&tracing->paths, keys, 1, count, ids);
+        for (size_t i = 0; i < count; i++)
+            tracing->path_of[nodes[i]] = ids[i];
+    }
+    measure_paths(&tracing->paths);
+}
+
+static Interner add_up_rows(const Grouping *rows, const uint32_t *path_of, uint32_t event)
+{
+    const Profile *profile = rows->profile;
+    Interner costs = interner_new(2, sizeof(Cost));
+    uint64_t keys[INTERNED_AT_ONCE][2];
+    uint32_t ids[INTERNED_AT_ONCE] = {0};
+    const Cost *waiting[INTERNED_AT_ONCE];
+    for (const ProfileRow *row = profile->rows, *end = row + profile->row_count; row < end;) {
+        size_t count = 0;
+        for (; row < end && count < INTERNED_AT_ONCE; row++) {
+            keys[count][0] = pack_pair(rows->class_of_context[row->context], path_of[row->stack]);
+            keys[count][1] = row_class(rows, profile->nodes[row->stack].location);
+            waiting[count] = &row->cost;
+            count += profile_column(profile, row->context, COLUMN_EVENT) == event;
+        }
+        intern_many(&costs, (const uint64_t *)keys, 2, count, ids);
+        for (size_t i = 0; i < count; i++)
+            cost_add(&((PathCost *)interner_record(&costs, ids[i]))->cost, *waiting[i]);
+    }
+    return costs;
 }
 
 Chains *chains_new(const Grouping *rows, const Grouping *names, uint32_t event)
 {
-    const Profile *profile = rows->profile;
     Chains *chains = g_new0(Chains, 1);
     g_autofree uint32_t *label_of = label_frames(chains, rows, names);
-
-    bool has_history = false;
+    g_autofree uint32_t *path_of = g_new(uint32_t, rows->profile->node_count);
+    Tracing tracing = {chains, rows->profile, rows->frames, label_of, false, interner_new(1, sizeof(Path) - sizeof(uint64_t)), path_of};
     for (uint32_t i = 0; i < chains->label_count; i++)
-        has_history |= chains->labels[i].branch != 0;
-
-    g_auto(Interner) paths = interner_new(1, sizeof(uint64_t));
-    g_autofree uint32_t *path_of = g_new(uint32_t, profile->node_count);
-    for (uint32_t i = 0; i < profile->node_count; i++) {
-        const StackNode node = profile->nodes[i];
-        const FrameRange frames = frames_in_stack(rows->frames, node.location);
-        path_of[i] = node.caller == NO_STACK ? NO_STACK : path_of[node.caller];
-        for (uint32_t frame = frames.first; frame < frames.first + frames.count; frame++)
-            if (!(has_history && precedes_history(chains, &paths, path_of[i], label_of[frame])))
-                path_of[i] = extend_path(&paths, path_of[i], label_of[frame]);
-    }
-
-    g_auto(Interner) costs = interner_new(2, sizeof(Cost));
-    for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++) {
-        if (profile_column(profile, row->context, COLUMN_EVENT) != event)
-            continue;
-        const uint64_t key[] = {pack_pair(rows->class_of_context[row->context], path_of[row->stack]),
-                                row_class(rows, profile->nodes[row->stack].location)};
-        cost_add(&((PathCost *)intern_record(&costs, key, 2))->cost, row->cost);
-    }
-    spell_out(chains, &paths, &costs);
+        tracing.has_history |= chains->labels[i].branch != 0;
+    trace_nodes(&tracing);
+    g_auto(Interner) costs = add_up_rows(rows, path_of, event);
+    spell_out(chains, &tracing.paths, &costs);
+    interner_clear(&tracing.paths);
     return chains;
 }
 

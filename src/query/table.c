@@ -42,15 +42,23 @@ static void add_self_costs(Table *table)
     }
 }
 
+/* Neighbouring chains mostly share their context, so each class remembers its last row. */
+typedef struct ClassVisit {
+    uint32_t context_class, row;
+    uint32_t visit; /* 0 before the first */
+} ClassVisit;
+
 static inline ChainShare *visit_row(Table *table, const Chain *chain, uint32_t frame_class, uint32_t length,
                                     ChainShare *next)
 {
-    if (frame_class == NO_CLASS)
+    if (frame_class == NO_CLASS || table->last_visits[frame_class].visit == table->visits)
         return next;
-    const uint32_t id = leaf_row(table, chain->context_class, frame_class);
-    if (table_row(table, id)->last_visit != table->visits)
-        *next++ = (ChainShare){id, length};
-    table_row(table, id)->last_visit = table->visits;
+    ClassVisit *last = &table->last_visits[frame_class];
+    if (!last->visit || last->context_class != chain->context_class)
+        last->row = leaf_row(table, chain->context_class, frame_class);
+    last->context_class = chain->context_class;
+    last->visit = table->visits;
+    *next++ = (ChainShare){last->row, length};
     return next;
 }
 
@@ -59,7 +67,8 @@ void table_visit_chain(Table *table, const Chain *chain, GArray *shares)
     const Query *query = table->report->query;
     g_array_set_size(shares, chain->depth + 1);
     ChainShare *first = &g_array_index(shares, ChainShare, 0);
-    table->visits++;
+    if (!table->visits++)
+        table->last_visits = g_new0(ClassVisit, table->report->rows->frame_classes.count);
     ChainShare *next = visit_row(table, chain, chain->sampled_class, chain->depth, first);
     for (uint32_t step = 0; query->layout.has_children && step < chain->depth; step++) {
         const Label label =
@@ -217,6 +226,7 @@ void table_free(Table *table)
         return;
     chains_free(table->chains);
     interner_clear(&table->rows);
+    g_free(table->last_visits);
     g_array_unref(table->columns);
     g_free(table);
 }

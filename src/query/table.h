@@ -12,9 +12,9 @@ typedef struct {
     uint64_t identity;
     uint32_t context_class, frame_class; /* above the last level, those of any row below it */
     uint32_t level, parent;
-    uint32_t depth;      /* of the longest stack in its call graph; 0 without call graphs */
-    uint32_t last_visit; /* for `table_visit_chain` */
-    uint64_t sums[];     /* see `table_sum`; after them, what `table_value` needs */
+    uint32_t depth; /* of the longest stack in its call graph; 0 without call graphs */
+
+    uint64_t sums[]; /* see `table_sum`; after them, what `table_value` needs */
 } TableRow;
 
 typedef struct {
@@ -28,7 +28,8 @@ typedef struct {
 
     Chains *chains; /* the lead's; NULL where neither Children nor call graphs need them */
     bool has_graphs;
-    uint32_t visits;
+    uint32_t visits; /* these two are for `table_visit_chain` */
+    struct ClassVisit *last_visits;
 } Table;
 
 Table *table_new(const Report *report, const EventGroup *group);
