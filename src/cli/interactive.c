@@ -1,6 +1,7 @@
 #include "cli/interactive.h"
 
 #include "query/trust.h"
+#include "text/info.h"
 #include "text/messages.h"
 
 const Option interactive_options[] = {
@@ -42,6 +43,7 @@ bool interactive_run(const Interactive *interactive, Input *input, const Questio
     print_messages(warnings);
 
     TuiOptions options = interactive->options;
+    options.write_info = info_append_page;
     options.names = input_name_style(input);
     options.names |= options.names == NAMES_DEMANGLED ? NAMES_COLLAPSED : 0;
     g_autoptr(Tui) tui = tui_open(&explorer, &options, error);

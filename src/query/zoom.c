@@ -71,6 +71,12 @@ void zoom_append_label(GString *to, const Zoom *zoom, NameStyle names)
         demangle_append(to, zoom->text, names);
 }
 
+void zooms_append_trail(GString *to, const GArray *zooms, NameStyle names)
+{
+    for (size_t i = 0; i < zooms->len; i++)
+        zoom_append_label(g_string_append(to, " > "), &g_array_index(zooms, Zoom, i), names);
+}
+
 static GArray *keep_array(FilterParts *parts, size_t item_size, const void *items, size_t count)
 {
     GArray *array = g_array_append_vals(g_array_new(FALSE, FALSE, item_size), items, count);

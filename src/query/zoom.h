@@ -35,6 +35,9 @@ bool zoom_of_row(const Table *table, const TableRow *row, ZoomKind kind, Zoom *z
 /* Such as "thread 12 (sh)"; not yet safe for a terminal. */
 void zoom_append_label(GString *to, const Zoom *zoom, NameStyle names);
 
+/* Appends " > " and the label of each. */
+void zooms_append_trail(GString *to, const GArray *zooms, NameStyle names);
+
 /* Narrows `filter`, adding to `parts` what the result borrows besides the zooms and the old filter's parts. */
 typedef struct {
     GPtrArray *arrays, *lists;

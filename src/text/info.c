@@ -74,15 +74,31 @@ static void write_shortfall(GString *text, const Shortfall *shortfall)
         write_cause(text, &g_array_index(shortfall->causes, TrustCause, i), shortfall->out_of);
 }
 
-void info_write_text(Output *output, const Trust *trust)
+static void write_findings(GString *text, const Trust *trust)
 {
     const GPtrArray *warnings = trust->profile->warnings;
-    g_autofree char *verdict = trust_verdict(trust);
-    write_recording(output->text, trust->profile);
+    write_recording(text, trust->profile);
     for (size_t i = 0; i < SHORTFALLS; i++)
-        write_shortfall(output->text, &trust->shortfalls[i]);
-    g_string_append_c(output->text, '\n');
+        write_shortfall(text, &trust->shortfalls[i]);
+    g_string_append_c(text, '\n');
     for (size_t i = 0; i < warnings->len; i++)
-        write_line(output->text, 0, "Warning", warnings->pdata[i]);
-    write_line(output->text, 0, "Verdict", verdict);
+        write_line(text, 0, "Warning", warnings->pdata[i]);
+}
+
+static void write_verdict(GString *text, const Trust *trust)
+{
+    g_autofree char *verdict = trust_verdict(trust);
+    write_line(text, 0, "Verdict", verdict);
+}
+
+void info_append_page(GString *text, const Trust *trust)
+{
+    write_verdict(text, trust);
+    write_findings(g_string_append_c(text, '\n'), trust);
+}
+
+void info_write_text(Output *output, const Trust *trust)
+{
+    write_findings(output->text, trust);
+    write_verdict(output->text, trust);
 }

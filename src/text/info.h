@@ -4,6 +4,9 @@
 #include "base/output.h"
 #include "query/trust.h"
 
+/* The same as the text, but with the verdict first. */
+void info_append_page(GString *text, const Trust *trust);
+
 void info_write_text(Output *output, const Trust *trust);
 void info_write_json(Output *output, const Trust *trust);
 void info_write_csv(Output *output, const Trust *trust);

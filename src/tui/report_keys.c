@@ -1,8 +1,10 @@
 /* What the keys of the report do. The menu is made of the same bindings, so the two offer the same. */
 #include "tui/report_view.h"
 
+#include "query/call_stacks.h"
 #include "query/frame_test.h"
 #include "tui/dialogs.h"
+#include "tui/stack_views.h"
 
 static ReportView *report(const View *view)
 {
@@ -223,6 +225,35 @@ static void toggle_names(View *view, int key)
     report_view_arrange(report(view));
 }
 
+static uint32_t lead_event(const View *view)
+{
+    return report(view)->table->group->events[report(view)->table->lead];
+}
+
+static bool can_show_stacks(const View *view, int key)
+{
+    return call_stacks_exist(report(view)->answer, lead_event(view)) &&
+           (key == 'f' || report_view_frame(report(view)));
+}
+
+static void show_stacks(View *view, int key)
+{
+    if (key == 'f')
+        flame_view_open(view->tui, report(view)->answer, lead_event(view));
+    else
+        calls_view_open(view->tui, report(view)->answer, lead_event(view), report_view_frame(report(view)));
+}
+
+static bool is_always_offered(const View *view, int key)
+{
+    return true;
+}
+
+static void show_info(View *view, int key)
+{
+    info_view_open(view->tui);
+}
+
 static char *menu_item(const View *view, const Binding *binding)
 {
     GString *item = g_string_new(NULL);
@@ -268,6 +299,9 @@ const Binding report_bindings[] = {
     {{'z'}, "z", "zoom into the samples under the row's function", "zoom", toggle_zoom, can_zoom},
     {{'S'}, "S", "zoom into the row's socket", NULL, toggle_zoom, can_zoom},
     {{'k'}, "k", "zoom into the kernel", NULL, toggle_zoom, can_zoom},
+    {{'c'}, "c", "callers and callees of the row's function", "callers", show_stacks, can_show_stacks},
+    {{'f'}, "f", "the flame graph", "flame", show_stacks, can_show_stacks},
+    {{'i'}, "i", "what was recorded, and how far to trust it", "info", show_info, is_always_offered},
     {{'/'}, "/", "show only functions whose name has a text", "filter", .run = filter_by_name},
     {{PRESS_TAB, PRESS_BACK_TAB}, "Tab", "the next event", "event", next_event, has_other_events},
     {{'v'}, "v", "choose an event", NULL, choose_event, has_other_events},

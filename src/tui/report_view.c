@@ -152,8 +152,7 @@ static void make_title(ReportView *view)
         g_string_append_printf(view->view.title, ", limit: %.2f%%", view->answer->options.percent_limit);
     const GArray *zooms = view->answer->zooms;
     GString *trail = g_string_assign(view->view.trail, zooms->len ? "All" : "");
-    for (size_t i = 0; i < zooms->len; i++)
-        zoom_append_label(g_string_append(trail, " > "), &g_array_index(zooms, Zoom, i), view->view.tui->options.names);
+    zooms_append_trail(trail, zooms, view->view.tui->options.names);
     g_string_append(trail, zooms->len && view->answer->options.filter.is_relative ? "  (relative)" : "");
 }
 

@@ -5,6 +5,7 @@
 
 #include "annotate/listing.h"
 #include "query/explorer.h"
+#include "query/trust.h"
 #include "tui/sheet.h"
 
 typedef struct Tui Tui;
@@ -46,6 +47,7 @@ typedef struct {
     Switch shows_titles;
     ListingOptions listing;
     DisassemblyOptions code;
+    void (*write_info)(GString *to, const Trust *trust); /* printable lines */
 } TuiOptions;
 
 struct Tui {

@@ -1,0 +1,56 @@
+/* One event's stacks by function: what call trees (query/call_tree.h) and the callers and callees of a
+ * function (query/calls.h) are read from.
+ *
+ * A function is known by a number, which holds for one CallStacks only. An inlined function counts as one of
+ * its own, and so does all the code without a name in one shared object. */
+#pragma once
+
+#include "query/explorer.h"
+
+typedef struct {
+    Answer *answer;
+    uint32_t event;
+    Cost base; /* what percentages are of */
+    Grouping *functions;
+    Grouping *sites;        /* by source line; NULL unless they were asked for */
+    Chains *chains;         /* a label's name is a site where there are sites, and else a function */
+    const Frame **examples; /* for each function, its frame at the lowest address */
+    uint32_t *function_of_site;
+} CallStacks;
+
+/* Whether the answer's costs for the event are those of samples with stacks. */
+bool call_stacks_exist(const Answer *answer, uint32_t event);
+
+/* The stacks behind `origin`, with its filters and zooms. */
+CallStacks *call_stacks_new(Explorer *explorer, const Answer *origin, uint32_t event, bool with_sites,
+                            GError **error);
+void call_stacks_free(CallStacks *stacks);
+
+static inline uint32_t call_stacks_function_at(const CallStacks *stacks, uint32_t frame)
+{
+    const uint32_t name = stacks->chains->labels[stacks->chains->frames[frame]].name;
+    return stacks->sites ? stacks->function_of_site[name] : name;
+}
+
+/* The function of a frame from any answer on the same recording, or NO_CLASS. */
+uint32_t call_stacks_find(const CallStacks *stacks, const Frame *frame);
+
+/* These texts are not yet safe for a terminal. */
+void call_stacks_append_function(GString *to, const CallStacks *stacks, uint32_t function, NameStyle names);
+void call_stacks_append_site(GString *to, const CallStacks *stacks, uint32_t site, NameStyle names);
+
+static inline const char *call_stacks_object(const CallStacks *stacks, uint32_t function)
+{
+    return stacks->examples[function]->location->object->name;
+}
+
+/* Orders the functions, or the sites, the same in every run. */
+int call_stacks_compare(const Grouping *grouping, uint32_t left, uint32_t right);
+
+typedef struct {
+    bool *matches; /* for each function; to be freed */
+    Cost cost;     /* of the samples with a match in their stack, each once */
+} StackSearch;
+
+/* Finds the functions whose name has the text, in any letter case. */
+StackSearch call_stacks_search(const CallStacks *stacks, const char *text, NameStyle names);

@@ -1,0 +1,152 @@
+#include "tui/flame_boxes.h"
+
+#include "base/text.h"
+
+static int cell_at(const Flame *flame, uint64_t period, uint64_t whole)
+{
+    return whole ? (int)(((unsigned __int128)period * flame->width + whole / 2) / whole) : 0;
+}
+
+static void add_children(Flame *flame, uint32_t index, uint32_t focus)
+{
+    FlameBox box = *flame_box(flame, index);
+    const GraphNode *node = graph_node(flame->tree, box.node);
+    const uint64_t whole = graph_node(flame->tree, focus)->cost.period;
+    const uint32_t first = flame->boxes->len;
+    uint64_t start = box.start;
+    for (uint32_t i = node->first_child; i < node->first_child + node->child_count; i++) {
+        FlameBox child = {i, box.level + 1, index, flame->boxes->len, start, .right = flame->width};
+        if (i > focus) {
+            child.left = cell_at(flame, start, whole);
+            start += graph_node(flame->tree, i)->cost.period;
+            child.right = cell_at(flame, start, whole);
+        }
+        if (child.left < child.right)
+            g_array_append_val(flame->boxes, child);
+    }
+    if (box.node >= focus) {
+        box.narrow_left = cell_at(flame, start, whole);
+        box.narrow_right = cell_at(flame, box.start + node->cost.period - node->ending.period, whole);
+    }
+    box.first_child = first < flame->boxes->len ? first : index;
+    g_array_index(flame->boxes, FlameBox, index) = box;
+    flame->levels = MAX(flame->levels, box.level + 1 + (box.narrow_left < box.narrow_right));
+}
+
+Flame flame_new(const CallStacks *stacks, bool is_bottom_up, const GArray *focus, int width)
+{
+    const TreeRequest request = {is_bottom_up, (const void *)focus->data, focus->len, 1.0 / width};
+    Flame flame = {stacks,
+                   call_tree_new(stacks, &request),
+                   is_bottom_up,
+                   width,
+                   g_array_new(FALSE, FALSE, sizeof(FlameBox)),
+                   0};
+    g_array_append_vals(flame.boxes, &(FlameBox){.right = width}, 1);
+    for (uint32_t i = 0; i < flame.boxes->len; i++)
+        add_children(&flame, i, focus->len);
+    return flame;
+}
+
+void flame_clear(Flame *flame)
+{
+    g_clear_pointer(&flame->tree, call_graph_free);
+    g_clear_pointer(&flame->boxes, g_array_unref);
+}
+
+GArray *flame_path(const Flame *flame, uint32_t box)
+{
+    GArray *path =
+        g_array_set_size(g_array_new(FALSE, FALSE, sizeof(uint32_t)), flame_box(flame, box)->level);
+    for (; box; box = flame_box(flame, box)->parent)
+        g_array_index(path, uint32_t, flame_box(flame, box)->level - 1) = flame_function(flame, box);
+    return path;
+}
+
+uint32_t flame_follow(const Flame *flame, const GArray *path)
+{
+    uint32_t found = 0;
+    for (uint32_t i = 1; i < flame->boxes->len && flame_box(flame, i)->level <= path->len; i++)
+        if (flame_box(flame, i)->parent == found &&
+            flame_function(flame, i) == g_array_index(path, uint32_t, flame_box(flame, i)->level - 1))
+            found = i;
+    return found;
+}
+
+void flame_append_name(GString *to, const Flame *flame, uint32_t box, NameStyle names)
+{
+    const size_t start = to->len;
+    if (box)
+        call_stacks_append_function(to, flame->stacks, flame_function(flame, box), names);
+    else
+        g_string_append(to, "all");
+    text_make_printable(to, start);
+}
+
+/* A box is "[name   ]", and a match "[*name**]", so that both show without colour. */
+static void write_box(GString *text, const char *name, size_t width, bool is_match)
+{
+    if (width == 1) {
+        g_string_assign(text, is_match ? "*" : "|");
+        return;
+    }
+    g_string_assign(text, is_match ? "[*" : "[");
+    size_t used = text->len;
+    for (const char *at = name; *at; at = g_utf8_next_char(at)) {
+        const size_t bytes = g_utf8_next_char(at) - at, cells = text_width(at, bytes);
+        if (used + cells >= width)
+            break;
+        g_string_append_len(text, at, (gssize)bytes);
+        used += cells;
+    }
+    if (used == width)
+        return;
+    text_append_repeated(text, is_match ? '*' : ' ', width - 1 - used);
+    g_string_append_c(text, ']');
+}
+
+static Style style_of_box(const Flame *flame, uint32_t box, const FlameMarks *marks, bool is_match)
+{
+    if (box == marks->selected)
+        return STYLE_SELECTED;
+    if (marks->matches)
+        return is_match ? STYLE_SOURCE : STYLE_FAINT;
+    const Cost self = call_tree_self(flame->tree, flame_box(flame, box)->node, flame->is_bottom_up);
+    return style_of_percent(100 * (double)self.period / (double)MAX(flame->stacks->base.period, 1));
+}
+
+static void add_narrow_children(const FlameBox *box, StyledLine *line)
+{
+    if (box->narrow_left >= box->narrow_right)
+        return;
+    styled_line_pad(line, box->narrow_left, STYLE_PLAIN);
+    while (line->width < (size_t)box->narrow_right)
+        styled_line_add(line, ".", STYLE_FAINT);
+}
+
+static void add_box(const Flame *flame, uint32_t index, const FlameMarks *marks, StyledLine *line)
+{
+    const FlameBox *box = flame_box(flame, index);
+    const bool is_match = index && marks->matches && marks->matches[flame_function(flame, index)];
+    g_autoptr(GString) name = g_string_new(NULL), text = g_string_new(NULL);
+    flame_append_name(name, flame, index, marks->names);
+    write_box(text, name->str, box->right - box->left, is_match);
+    styled_line_pad(line, box->left, STYLE_PLAIN);
+    styled_line_add(line, text->str, style_of_box(flame, index, marks, is_match));
+}
+
+void flame_compose_level(const Flame *flame, uint32_t level, const FlameMarks *marks, StyledLine *line)
+{
+    styled_line_empty(line);
+    if (!level)
+        add_box(flame, 0, marks, line);
+    for (uint32_t parent = 0; parent < flame->boxes->len; parent++) {
+        const FlameBox *box = flame_box(flame, parent);
+        if (box->level + 1 != level)
+            continue;
+        for (uint32_t i = box->first_child;
+             i != parent && i < flame->boxes->len && flame_box(flame, i)->parent == parent; i++)
+            add_box(flame, i, marks, line);
+        add_narrow_children(box, line);
+    }
+}

@@ -1,0 +1,314 @@
+/* The flame graph. Its root is at the top, and the selected frame is spelt out at the bottom. */
+#include "tui/stack_views.h"
+
+#include "base/text.h"
+#include "tui/dialogs.h"
+#include "tui/flame_boxes.h"
+
+/* The lines below the graph. */
+enum { NAME_LINE, COST_LINE, DETAIL_LINES };
+
+enum { WHEEL_STEP = 3, LEVELS_ABOVE_FOCUS = 2 };
+
+typedef struct {
+    View view;
+    CallStacks *stacks;
+    Flame flame;
+    GPtrArray *foci; /* a path for each zoom, after the root's empty one */
+    uint32_t selected;
+    int top, page;
+    bool shows_selected; /* false once the graph has been scrolled */
+    char *wanted;
+    StackSearch search;
+} FlameView;
+
+static FlameView *flames(const View *view)
+{
+    return (FlameView *)view;
+}
+
+static const GArray *focus_of(const FlameView *view)
+{
+    return g_ptr_array_index(view->foci, view->foci->len - 1);
+}
+
+static void make_title(FlameView *view)
+{
+    const CallStacks *stacks = view->stacks;
+    const Tui *tui = view->view.tui;
+    GString *title = view->view.title, *trail = view->view.trail;
+    g_string_printf(title, "Flame graph of '%s', %s",
+                    stacks->answer->selection->profile.events[stacks->event].name,
+                    view->flame.is_bottom_up ? "bottom-up" : "top-down");
+    if (view->search.matches) {
+        text_append_percent(g_string_append(title, ", "), view->search.cost.period, stacks->base.period);
+        g_string_append_printf(title, "%% match '%s'", view->wanted);
+    }
+    g_string_assign(trail, "All");
+    zooms_append_trail(trail, stacks->answer->zooms, tui->options.names);
+    for (size_t i = 1; i < view->foci->len; i++) {
+        const GArray *path = g_ptr_array_index(view->foci, i);
+        call_stacks_append_function(g_string_append(trail, " > "), stacks,
+                                    g_array_index(path, uint32_t, path->len - 1), tui->options.names);
+    }
+}
+
+/* Lays the graph out anew, and selects the frame at the end of `path`, or else the nearest above it. */
+static void arrange(FlameView *view, const GArray *path)
+{
+    const bool is_bottom_up = view->flame.is_bottom_up;
+    flame_clear(&view->flame);
+    view->flame =
+        flame_new(view->stacks, is_bottom_up, focus_of(view), MAX(screen_width(view->view.tui->screen), 1));
+    view->selected = flame_follow(&view->flame, path);
+    view->top = (int)focus_of(view)->len - LEVELS_ABOVE_FOCUS;
+    view->shows_selected = true;
+    sheet_set_rows(&view->view.sheet, view->flame.levels + DETAIL_LINES, 0);
+    make_title(view);
+}
+
+static void append_cost(GString *to, const FlameView *view, const char *title, Cost cost)
+{
+    text_append_percent(g_string_append(to, title), cost.period, view->stacks->base.period);
+    g_string_append_printf(to, "%% (%" G_GUINT64_FORMAT " sample%s)", cost.samples,
+                           cost.samples == 1 ? "" : "s");
+}
+
+static void compose_line(const FlameView *view, uint32_t row, StyledLine *line)
+{
+    const Flame *flame = &view->flame;
+    const FlameMarks marks = {view->view.tui->options.names, view->selected, view->search.matches};
+    if (row < flame->levels) {
+        flame_compose_level(flame, row, &marks, line);
+        return;
+    }
+    const bool is_name = row - flame->levels == NAME_LINE;
+    const uint32_t node = flame_box(flame, view->selected)->node;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (is_name) {
+        flame_append_name(text, flame, view->selected, marks.names & ~NAMES_COLLAPSED);
+        if (view->selected)
+            text_append_printable(g_string_append(text, "  in "),
+                                  call_stacks_object(view->stacks, flame_function(flame, view->selected)));
+    } else {
+        append_cost(text, view, "total ", graph_node(flame->tree, node)->cost);
+        append_cost(text, view, ", self ", call_tree_self(flame->tree, node, flame->is_bottom_up));
+    }
+    styled_line_empty(line);
+    styled_line_add(line, text->str, is_name ? STYLE_TITLE : STYLE_PLAIN);
+}
+
+/* The sheet is not drawn, but it is what P writes. */
+static void write_cell(void *source, size_t row, size_t column, Cell *cell)
+{
+    g_auto(StyledLine) line = styled_line_new();
+    compose_line(source, row, &line);
+    g_string_append(cell->text, line.text->str);
+}
+
+static void draw(View *base, Area area)
+{
+    FlameView *view = flames(base);
+    Screen *screen = base->tui->screen;
+    if (area.width != view->flame.width) {
+        g_autoptr(GArray) path = flame_path(&view->flame, view->selected);
+        arrange(view, path);
+    }
+    const int levels = (int)view->flame.levels, width = view->flame.width;
+    g_auto(StyledLine) line = styled_line_new();
+    compose_line(view, levels + NAME_LINE, &line);
+    const int name_lines = MIN(((int)line.width + width - 1) / width, MAX(area.height / 2, 1));
+    view->page = MAX(area.height - name_lines - 1, 1);
+    for (int i = 0; i < name_lines; i++)
+        screen_put(screen, area.x, area.y + view->page + i, width, &line, (size_t)i * width, STYLE_PLAIN);
+    compose_line(view, levels + COST_LINE, &line);
+    screen_put(screen, area.x, area.y + view->page + name_lines, width, &line, 0, STYLE_PLAIN);
+
+    const int level = (int)flame_box(&view->flame, view->selected)->level;
+    view->top = view->shows_selected ? CLAMP(view->top, level - view->page + 1, level) : view->top;
+    view->top = MAX(MIN(view->top, levels - view->page), 0);
+    base->sheet.area = area;
+    for (int i = 0; i < view->page && view->top + i < levels; i++) {
+        compose_line(view, view->top + i, &line);
+        screen_put(screen, area.x, area.y + i, width, &line, 0, STYLE_PLAIN);
+    }
+}
+
+static void select_box(FlameView *view, uint32_t box)
+{
+    view->selected = box;
+    view->shows_selected = true;
+}
+
+static void move(View *base, int key)
+{
+    const Flame *flame = &flames(base)->flame;
+    const FlameBox *box = flame_box(flame, flames(base)->selected);
+    uint32_t next = flames(base)->selected;
+    if (key == PRESS_LEFT || key == PRESS_RIGHT) {
+        const uint32_t beside = key == PRESS_LEFT ? next - 1 : next + 1;
+        next = beside < flame->boxes->len && flame_box(flame, beside)->level == box->level ? beside : next;
+    } else if (key == PRESS_UP || key == PRESS_DOWN) {
+        next = key == PRESS_UP ? box->parent : box->first_child;
+    } else if (key == PRESS_HOME) {
+        next = 0;
+    }
+    while (key == PRESS_END && flame_box(flame, next)->first_child != next)
+        next = flame_box(flame, next)->first_child;
+    select_box(flames(base), next);
+}
+
+static void scroll(View *base, int key)
+{
+    FlameView *view = flames(base);
+    const int step = key == PRESS_WHEEL_UP || key == PRESS_WHEEL_DOWN ? WHEEL_STEP : view->page;
+    view->top += key == PRESS_WHEEL_UP || key == PRESS_PAGE_UP ? -step : step;
+    view->shows_selected = false;
+}
+
+static bool can_zoom(const View *view, int key)
+{
+    return flame_box(&flames(view)->flame, flames(view)->selected)->level != focus_of(flames(view))->len;
+}
+
+/* Zooming to a frame above the focus undoes the zooms that are not above that frame. */
+static void zoom_in(View *base, int key)
+{
+    FlameView *view = flames(base);
+    g_autoptr(GArray) path = flame_path(&view->flame, view->selected);
+    while (focus_of(view)->len > path->len)
+        g_ptr_array_remove_index(view->foci, view->foci->len - 1);
+    if (focus_of(view)->len < path->len)
+        g_ptr_array_add(view->foci, g_array_ref(path));
+    arrange(view, path);
+}
+
+static bool zoom_out(View *base)
+{
+    FlameView *view = flames(base);
+    if (view->foci->len == 1)
+        return false;
+    g_autoptr(GArray) path = g_ptr_array_steal_index(view->foci, view->foci->len - 1);
+    arrange(view, path);
+    return true;
+}
+
+static void click(View *base, Press press)
+{
+    FlameView *view = flames(base);
+    const int line = press.y - base->sheet.area.y;
+    for (uint32_t i = 0; line >= 0 && line < view->page && i < view->flame.boxes->len; i++) {
+        const FlameBox *box = flame_box(&view->flame, i);
+        if ((int)box->level != view->top + line || press.x < box->left || press.x >= box->right)
+            continue;
+        if (i == view->selected)
+            zoom_in(base, PRESS_ENTER);
+        else
+            select_box(view, i);
+        return;
+    }
+}
+
+static void turn_over(View *base, int key)
+{
+    FlameView *view = flames(base);
+    view->flame.is_bottom_up = !view->flame.is_bottom_up;
+    g_ptr_array_set_size(view->foci, 1);
+    arrange(view, focus_of(view));
+}
+
+static bool has_search(const View *view, int key)
+{
+    return flames(view)->search.matches;
+}
+
+static void next_match(View *base, int key)
+{
+    FlameView *view = flames(base);
+    const uint32_t count = view->flame.boxes->len;
+    for (uint32_t step = 1; step <= count; step++) {
+        const uint32_t box = (view->selected + (key == 'N' ? count - step : step)) % count;
+        if (box && view->search.matches[flame_function(&view->flame, box)]) {
+            select_box(view, box);
+            return;
+        }
+    }
+    tui_notice(base->tui, "%s",
+               view->search.cost.samples ? "The matches are too narrow to show, or outside the zoom"
+                                         : "No frame matches");
+}
+
+static void search(View *base, int key)
+{
+    FlameView *view = flames(base);
+    char *text = dialog_prompt(base->tui, "Mark frames whose name has (nothing for none)", NULL);
+    if (!text)
+        return;
+    g_clear_pointer(&view->search.matches, g_free);
+    g_free(view->wanted);
+    view->wanted = text;
+    if (*text) {
+        view->search = call_stacks_search(view->stacks, text, base->tui->options.names & ~NAMES_COLLAPSED);
+        next_match(base, 'n');
+    }
+    make_title(view);
+}
+
+static bool is_on_function(const View *view, int key)
+{
+    return flames(view)->selected;
+}
+
+static const Frame *selected_frame(const View *view)
+{
+    return flames(view)->stacks->examples[flame_function(&flames(view)->flame, flames(view)->selected)];
+}
+
+static void show_calls(View *view, int key)
+{
+    calls_view_open(view->tui, flames(view)->stacks->answer, flames(view)->stacks->event,
+                    selected_frame(view));
+}
+
+static const Binding bindings[] = {
+    {{PRESS_ENTER}, "Enter", "give the frame the whole width", "zoom", zoom_in, can_zoom},
+    {{'b'}, "b", "bottom-up or top-down", "turn over", .run = turn_over},
+    {{'/', PRESS_CONTROL('f')}, "/", "mark the frames whose name has a text", "search", .run = search},
+    {{'n', 'N'}, "n N", "the next or the previous marked frame", "next", next_match, has_search},
+    {{'c'}, "c", "the function's callers and callees", "callers", show_calls, is_on_function},
+    {{PRESS_UP, PRESS_DOWN}, "Up Down", "the frame above, or the costliest below", .run = move},
+    {{PRESS_LEFT, PRESS_RIGHT}, "Left Right", "the frame beside this one", .run = move},
+    {{PRESS_HOME, PRESS_END}, "Home End", "the root, or the end of the costliest way down", .run = move},
+    {{PRESS_PAGE_UP, PRESS_WHEEL_UP}, "PgUp", "scroll up", .run = scroll},
+    {{PRESS_PAGE_DOWN, PRESS_WHEEL_DOWN, ' '}, "PgDn", "scroll down", .run = scroll},
+    {.label = NULL},
+};
+
+static void free_view(View *base)
+{
+    FlameView *view = flames(base);
+    flame_clear(&view->flame);
+    call_stacks_free(view->stacks);
+    g_ptr_array_unref(view->foci);
+    g_free(view->search.matches);
+    g_free(view->wanted);
+}
+
+static const ViewKind flame_kind = {"perf.hist",      bindings,     free_view,
+                                    .back = zoom_out, .draw = draw, .click = click};
+
+void flame_view_open(Tui *tui, const Answer *origin, uint32_t event)
+{
+    GError *error = NULL;
+    CallStacks *stacks = call_stacks_new(tui->explorer, origin, event, false, &error);
+    if (!stacks) {
+        dialog_error(tui, &error);
+        return;
+    }
+    FlameView *view = view_open(tui, sizeof *view, &flame_kind, write_cell);
+    view->stacks = stacks;
+    view->foci = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_ptr_array_add(view->foci, g_array_new(FALSE, FALSE, sizeof(uint32_t)));
+    sheet_add_column(&view->view.sheet, "", NULL, false);
+    arrange(view, focus_of(view));
+}
