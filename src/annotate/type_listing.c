@@ -250,8 +250,11 @@ static void append_declaration(GString *to, const FieldRow *row)
 {
     const DataMember *member = row->member;
     text_append_printable(to, row->type->name);
-    if (member && member->name)
-        text_append_printable(g_string_append_c(to, ' '), member->name);
+    if (member && member->name) {
+        g_string_append(to, row->type->is_anonymous ? " (anonymous)" : "");
+        text_append_printable(g_string_append(to, g_str_has_suffix(row->type->name, " *") ? "" : " "),
+                              member->name);
+    }
     if (member && member->bit_size)
         text_append_decimal(g_string_append_c(to, ':'), member->bit_size);
     g_string_append(to, row->kind == FIELD_OPEN ? " {" : row->kind == FIELD_CLOSED ? " {...};" : ";");
