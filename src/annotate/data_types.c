@@ -12,7 +12,7 @@
 typedef struct {
     TypeProfile *result;
     const Profile *profile;
-    Access *accesses;      /* by context */
+    Access *accesses;      /* by row */
     GHashTable *functions; /* the Symbols whose samples count; NULL if all do */
     Interner types;        /* (id, object), parallel to the result's */
     Interner hits;         /* of HitRecord */
@@ -29,10 +29,12 @@ typedef struct {
 
 void type_profile_add_needs(const Recording *recording, LoadNeeds *needs)
 {
-    needs->columns |= COLUMN_BIT(COLUMN_CODE);
+    if (needs->stacks)
+        needs->columns |= COLUMN_BIT(COLUMN_CODE);
     if (event_list_fields(&recording->header.events) & MEMORY_FIELDS)
-        needs->columns |= DATA_ADDRESS_COLUMNS | COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_TID) |
-                          COLUMN_BIT(COLUMN_DATA_SOURCE) | COLUMN_BIT(COLUMN_WEIGHT1);
+        needs->columns |= DATA_ADDRESS_COLUMNS | COLUMN_BIT(COLUMN_CODE) | COLUMN_BIT(COLUMN_PID) |
+                          COLUMN_BIT(COLUMN_TID) | COLUMN_BIT(COLUMN_DATA_SOURCE) |
+                          COLUMN_BIT(COLUMN_WEIGHT1);
 }
 
 /* Timers record these fields too if asked, but leave them empty. What the processor says of a sample goes
@@ -42,7 +44,7 @@ static MemoryFigures figures_of(const Tally *tally, const ProfileRow *row)
     const Profile *profile = tally->profile;
     if (!profile_has_column(profile, COLUMN_DATA_SOURCE))
         return (MemoryFigures){0};
-    const Access *access = &tally->accesses[row->context];
+    const Access *access = &tally->accesses[row - profile->rows];
     const uint64_t source = profile_column(profile, row->context, COLUMN_DATA_SOURCE) >> PERF_MEM_OP_SHIFT,
                    weight = profile_column(profile, row->context, COLUMN_WEIGHT1), count = row->cost.samples;
     const bool is_told = source & (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE);
@@ -115,8 +117,8 @@ static void add_hit(Tally *tally, const ProfileRow *row, TypeHit hit)
 static void add_row(Tally *tally, const ProfileRow *row)
 {
     const Profile *profile = tally->profile;
-    const TypeHit hit = {tally->accesses[row->context],
-                         &profile->locations[profile_column(profile, row->context, COLUMN_CODE)],
+    const TypeHit hit = {tally->accesses[row - profile->rows],
+                         &profile->locations[sampled_location(profile, row)],
                          .event = (uint32_t)profile_column(profile, row->context, COLUMN_EVENT)};
     if (tally->functions && !g_hash_table_contains(tally->functions, hit.code->symbol))
         return;
@@ -129,11 +131,13 @@ static void add_row(Tally *tally, const ProfileRow *row)
 
 static bool choose_functions(Tally *tally, const TypeQuery *query, GError **error)
 {
-    g_autoptr(GArray) named = functions_named(tally->profile, query->function, query->names, error);
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(GArray) named = functions_named(tally->profile, query->function, query->names, &fault);
     tally->functions = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; named && i < named->len; i++)
         g_hash_table_add(tally->functions, (void *)g_array_index(named, Candidate, i).symbol);
-    return named;
+    return named ||
+           fail(error, "%s%s", fault->message, query->type ? "" : " (for a type, write --data-type=TYPE)");
 }
 
 typedef struct {
@@ -214,13 +218,20 @@ static bool name_fits(const char *name, const char *wanted)
     return false;
 }
 
+static void offer_spellings(Suggestions *near, const char *name)
+{
+    g_autofree char *bare = g_strndup(name, strcspn(name, "<"));
+    const char *colons = strstr(near->wanted, "::") ? NULL : g_strrstr(bare, "::");
+    suggestions_offer(near, strchr(near->wanted, '<') ? name : colons ? colons + 2 : bare);
+}
+
 static bool keep_named(GArray *types, const char *name, GError **error)
 {
     g_autofree char *wanted = g_strstrip(g_strdup(name));
     g_auto(Suggestions) near = {.wanted = without_tag(wanted)};
     for (guint i = types->len; i-- > 0;) {
         const char *known = without_tag(g_array_index(types, SampledType, i).type->name);
-        suggestions_offer(&near, known);
+        offer_spellings(&near, known);
         if (!name_fits(known, near.wanted))
             g_array_remove_index_fast(types, i);
     }

@@ -68,6 +68,7 @@ typedef struct {
     GPtrArray *warnings;                       /* binaries without DWARF, and imprecise events */
 } TypeProfile;
 
+/* `needs` must already have those of the filters. */
 void type_profile_add_needs(const Recording *recording, LoadNeeds *needs);
 
 /* The selection must outlive the result. Fails if there is no type to show. */

@@ -28,9 +28,11 @@ static bool select_samples(Input *input, Filter filter, GError **error)
     if (!input_open(input, error))
         return false;
     LoadNeeds needs = {0};
-    type_profile_add_needs(input->recording, &needs);
     filter.is_relative = true;
-    return filter_add_needs(&filter, input->recording, &needs, error) && input_load(input, &needs, error) &&
+    if (!filter_add_needs(&filter, input->recording, &needs, error))
+        return false;
+    type_profile_add_needs(input->recording, &needs);
+    return input_load(input, &needs, error) &&
            input_select(input, (FrameOptions){.inlines = filter_needs_inlines(&filter)}, &filter, error);
 }
 

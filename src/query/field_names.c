@@ -22,6 +22,16 @@ static void offer(Search *search, Fit fit)
     g_string_assign(search->best, search->path->str);
 }
 
+/* An instruction touches whole bytes, so it may mean any of the bit fields that it covers. */
+static void offer_bit_fields(Search *search, const DataType *type, uint32_t first, uint64_t end)
+{
+    for (uint32_t i = first + 1;
+         i < type->member_count && type->members[i].bit_size && type->members[i].offset < end; i++)
+        if (type->members[i].name)
+            g_string_append(g_string_append_c(search->path, '|'), type->members[i].name);
+    offer(search, FIT_START);
+}
+
 static void visit(Search *search, const DataType *type, uint64_t offset)
 {
     GString *path = search->path;
@@ -48,7 +58,7 @@ static void visit(Search *search, const DataType *type, uint64_t offset)
         if (member->name)
             g_string_append(g_string_append(path, length ? "." : ""), member->name);
         if (member->bit_size)
-            offer(search, FIT_START);
+            offer_bit_fields(search, type, i, offset + MAX(search->access->size, 1));
         else
             visit(search, member->type, offset - member->offset);
         g_string_truncate(path, length);

@@ -39,9 +39,7 @@ Grouping *grouping_new(const Selection *selection, KeyList keys)
     grouping->texts = g_string_chunk_new(4096);
     g_autoptr(BlockIndex) blocks = block_index_new(grouping->profile);
     g_autofree Access *accesses =
-        keys_need_accesses(keys)
-            ? sample_accesses_find(grouping->profile, selection->whole->jobs, &(Progress){0})
-            : NULL;
+        keys_need_accesses(keys) ? context_accesses_find(grouping->profile, selection->whole->jobs) : NULL;
     const KeyScope scope = {grouping->profile, grouping->frames, grouping->texts, blocks, accesses};
     grouping->key_count = keys.count;
     grouping->values = g_new(ValueSet, keys.count);

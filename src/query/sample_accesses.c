@@ -55,13 +55,11 @@ static void use_data_address(const Profile *profile, uint32_t context, Access *a
 
 Access *sample_accesses_find(const Profile *profile, unsigned jobs, const Progress *progress)
 {
-    g_autofree bool *has_row = g_new0(bool, profile->context_count);
     g_autofree uint32_t *request_after = g_new0(uint32_t, profile->location_count); /* its index plus one */
     g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(AccessRequest));
     for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++) {
-        const uint64_t index = profile_column(profile, row->context, COLUMN_CODE);
+        const uint32_t index = sampled_location(profile, row);
         const Location *code = &profile->locations[index];
-        has_row[row->context] = true;
         if (request_after[index])
             continue;
         const AccessRequest request = {.binary = code->is_in_binary ? code->object->binary : NULL,
@@ -71,15 +69,23 @@ Access *sample_accesses_find(const Profile *profile, unsigned jobs, const Progre
     }
     accesses_find((void *)requests->data, requests->len, jobs, progress);
 
-    Access *accesses = g_new(Access, profile->context_count);
-    for (uint32_t context = 0; context < profile->context_count; context++) {
-        accesses[context] = (Access){.status = ACCESS_NO_CODE};
-        if (!has_row[context])
-            continue;
-        const uint32_t request = request_after[profile_column(profile, context, COLUMN_CODE)] - 1;
-        accesses[context] = g_array_index(requests, AccessRequest, request).access;
+    Access *accesses = g_new(Access, profile->row_count);
+    for (uint32_t i = 0; i < profile->row_count; i++) {
+        const uint32_t request = request_after[sampled_location(profile, &profile->rows[i])] - 1;
+        accesses[i] = g_array_index(requests, AccessRequest, request).access;
         if (profile_has_column(profile, COLUMN_DATA))
-            use_data_address(profile, context, &accesses[context]);
+            use_data_address(profile, profile->rows[i].context, &accesses[i]);
     }
+    return accesses;
+}
+
+Access *context_accesses_find(const Profile *profile, unsigned jobs)
+{
+    g_autofree Access *of_rows = sample_accesses_find(profile, jobs, &(Progress){0});
+    Access *accesses = g_new(Access, profile->context_count);
+    for (uint32_t context = 0; context < profile->context_count; context++)
+        accesses[context] = (Access){.status = ACCESS_NO_CODE};
+    for (uint32_t row = 0; row < profile->row_count; row++)
+        accesses[profile->rows[row].context] = of_rows[row];
     return accesses;
 }

@@ -8,5 +8,17 @@
 #define DATA_ADDRESS_COLUMNS                                                                                 \
     (COLUMN_BIT(COLUMN_DATA) | COLUMN_BIT(COLUMN_DATA_ADDRESS) | COLUMN_BIT(COLUMN_CODE_ADDRESS))
 
-/* Returns an array with the access of each context that has a row. The profile needs COLUMN_CODE. */
+/* The location that a row's samples hit. COLUMN_CODE slows loading, and is needed only where a filter may
+ * take frames off the stacks. */
+static inline uint32_t sampled_location(const Profile *profile, const ProfileRow *row)
+{
+    return profile_has_column(profile, COLUMN_CODE)
+               ? (uint32_t)profile_column(profile, row->context, COLUMN_CODE)
+               : profile->nodes[row->stack].location;
+}
+
+/* Returns an array with the access of each row. */
 Access *sample_accesses_find(const Profile *profile, unsigned jobs, const Progress *progress);
+
+/* The same for each context, of a profile with COLUMN_CODE. */
+Access *context_accesses_find(const Profile *profile, unsigned jobs);

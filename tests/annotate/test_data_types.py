@@ -20,6 +20,8 @@ struct order {
     long last;
 };
 struct counter { long hits, misses; } counters[4];
+struct flags { unsigned char a : 3, b : 5, c; };
+void set_b(struct flags *f) { f->b |= 1; }
 struct wide { MANY long hot; };
 NESTED
 void set_id(struct order *o) { o->id = 1; }
@@ -285,6 +287,19 @@ def test_report_keys_name_the_field_that_fits_and_its_cache_line(hotlens, orders
     assert found["struct order +0 (id)"] == (3, "struct order", "struct order: cache-line 0")
     assert found["struct order +0xc (at.y)"] == (4, "struct order", "struct order: cache-line 0")
     assert found["struct order +0x50 (path[7].y)"] == (16, "struct order", "struct order: cache-line 1")
+
+
+def test_bit_fields_that_share_a_byte_are_named_together(hotlens, program):
+    (row,) = hotlens.report(recording_of(program, set_b=1), "-s", "typeoff")
+    assert row["Data Type Offset"] == "struct flags +0 (a|b)"
+
+
+def test_hiding_the_sampled_frame_does_not_move_its_access_to_the_caller(hotlens, program):
+    recording = recording_of(program)
+    recording.sample(PID, program.at("set_y"), callers=[program.at("set_hits", 1)])
+    assert headings(lines_of(hotlens, recording, "--data-type", "--hide-frames", "set_y")) == [
+        ("struct order", "1")
+    ]
 
 
 def test_type_keys_nest_in_a_hierarchy(hotlens, orders):
