@@ -77,6 +77,13 @@ static Access complete(Access access, const Lowered *lowered)
     return access;
 }
 
+/* A sample on the jump of such a pair is the comparison's, whose access is what took the time. */
+static bool ends_fused_pair(const FlowGraph *graph, uint32_t index)
+{
+    const FlowStep *step = &graph->steps[index];
+    return index && step->lowered.decoded.is_conditional && step[-1].block == step->block && step[-1].lowered.may_fuse;
+}
+
 static void answer_function(void *context, size_t index, unsigned worker)
 {
     Work *all = context;
@@ -86,9 +93,10 @@ static void answer_function(void *context, size_t index, unsigned worker)
     bool is_followed = false;
     for (size_t i = 0; graph && i < work->requests->len; i++) {
         AccessRequest *request = g_ptr_array_index(work->requests, i);
-        const uint32_t step = flow_graph_step_from(graph, request->address);
+        uint32_t step = flow_graph_step_from(graph, request->address);
         if (step == graph->step_count || graph->steps[step].address > request->address)
             continue;
+        step -= ends_fused_pair(graph, step);
         const Lowered *lowered = &graph->steps[step].lowered;
         const bool needs_types = lowered->access_size && !lowered->is_bookkeeping;
         if (needs_types && !is_followed)
