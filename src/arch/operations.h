@@ -41,7 +41,7 @@ typedef struct {
     bool is_bookkeeping; /* that memory is the top of the stack, by the instruction's nature */
     bool is_padding;
     bool is_trap;
-    bool may_fuse; /* a comparison that the processor runs as one with a conditional jump after it */
+    bool may_fuse;     /* a comparison that the processor runs as one with a conditional jump after it */
     Sum destination;   /* of an indirect jump or call */
     uint32_t clobbers; /* registers that hold anything at all after the operations */
 } Lowered;

@@ -188,7 +188,8 @@ static bool lower(void *state, Bytes bytes, uint64_t address, Lowered *lowered)
     const ZydisMnemonic mnemonic = x86.info.mnemonic;
     *lowered = (Lowered){.decoded = x86_describe(&x86.info, address),
                          .is_padding = mnemonic == ZYDIS_MNEMONIC_NOP || mnemonic == ZYDIS_MNEMONIC_INT3,
-                         .is_trap = mnemonic == ZYDIS_MNEMONIC_UD2, .may_fuse = mnemonic == ZYDIS_MNEMONIC_CMP || mnemonic == ZYDIS_MNEMONIC_TEST};
+                         .is_trap = mnemonic == ZYDIS_MNEMONIC_UD2,
+                         .may_fuse = mnemonic == ZYDIS_MNEMONIC_CMP || mnemonic == ZYDIS_MNEMONIC_TEST};
     const uint64_t next = address + x86.info.length;
     if (!lowered->is_padding && !lower_stack(&x86, next, lowered) && !lower_arithmetic(&x86, next, lowered))
         lower_any(&x86, next, lowered);

@@ -81,7 +81,8 @@ static Access complete(Access access, const Lowered *lowered)
 static bool ends_fused_pair(const FlowGraph *graph, uint32_t index)
 {
     const FlowStep *step = &graph->steps[index];
-    return index && step->lowered.decoded.is_conditional && step[-1].block == step->block && step[-1].lowered.may_fuse;
+    return index && step->lowered.decoded.is_conditional && step[-1].block == step->block &&
+           step[-1].lowered.may_fuse;
 }
 
 static void answer_function(void *context, size_t index, unsigned worker)

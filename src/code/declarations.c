@@ -12,6 +12,15 @@ static uint32_t registers_written(const Lowered *lowered, const Lowering *loweri
     return written;
 }
 
+static uint32_t bases_used(const Lowered *lowered)
+{
+    uint32_t bases = 0;
+    for (size_t i = 0; i < lowered->count; i++)
+        if (lowered->operations[i].size && lowered->operations[i].sum.base < REGISTER_SCRATCH)
+            bases |= 1U << lowered->operations[i].sum.base;
+    return bases;
+}
+
 /* A scalar "in memory" is mostly a copy of some member, and says nothing of what the base points to. */
 static Value pointer_in_base(const VariablePlace *place, const RegisterLayout *registers)
 {
@@ -38,6 +47,9 @@ Declarations declarations_arrange(const FunctionVariables *variables, const Flow
                       ? UINT32_MAX
                       : registers_written(&graph->steps[i - 1].lowered, arch->lowering);
 
+    for (uint32_t i = 0; i < graph->step_count; i++)
+        news[i] |= bases_used(&graph->steps[i].lowered);
+
     /* Backwards, so that each step's list is in the order of declaration and inner variables come last. */
     for (size_t i = variables->place_count; i-- > 0;) {
         const VariablePlace *place = &variables->places[i];
@@ -45,7 +57,7 @@ Declarations declarations_arrange(const FunctionVariables *variables, const Flow
             g_array_append_val(result.in_memory, *place);
         Declaration declaration = {.pointer = pointer_in_base(place, arch->registers),
                                    .subject = (uint8_t)place->base,
-                                   .is_hint = place->kind != PLACE_VALUE};
+                                   .is_hint = place->kind != PLACE_VALUE || place->offset};
         if (declaration.pointer.kind != VALUE_POINTER)
             continue;
         const uint32_t first = flow_graph_step_from(graph, place->start);

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     /* 1 + the index of each step's first declaration, or 0. One is repeated only where it may say something
-     * new: where a block starts, and after its register was written. */
+     * new: where a block starts, after its register was written, and where that is the base of an access. */
     uint32_t *first;
     GArray *in_registers; /* of Declaration */
     GArray *in_memory;    /* of VariablePlace */

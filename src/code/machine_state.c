@@ -133,6 +133,33 @@ static Value evaluate(const Run *run, const Sum *sum)
     return sum->displacement ? value_add(value, value_at(VALUE_NUMBER, sum->displacement), 1) : value;
 }
 
+static bool fits(Value address, uint32_t size)
+{
+    return address.kind == VALUE_POINTER && value_locate(address, size).status == ACCESS_RESOLVED;
+}
+
+/* One register can stand for several variables, such as a header and the object behind it. Where the access
+ * does not fit the type that the register has, it is through one of the others. */
+static Value address_of(const Run *run, const Operation *operation)
+{
+    const Value address = evaluate(run, &operation->sum);
+    const Declarations *declarations = &run->facts->declarations;
+    uint32_t next = declarations->first[run->index];
+    if (!next || address.kind != VALUE_POINTER || fits(address, operation->size))
+        return address;
+    Sum rest = operation->sum;
+    rest.base = NO_REGISTER;
+    while (next) {
+        const Declaration *declaration = &g_array_index(declarations->in_registers, Declaration, next - 1);
+        const Value other = value_add(declaration->pointer, evaluate(run, &rest), 1);
+        if (declaration->subject == operation->sum.base && value_is_specific(other) && other.type->depth &&
+            fits(other, operation->size))
+            return other;
+        next = declaration->next;
+    }
+    return address;
+}
+
 static bool is_canary(const Run *run, Value address)
 {
     const int64_t offset = run->facts->arch->lowering->canary_offset;
@@ -304,7 +331,7 @@ void machine_state_run(MachineState *state, const FunctionFacts *facts, uint32_t
             state->registers[operation->subject] = compute(&run, operation);
             continue;
         }
-        const Value address = evaluate(&run, &operation->sum);
+        const Value address = address_of(&run, operation);
         if (access)
             *g_steal_pointer(&access) = locate(&run, address, operation);
         if (operation->kind != OPERATION_LOAD)

@@ -230,6 +230,8 @@ static Value join_pointers(Value old, Value other)
             value_locate(wider, 1).status == ACCESS_RESOLVED)
             return wider;
     }
+    if (old.type->kind == TYPE_VOID || other.type->kind == TYPE_VOID) /* as fresh from an allocator */
+        return old.type->kind == TYPE_VOID ? other : old;
     const DataType *ours[MAX_TYPE_DEPTH + 1], *theirs[MAX_TYPE_DEPTH + 1];
     const size_t our_count = types_beginning_at(old, ours), their_count = types_beginning_at(other, theirs);
     for (size_t i = 0; their_count && their_count && i < our_count; i++) {
