@@ -6,6 +6,7 @@
 #include "tui/dialogs.h"
 
 enum { ROLE, SHARE, SAMPLES, SITE, OBJECT, FUNCTION };
+enum { WIDTH_FOR_OBJECTS = 100 }; /* on a narrower screen the function needs the room */
 
 typedef struct {
     uint32_t function;
@@ -188,6 +189,7 @@ void calls_view_open(Tui *tui, const Answer *origin, uint32_t event, const Frame
     const char *const titles[] = {"Role", "Cost", "Samples", "Call site", "Shared Object", "Function"};
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
         sheet_add_column(&view->view.sheet, titles[i], NULL, i == SHARE || i == SAMPLES);
+    sheet_hide_column(&view->view.sheet, OBJECT, screen_width(tui->screen) < WIDTH_FOR_OBJECTS);
     view->view.sheet.sort_column = SHARE;
     step_to(view, function, CALL_FROM);
 }

@@ -83,6 +83,19 @@ void flame_append_name(GString *to, const Flame *flame, uint32_t box, NameStyle 
     text_make_printable(to, start);
 }
 
+/* Scopes are the first part of a name to go, as they tell the least. */
+static const char *without_scopes(const char *name, size_t room)
+{
+    const char *start = name;
+    int nesting = 0;
+    for (const char *at = name; *at; at++) {
+        nesting += (strchr("<(", *at) != NULL) - (strchr(">)", *at) != NULL);
+        if (!nesting && g_str_has_prefix(at, "::") && text_width(start, strlen(start)) > room)
+            start = at + strlen("::");
+    }
+    return start;
+}
+
 /* A box is "[name   ]", and a match "[*name**]", so that both show without colour. */
 static void write_box(GString *text, const char *name, size_t width, bool is_match)
 {
@@ -92,7 +105,8 @@ static void write_box(GString *text, const char *name, size_t width, bool is_mat
     }
     g_string_assign(text, is_match ? "[*" : "[");
     size_t used = text->len;
-    for (const char *at = name; *at; at = g_utf8_next_char(at)) {
+    for (const char *at = without_scopes(name, width - MIN(width, used + 1)); *at;
+         at = g_utf8_next_char(at)) {
         const size_t bytes = g_utf8_next_char(at) - at, cells = text_width(at, bytes);
         if (used + cells >= width)
             break;
