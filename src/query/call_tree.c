@@ -2,8 +2,6 @@
 
 #include "query/graph_growth.h"
 
-#include <math.h>
-
 /* Adds the chain to the nodes that it shares with the way to the focus. Returns what it has below the focus.
  */
 static Tail follow_focus(const CallStacks *stacks, const GrowthRules *rules, const Chain *chain, GArray *way)
@@ -39,8 +37,8 @@ CallGraph *call_tree_new(const CallStacks *stacks, const TreeRequest *request)
         if (tail.length)
             g_array_append_val(tails, tail);
     }
-    rules.least_period =
-        (uint64_t)ceil((double)graph_node(tree, request->depth)->cost.period * request->least_share);
+    const double least = (double)graph_node(tree, request->depth)->cost.period * request->least_share;
+    rules.least_period = (uint64_t)least + ((double)(uint64_t)least < least);
     g_autofree uint32_t *scratch = g_new0(uint32_t, stacks->functions->frame_classes.count);
     graph_grow(tree, request->depth, &rules, tails, scratch);
     return tree;
