@@ -71,6 +71,8 @@ static bool read_segments(ElfImage *image, Elf *elf)
         if (header.p_type == PT_LOAD)
             image->segments[image->segment_count++] =
                 (Segment){header.p_offset, header.p_vaddr, header.p_filesz, header.p_flags & PF_X};
+        else if (header.p_type == PT_TLS)
+            image->thread_block_address = header.p_vaddr;
         else if (header.p_type == PT_NOTE)
             read_notes(image, header.p_offset, header.p_filesz, header.p_align);
     }

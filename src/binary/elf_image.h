@@ -28,6 +28,7 @@ typedef struct {
     bool has_dwarf;
     bool lacks_code; /* as a separate debug file does */
     uint64_t text_address, entry;
+    uint64_t thread_block_address; /* of what each thread's local storage starts as */
 
     /* For a module, which has no addresses of its own: where the kernel puts each section, counted from the
      * module's start. Its segments are the sections of code. NULL for any other file. */

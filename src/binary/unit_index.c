@@ -49,6 +49,14 @@ static void add_function(Walk *walk, Dwarf_Die *entry)
     }
 }
 
+/* With split DWARF, GCC gives a thread-local's address where its offset belongs. */
+static uint64_t thread_offset(DebugUnit *unit, uint64_t given)
+{
+    const uint64_t block = debug_sections_image(unit->sections)->thread_block_address;
+    const char *producer = unit->split ? entry_string(&unit->root, DW_AT_producer) : NULL;
+    return producer && g_str_has_prefix(producer, "GNU ") && given >= block ? given - block : given;
+}
+
 static void add_variable(Walk *walk, Dwarf_Die *entry)
 {
     LocationList list;
@@ -60,7 +68,8 @@ static void add_variable(Walk *walk, Dwarf_Die *entry)
     if (location.base == BASE_ZERO && location.offset)
         add_entry(walk, &walk->index->items[INDEX_GLOBALS], location.offset, entry);
     else if (location.base == BASE_THREAD)
-        add_entry(walk, &walk->index->items[INDEX_THREAD_LOCALS], location.offset, entry);
+        add_entry(walk, &walk->index->items[INDEX_THREAD_LOCALS],
+                  thread_offset(walk->locations.unit, location.offset), entry);
 }
 
 static void add_aggregate(Walk *walk, Dwarf_Die *entry, unsigned depth)

@@ -26,19 +26,23 @@ const char *variables_remedy(Binary *binary)
     }
 }
 
+typedef struct {
+    Binary *const *all;
+    size_t count;
+} Binaries;
+
 static void inflate_section(void *context, size_t index, unsigned worker G_GNUC_UNUSED)
 {
-    const GPtrArray *binaries = context;
+    const Binaries *binaries = context;
     /* Binaries alternate, so that the largest section of each is started early. */
-    DebugSections *sections = debug_info_sections(binary_debug_info(binaries->pdata[index % binaries->len]));
+    DebugSections *sections = debug_info_sections(binary_debug_info(binaries->all[index % binaries->count]));
     if (sections)
-        debug_section(sections, (DebugSection)(index / binaries->len));
+        debug_section(sections, (DebugSection)(index / binaries->count));
 }
 
 void variables_prepare(Binary *const *binaries, size_t count, unsigned jobs)
 {
-    GPtrArray list = {(void **)binaries, (unsigned)count};
-    parallel_for(MIN(jobs, MAX_JOBS), count * DATA_SECTIONS, inflate_section, &list);
+    parallel_for(MIN(jobs, MAX_JOBS), count * DATA_SECTIONS, inflate_section, &(Binaries){binaries, count});
 }
 
 static const char *name_of(Dwarf_Die entry)
