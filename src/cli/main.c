@@ -14,6 +14,7 @@ static const struct {
     {"annotate", "a function's instructions, and what each one and each call costs", run_annotate},
     {"export", "the recording in another tool's format", run_export},
     {"info", "what was recorded, how far to trust it, and how to record better", run_info},
+    {"record", "run `perf record` with options that give whole stacks", run_record},
     {"archive", "one file with the recording and its binaries, for another machine", run_archive},
 };
 
@@ -80,5 +81,7 @@ int main(int count, char **arguments)
     if (run(arguments + (count > 0), &error))
         return 0;
     print_message(error->message);
+    if (error->domain == EXIT_STATUS_ERROR)
+        return error->code;
     return g_error_matches(error, HOTLENS_ERROR, ERROR_USAGE) ? ERROR_USAGE : ERROR_NO_RESULT;
 }

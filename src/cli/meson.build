@@ -13,6 +13,7 @@ sources += files(
   'options.c',
   'perf_options.c',
   'query_options.c',
+  'record.c',
   'report.c',
   'terminal.c',
 )

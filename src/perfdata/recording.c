@@ -105,6 +105,16 @@ static bool add_thread_files(Recording *recording, const char *main_path, GError
     }
 }
 
+static bool read_header(Recording *recording, DataFile *file, GError **error)
+{
+    if (!header_read(&recording->header, file->mapped->bytes, error)) {
+        g_prefix_error(error, "%s: ", file->name);
+        return false;
+    }
+    file->records = recording->header.records;
+    return true;
+}
+
 static bool open_files(Recording *recording, const char *path, bool force, const Progress *progress,
                        GError **error)
 {
@@ -118,20 +128,16 @@ static bool open_files(Recording *recording, const char *path, bool force, const
         return false;
     if (!force && !g_str_equal(path, "-") && !file_check_owner(&file->mapped->status, name, error))
         return false;
-    if (!header_read(&recording->header, file->mapped->bytes, error)) {
-        g_prefix_error(error, "%s: ", name);
+    if (!read_header(recording, file, error))
         return false;
-    }
-    file->records = recording->header.records;
     return !(is_folder || recording->header.features[FEATURE_DIRECTORY].data) ||
            add_thread_files(recording, main_path, error);
 }
 
-Recording *recording_open(const char *path, bool force, RecordingDepth depth, const Progress *progress,
-                          GError **error)
+static Recording *recording_new(const char *name)
 {
-    g_autoptr(Recording) recording = g_new0(Recording, 1);
-    recording->name = g_strdup(g_str_equal(path, "-") ? "standard input" : path);
+    Recording *recording = g_new0(Recording, 1);
+    recording->name = g_strdup(name);
     recording->files = g_ptr_array_new_with_free_func(data_file_free);
     recording->side_band = g_array_new(FALSE, FALSE, sizeof(SideBand));
     recording->texts = g_string_chunk_new(4096);
@@ -139,6 +145,22 @@ Recording *recording_open(const char *path, bool force, RecordingDepth depth, co
     recording->batches = g_array_new(FALSE, FALSE, sizeof(Batch));
     recording->growths = g_array_new(FALSE, FALSE, sizeof(CounterGrowth));
     header_init(&recording->header);
+    return recording;
+}
+
+Recording *recording_from_descriptor(int descriptor, const char *name, GError **error)
+{
+    g_autoptr(Recording) recording = recording_new(name);
+    DataFile *file = add_file(recording, name, mapped_file_from_descriptor(descriptor, name, error));
+    if (!file || !read_header(recording, file, error) || !recording_scan(recording, &(Progress){0}, error))
+        return NULL;
+    return g_steal_pointer(&recording);
+}
+
+Recording *recording_open(const char *path, bool force, RecordingDepth depth, const Progress *progress,
+                          GError **error)
+{
+    g_autoptr(Recording) recording = recording_new(g_str_equal(path, "-") ? "standard input" : path);
     if (!open_files(recording, path, force, progress, error))
         return NULL;
     if ((depth != DEPTH_HEADER || recording->header.is_pipe) && !recording_scan(recording, progress, error))

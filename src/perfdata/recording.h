@@ -58,6 +58,9 @@ typedef enum {
 Recording *recording_open(const char *path, bool force, RecordingDepth depth, const Progress *progress,
                           GError **error);
 
+/* Opens and scans a regular file, which may have no samples. The caller keeps `descriptor`. */
+Recording *recording_from_descriptor(int descriptor, const char *name, GError **error);
+
 /* Fails, with the likely reason, for a scanned recording without samples. */
 bool recording_check_samples(const Recording *recording, GError **error);
 

@@ -1,5 +1,9 @@
 sources += files(
+  'abilities.c',
   'pack.c',
+  'perf_process.c',
+  'perf_words.c',
+  'plan.c',
   'sweeper.c',
   'tar_library.c',
   'unpack.c',

@@ -17,12 +17,12 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
-static void remove_tree(const char *path)
+static void remove_tree(const void *path)
 {
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
-G_NORETURN static void sweep_after(int pipe, const char *path)
+G_NORETURN static void sweep_after(int pipe, Sweep *sweep, const void *subject)
 {
     /* It leaves the job that a shell might kill, and keeps no other sweeper's pipe open. */
     setsid();
@@ -30,11 +30,16 @@ G_NORETURN static void sweep_after(int pipe, const char *path)
     closefrom(STDERR_FILENO + 1);
     for (char byte; read(STDIN_FILENO, &byte, 1) > 0;)
         continue;
-    remove_tree(path);
+    sweep(subject);
     _exit(0);
 }
 
 bool sweeper_start(Sweeper *sweeper, const char *path, GError **error)
+{
+    return sweeper_start_with(sweeper, remove_tree, path, error);
+}
+
+bool sweeper_start_with(Sweeper *sweeper, Sweep *sweep, const void *subject, GError **error)
 {
     int ends[2] = {-1, -1};
     sigset_t all, before;
@@ -42,7 +47,7 @@ bool sweeper_start(Sweeper *sweeper, const char *path, GError **error)
     pthread_sigmask(SIG_BLOCK, &all, &before); /* for good, in the child */
     const int pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1, failure = errno;
     if (pid == 0)
-        sweep_after(ends[0], path);
+        sweep_after(ends[0], sweep, subject);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     close(ends[0]);
     if (pid > 0) {
@@ -50,15 +55,22 @@ bool sweeper_start(Sweeper *sweeper, const char *path, GError **error)
         return true;
     }
     close(ends[1]);
-    remove_tree(path);
+    sweep(subject);
     return fail(error, "cannot start a process to clean up: %s", g_strerror(failure));
+}
+
+void sweeper_release(Sweeper *sweeper)
+{
+    if (sweeper->pid && sweeper->pipe >= 0)
+        close(sweeper->pipe);
+    sweeper->pipe = -1;
 }
 
 void sweeper_finish(Sweeper *sweeper)
 {
     if (!sweeper->pid)
         return;
-    close(sweeper->pipe);
+    sweeper_release(sweeper);
     TEMP_FAILURE_RETRY(waitpid(sweeper->pid, NULL, 0));
     sweeper->pid = 0;
 }

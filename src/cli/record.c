@@ -1,0 +1,115 @@
+#include "cli/commands.h"
+
+#include "cli/input.h"
+#include "query/trust.h"
+#include "record/perf_process.h"
+#include "record/plan.h"
+#include "text/messages.h"
+
+#include <stdio.h>
+#include <sys/wait.h>
+
+enum { SIGNAL_STATUS = 128 };
+
+static const char help[] =
+    "usage: hotlens record [OPTIONS] -- COMMAND\n"
+    "       hotlens record [OPTIONS] -p PID\n\n"
+    "Runs `perf record` with options that give whole stacks, and says how far to trust the result.\n\n"
+    "      --waits                     also record each context switch, with its stack\n"
+    "      --dry-run                   print the command, and record nothing\n\n"
+    "Any other option goes to perf, and takes the place of the default. For example:\n\n"
+    "  -o, --output FILE               where to write (default: perf.data; an earlier one becomes FILE.old)\n"
+    "  -p, --pid PID                   record a running process, until Ctrl-C\n"
+    "  -e, --event EVENT               default: cycles, or cpu-clock without hardware counters\n"
+    "  -F, --freq N                    samples a second (default: 999; 199 with -a)\n"
+    "      --call-graph MODE           fp, lbr or dwarf,BYTES (default: dwarf,32768)\n";
+
+/* A folder that perf records into is made anew, so this serves for those too. */
+static int64_t change_time(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_ctim.tv_sec * INT64_C(1000000000) + status.st_ctim.tv_nsec
+                                    : 0;
+}
+
+static bool print_verdict(const char *path, bool quiet, GError **error)
+{
+    g_auto(Input) input = {.omits_warnings = true};
+    const CommandSyntax syntax = {
+        .usage = "record", .tables = (const OptionTable[]){{0}}, .settings = (const SettingTable[]){{0}}};
+    if (input_parse(&input, &syntax, (char *[]){NULL}, NULL, error) != PARSED)
+        return false;
+    input.path = path;
+    if (!input_load(&input, &(LoadNeeds){.stacks = true}, error))
+        return false;
+    input_warn(&input);
+    g_auto(Trust) trust = trust_assess(input.profile, TRUST_BRIEF);
+    g_autofree char *verdict = trust_verdict(&trust);
+    g_autofree char *line = g_strdup_printf("%" G_GUINT64_FORMAT " samples in %s. %s",
+                                            input.recording->sample_records, path, verdict);
+    if (!quiet || !trust_is_sound(&trust))
+        print_message(line);
+    return true;
+}
+
+static bool is_finished(const char *path)
+{
+    g_autoptr(Recording) recording = recording_open(path, true, DEPTH_HEADER, &(Progress){0}, NULL);
+    return recording && !recording->header.is_unfinished;
+}
+
+/* As with `time`, a script learns how the command ended. Ctrl-C is the usual way to end a recording. */
+static bool pass_on_status(PerfEnding ending, const char *program, GError **error)
+{
+    const int status = ending.status;
+    if (!status || ending.was_interrupted)
+        return true;
+    if (WIFSIGNALED(status))
+        g_set_error(error, EXIT_STATUS_ERROR, SIGNAL_STATUS + WTERMSIG(status),
+                    "%s ended with signal %d (%s)", program, WTERMSIG(status), g_strsignal(WTERMSIG(status)));
+    else
+        g_set_error(error, EXIT_STATUS_ERROR, WEXITSTATUS(status), "%s ended with status %d", program,
+                    WEXITSTATUS(status));
+    return false;
+}
+
+static bool record(const PerfWords *asked, char **words, GError **error)
+{
+    const PerfOption *output = perf_words_find(asked, "output");
+    const char *path = output && output->value ? output->value : "perf.data";
+    const char *program = asked->command[0] ? asked->command[0] : "perf";
+    const int64_t before = change_time(path);
+    PerfEnding ending;
+    if (!perf_run(words, &ending, error))
+        return false;
+    const bool is_stream =
+        g_str_equal(path, "-") || (before && !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR));
+    if (is_stream || perf_words_find(asked, "switch-output switch-output-event timestamp-filename"))
+        return pass_on_status(ending, program, error);
+    if (change_time(path) == before || !is_finished(path))
+        return fail(error, "perf did not finish %s; its own message is above", path);
+
+    g_autoptr(GError) lack = NULL;
+    print_verdict(path, perf_words_find(asked, "quiet"), &lack);
+    if (pass_on_status(ending, program, error))
+        return !lack || fail(error, "%s", lack->message);
+    if (lack)
+        print_message(lack->message);
+    return false;
+}
+
+bool run_record(char **arguments, GError **error)
+{
+    g_auto(PerfWords) asked = perf_words_split(arguments);
+    if (asked.wants_help) {
+        printf("%s", help);
+        return true;
+    }
+    g_auto(GStrv) words = plan_recording(&asked, PLAN_FILE, error);
+    if (!words)
+        return false;
+    g_autofree char *line = shell_line(words);
+    if (!perf_words_find(&asked, "quiet") || perf_words_find(&asked, "dry-run"))
+        (void)fprintf(stderr, "%s\n", line);
+    return perf_words_find(&asked, "dry-run") || record(&asked, words, error);
+}
