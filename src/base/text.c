@@ -43,6 +43,17 @@ size_t text_width(const char *text, size_t length)
     return width;
 }
 
+size_t text_fit(const char *text, size_t cells)
+{
+    const char *end = text;
+    for (size_t used = 0; *end; end = g_utf8_next_char(end)) {
+        used += text_width(end, g_utf8_next_char(end) - end);
+        if (used > cells)
+            break;
+    }
+    return end - text;
+}
+
 void text_append_repeated(GString *to, char character, size_t count)
 {
     g_string_set_size(to, to->len + count);

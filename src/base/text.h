@@ -14,6 +14,9 @@ void text_make_printable(GString *text, size_t start);
 /* The terminal cells that `length` bytes of printable text take. */
 size_t text_width(const char *text, size_t length);
 
+/* How many bytes from the start of printable text fit into `cells`. */
+size_t text_fit(const char *text, size_t cells);
+
 void text_append_repeated(GString *to, char character, size_t count);
 void text_append_decimal(GString *to, uint64_t number);
 

@@ -28,6 +28,11 @@ bool interactive_is_wanted(const Interactive *interactive, bool is_text)
     return is_text && (!interactive->stdio || interactive->tui) && screen_is_possible();
 }
 
+static void *copy_text(const void *text, void *unused)
+{
+    return g_strdup(text);
+}
+
 bool interactive_run(const Interactive *interactive, Input *input, const Question *question, FirstView *open,
                      const void *context, GError **error)
 {
@@ -40,6 +45,8 @@ bool interactive_run(const Interactive *interactive, Input *input, const Questio
     /* These stay on the terminal, behind the screen. */
     g_auto(Trust) trust = trust_assess(answer->selection->whole->profile, TRUST_BRIEF);
     g_autoptr(GPtrArray) warnings = trust_warnings(&trust);
+    g_ptr_array_extend(warnings, answer->selection->whole->warnings, copy_text, NULL);
+    g_ptr_array_extend(warnings, answer->selection->warnings, copy_text, NULL);
     print_messages(warnings);
 
     TuiOptions options = interactive->options;
@@ -49,8 +56,9 @@ bool interactive_run(const Interactive *interactive, Input *input, const Questio
     g_autoptr(Tui) tui = tui_open(&explorer, &options, error);
     if (!tui)
         return false;
+    tui->warnings = warnings;
     if (warnings->len)
-        tui_notice(tui, "%s", (const char *)g_ptr_array_index(warnings, 0));
+        tui_notice(tui, "h help  W warnings: %s", (const char *)g_ptr_array_index(warnings, 0));
     if (!open(tui, g_steal_pointer(&answer), context, error))
         return false;
     tui_run(tui);

@@ -34,9 +34,9 @@ static const struct {
     const char *key;
     ZoomKind asked, given;
 } determiners[] = {
-    {"tid", ZOOM_THREAD, ZOOM_THREAD},    {"pid", ZOOM_THREAD, ZOOM_THREAD},
-    {"tgid", ZOOM_THREAD, ZOOM_PROCESS},  {"comm", ZOOM_THREAD, ZOOM_COMMAND},
-    {"socket", ZOOM_SOCKET, ZOOM_SOCKET}, {"dso", ZOOM_OBJECT, ZOOM_OBJECT},
+    {"tid", ZOOM_THREAD, ZOOM_THREAD},        {"pid", ZOOM_THREAD, ZOOM_THREAD},
+    {"tgid", ZOOM_THREAD, ZOOM_PROCESS},      {"comm", ZOOM_THREAD, ZOOM_COMMAND},
+    {"socket", ZOOM_SOCKET, ZOOM_SOCKET},     {"dso", ZOOM_OBJECT, ZOOM_OBJECT},
     {"symbol", ZOOM_FUNCTION, ZOOM_FUNCTION},
 };
 
@@ -46,22 +46,25 @@ bool zoom_of_row(const Table *table, const TableRow *row, ZoomKind kind, Zoom *z
     for (size_t i = 0; i < G_N_ELEMENTS(determiners); i++) {
         for (size_t j = 0; determiners[i].asked == kind && j < table->columns->len; j++) {
             const ReportColumn *column = &g_array_index(table->columns, ReportColumn, j);
-            if (!column->key || column->level > row->level || !g_str_equal(column->key->name, determiners[i].key))
+            if (!column->key || column->level > row->level ||
+                !g_str_equal(column->key->name, determiners[i].key))
                 continue;
-            const KeyValue value = value_set_get(&table->report->rows->values[column->index], table_value(table, row, column->index));
+            const KeyValue value = value_set_get(&table->report->rows->values[column->index],
+                                                 table_value(table, row, column->index));
             *zoom = (Zoom){determiners[i].given, (char *)value.text, (uint32_t)value.number};
-            return kind == ZOOM_FUNCTION ? value.text != NULL : kind != ZOOM_SOCKET || zoom->number != UINT32_MAX;
+            return kind == ZOOM_FUNCTION ? value.text != NULL
+                                         : kind != ZOOM_SOCKET || zoom->number != UINT32_MAX;
         }
     }
-    return kind == ZOOM_KERNEL;
+    return false;
 }
 
 void zoom_append_label(GString *to, const Zoom *zoom, NameStyle names)
 {
     static const char *const words[] = {
-        [ZOOM_COMMAND] = "command ",      [ZOOM_THREAD] = "thread ",        [ZOOM_PROCESS] = "process ",
-        [ZOOM_SOCKET] = "socket ",        [ZOOM_OBJECT] = "shared object ", [ZOOM_KERNEL] = "the kernel",
-        [ZOOM_FUNCTION] = "function ",    [ZOOM_NAME_PART] = "names with ", [ZOOM_CALLERS] = "callers of ",
+        [ZOOM_COMMAND] = "command ",    [ZOOM_THREAD] = "thread ",        [ZOOM_PROCESS] = "process ",
+        [ZOOM_SOCKET] = "socket ",      [ZOOM_OBJECT] = "shared object ", [ZOOM_KERNEL] = "the kernel",
+        [ZOOM_FUNCTION] = "function ",  [ZOOM_NAME_PART] = "names with ", [ZOOM_CALLERS] = "callers of ",
         [ZOOM_CALLEES] = "callees of ",
     };
     g_string_append(to, words[zoom->kind]);
@@ -91,16 +94,20 @@ static char **keep_list(FilterParts *parts, const char *text)
     return list;
 }
 
-static void add_rule(Filter *filter, FilterParts *parts, FrameAction action, FrameTestKind kind, const char *text)
+static void add_rule(Filter *filter, FilterParts *parts, FrameAction action, FrameTestKind kind,
+                     const char *text)
 {
-    filter->rules = keep_array(parts, sizeof(FilterRule), filter->rules ? filter->rules->data : NULL, filter_rule_count(filter));
+    filter->rules = keep_array(parts, sizeof(FilterRule), filter->rules ? filter->rules->data : NULL,
+                               filter_rule_count(filter));
     g_array_append_vals(filter->rules, &(FilterRule){action, {kind, keep_list(parts, text), "the zoom"}}, 1);
 }
 
 static void apply(const Zoom *zoom, Filter *filter, FilterParts *parts)
 {
-    GArray **const numbers[] = {[ZOOM_THREAD] = &filter->tids, [ZOOM_PROCESS] = &filter->pids, [ZOOM_SOCKET] = &filter->sockets};
-    const FrameAction actions[] = {[ZOOM_FUNCTION] = RULE_FOCUS, [ZOOM_CALLERS] = RULE_CALLERS, [ZOOM_CALLEES] = RULE_CALLEES};
+    GArray **const numbers[] = {
+        [ZOOM_THREAD] = &filter->tids, [ZOOM_PROCESS] = &filter->pids, [ZOOM_SOCKET] = &filter->sockets};
+    const FrameAction actions[] = {
+        [ZOOM_FUNCTION] = RULE_FOCUS, [ZOOM_CALLERS] = RULE_CALLERS, [ZOOM_CALLEES] = RULE_CALLEES};
     switch (zoom->kind) {
     case ZOOM_COMMAND:
         filter->comms = keep_list(parts, zoom->text);
@@ -108,7 +115,8 @@ static void apply(const Zoom *zoom, Filter *filter, FilterParts *parts)
     case ZOOM_THREAD:
     case ZOOM_PROCESS:
     case ZOOM_SOCKET:
-        *numbers[zoom->kind] = keep_array(parts, sizeof(NumberRange), &(NumberRange){zoom->number, zoom->number}, 1);
+        *numbers[zoom->kind] =
+            keep_array(parts, sizeof(NumberRange), &(NumberRange){zoom->number, zoom->number}, 1);
         break;
     case ZOOM_OBJECT:
     case ZOOM_KERNEL:
@@ -132,7 +140,8 @@ static void free_array(void *array)
 
 void zooms_apply(const GArray *zooms, Filter *filter, FilterParts *parts)
 {
-    *parts = (FilterParts){g_ptr_array_new_with_free_func(free_array), g_ptr_array_new_with_free_func(g_free)};
+    *parts =
+        (FilterParts){g_ptr_array_new_with_free_func(free_array), g_ptr_array_new_with_free_func(g_free)};
     for (size_t i = 0; i < zooms->len; i++)
         apply(&g_array_index(zooms, Zoom, i), filter, parts);
 }

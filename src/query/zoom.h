@@ -1,4 +1,5 @@
-/* Zooms: the steps by which a person narrows a profile. They are values on a stack, so going back is a pop. */
+/* Zooms: the steps by which a person narrows a profile. They are values on a stack, so going back is a pop.
+ */
 #pragma once
 
 #include "query/table.h"
@@ -29,7 +30,7 @@ void zooms_push(GArray *zooms, ZoomKind kind, const char *text, uint32_t number)
 
 /* Whether the row determines a zoom of this kind: all its samples agree on it by the table's keys. If so,
  * `zoom` borrows its text from the profile. ZOOM_THREAD becomes the narrowest of thread, process and command
- * that does. The kernel is the same for every row. */
+ * that does. */
 bool zoom_of_row(const Table *table, const TableRow *row, ZoomKind kind, Zoom *zoom);
 
 /* Such as "thread 12 (sh)"; not yet safe for a terminal. */
@@ -38,7 +39,8 @@ void zoom_append_label(GString *to, const Zoom *zoom, NameStyle names);
 /* Appends " > " and the label of each. */
 void zooms_append_trail(GString *to, const GArray *zooms, NameStyle names);
 
-/* Narrows `filter`, adding to `parts` what the result borrows besides the zooms and the old filter's parts. */
+/* Narrows `filter`, adding to `parts` what the result borrows besides the zooms and the old filter's parts.
+ */
 typedef struct {
     GPtrArray *arrays, *lists;
 } FilterParts;

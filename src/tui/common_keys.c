@@ -129,6 +129,20 @@ static void write_to_file(View *view, int key)
         tui_notice(view->tui, "Wrote %s", path);
 }
 
+static bool has_warnings(const View *view, int key)
+{
+    return view->tui->warnings && view->tui->warnings->len;
+}
+
+static void show_warnings(View *view, int key)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < view->tui->warnings->len; i++)
+        g_string_append_printf(text, "%s%s", i ? "\n\n" : "",
+                               (const char *)g_ptr_array_index(view->tui->warnings, i));
+    dialog_message(view->tui, "Warnings", text->str);
+}
+
 const Binding common_bindings[] = {
     {{'h', '?', PRESS_HELP}, "h ? F1", "this help", "help", .run = show_help},
     {{'q', PRESS_ESCAPE, PRESS_BACKSPACE},
@@ -136,6 +150,7 @@ const Binding common_bindings[] = {
      "close the view; Esc first undoes a zoom or a jump",
      "close",
      .run = go_back},
+    {{'W'}, "W", "show the warnings", "warnings", show_warnings, has_warnings},
     {{'<', '>'},
      "< >",
      "sort by the column to the left or right",

@@ -12,5 +12,8 @@ void dialog_error(Tui *tui, GError **error);
 /* `items` are strings. Returns the index of the chosen one, or -1. */
 int dialog_menu(Tui *tui, const char *title, const GPtrArray *items, size_t selected);
 
+/* The same, where an item that starts with a character and a space is chosen by that key too. */
+int dialog_menu_of_keys(Tui *tui, const char *title, const GPtrArray *items);
+
 /* Returns what was typed, to be freed, or NULL. */
 char *dialog_prompt(Tui *tui, const char *title, const char *text);

@@ -25,15 +25,18 @@ static bool zoom_for_key(const View *view, int key, Zoom *zoom)
 {
     const ZoomKind kinds[] = {['t'] = ZOOM_THREAD,
                               ['d'] = ZOOM_OBJECT,
-                              ['k'] = ZOOM_KERNEL,
-                              ['S'] = ZOOM_SOCKET,
-                              ['z'] = ZOOM_FUNCTION};
+
+                              ['S'] = ZOOM_SOCKET};
     const ReportLine *line = report_view_selected(report(view));
     const Table *table = report(view)->table;
-    if (key == 'z' && line && line->node) {
+    if (key == 'z') {
         const Frame *frame = report_view_frame(report(view));
         *zoom = (Zoom){ZOOM_FUNCTION, frame ? (char *)frame_function(frame) : NULL, 0};
         return frame;
+    }
+    if (key == 'k') {
+        *zoom = (Zoom){.kind = ZOOM_KERNEL};
+        return true;
     }
     return line && zoom_of_row(table, table_row(table, line->row), kinds[key], zoom);
 }
@@ -58,14 +61,16 @@ static int find_zoom(const GArray *zooms, const Zoom *wanted, bool by_kind)
 static void toggle_zoom(View *view, int key)
 {
     Zoom zoom;
-    zoom_for_key(view, key, &zoom);
+    if (!zoom_for_key(view, key, &zoom))
+        return;
     g_autoptr(GArray) zooms = zooms_copy(report(view)->answer->zooms);
     const int place = find_zoom(zooms, &zoom, false);
-    if (place >= 0)
-        g_array_remove_index(zooms, place);
-    else
+    if (place >= 0) {
+        ask_with_zooms(view, g_array_remove_index(zooms, place));
+    } else {
         zooms_push(zooms, zoom.kind, zoom.text, zoom.number);
-    ask_with_zooms(view, zooms);
+        report_view_zoom(report(view), zooms);
+    }
 }
 
 bool report_view_back(View *view)
@@ -87,9 +92,12 @@ static void filter_by_name(View *view, int key)
         return;
     if (place >= 0)
         g_array_remove_index(zooms, place);
-    if (*text)
+    if (*text) {
         zooms_push(zooms, ZOOM_NAME_PART, text, 0);
-    ask_with_zooms(view, zooms);
+        report_view_zoom(report(view), zooms);
+    } else {
+        ask_with_zooms(view, zooms);
+    }
 }
 
 static bool can_fold(const View *view, int key)
@@ -99,16 +107,13 @@ static bool can_fold(const View *view, int key)
 
 static void fold(View *view, int key)
 {
-    const Bookmark bookmark = report_view_bookmark(report(view));
-    const ReportLine *line = report_view_selected(report(view));
-    if (key == 'E' || key == 'C')
-        report_lines_fold_all(&report(view)->lines, key == 'E');
-    else
-        report_lines_fold(&report(view)->lines, line->identity,
-                          line->is_open ? FOLD_CLOSED
-                          : key == 'e'  ? FOLD_OPEN_BELOW
-                                        : FOLD_OPEN);
-    report_view_return(report(view), bookmark);
+    const FoldState opened = key == 'e' ? FOLD_OPEN_BELOW : FOLD_OPEN;
+    report_view_fold(report(view), report_view_selected(report(view))->is_open ? FOLD_CLOSED : opened, false);
+}
+
+static void fold_all(View *view, int key)
+{
+    report_view_fold(report(view), key == 'E' ? FOLD_OPEN_BELOW : FOLD_CLOSED, true);
 }
 
 static bool has_other_events(const View *view, int key)
@@ -157,10 +162,19 @@ static void toggle_option(View *view, int key)
         options.hierarchy = !options.hierarchy;
     else if (key == 'K')
         options.children = report(view)->answer->query->layout.has_children ? SWITCH_OFF : SWITCH_ON;
-    else if (key == 'G')
-        options.group = report(view)->table->group->count > 1 ? SWITCH_OFF : SWITCH_ON;
     else
-        options.group_sort_index = key - '0';
+        options.group = report(view)->table->group->count > 1 ? SWITCH_OFF : SWITCH_ON;
+    ask_with_options(view, &options);
+    if (key == 'F')
+        tui_notice(view->tui, "Percentages are of %s",
+                   report(view)->answer->options.filter.is_relative ? "the zoom" : "everything");
+}
+
+static void sort_by_member(View *view, int key)
+{
+    QueryOptions options = report(view)->answer->options;
+    options.group_sort_index = key - '0';
+    report(view)->sorted_by = NULL;
     ask_with_options(view, &options);
 }
 
@@ -278,12 +292,13 @@ static void show_menu(View *view, int key)
     }
     g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free), offered = g_ptr_array_new();
     for (const Binding *binding = report_bindings; binding->label; binding++) {
-        if (binding->is_offered && binding->is_offered(view, binding->keys[0])) {
+        if (binding->is_offered && binding->run != sort_by_member &&
+            binding->is_offered(view, binding->keys[0])) {
             g_ptr_array_add(items, menu_item(view, binding));
             g_ptr_array_add(offered, (void *)binding);
         }
     }
-    const int chosen = dialog_menu(view->tui, "Menu", items, 0);
+    const int chosen = dialog_menu_of_keys(view->tui, "Menu", items);
     const Binding *binding = chosen >= 0 ? g_ptr_array_index(offered, chosen) : NULL;
     if (binding)
         binding->run(view, binding->keys[0]);
@@ -293,7 +308,7 @@ const Binding report_bindings[] = {
     {{PRESS_ENTER, 'm'}, "Enter m", "what can be done with this row", "menu", .run = show_menu},
     {{'+'}, "+", "unfold or fold one level", "fold", fold, can_fold},
     {{'e'}, "e", "unfold all of this row, or fold it", NULL, fold, can_fold},
-    {{'E', 'C'}, "E C", "unfold or fold everything", .run = fold},
+    {{'E', 'C'}, "E C", "unfold or fold everything", .run = fold_all},
     {{'t'}, "t", "zoom into the row's thread or command", "thread", toggle_zoom, can_zoom},
     {{'d'}, "d", "zoom into the row's shared object", "object", toggle_zoom, can_zoom},
     {{'z'}, "z", "zoom into the samples under the row's function", "zoom", toggle_zoom, can_zoom},
@@ -305,7 +320,7 @@ const Binding report_bindings[] = {
     {{'/'}, "/", "show only functions whose name has a text", "filter", .run = filter_by_name},
     {{PRESS_TAB, PRESS_BACK_TAB}, "Tab", "the next event", "event", next_event, has_other_events},
     {{'v'}, "v", "choose an event", NULL, choose_event, has_other_events},
-    {{'0'}, "0-9", "sort by that event of the group", NULL, toggle_option, has_member},
+    {{'0'}, "0-9", "sort by that event of the group", NULL, sort_by_member, has_member},
     {{'G'}, "G", "events side by side, or apart", .run = toggle_option},
     {{'s'}, "s", "change the sort keys", "keys", .run = change_keys},
     {{'Y'}, "Y", "a hierarchy, or a flat table", .run = toggle_option},

@@ -1,5 +1,6 @@
 #include "tui/report_lines.h"
 
+#include "query/code_keys.h"
 #include "query/graph_names.h"
 
 static void free_graph(void *graph)
@@ -13,7 +14,8 @@ ReportLines report_lines_new(unsigned jobs)
     return (ReportLines){.jobs = jobs,
                          .lines = g_array_new(FALSE, FALSE, sizeof(ReportLine)),
                          .graphs = g_hash_table_new_full(NULL, NULL, NULL, free_graph),
-                         .states = g_hash_table_new(NULL, NULL)};
+                         .hashes = g_ptr_array_new_with_free_func(g_free),
+                         .states = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
 }
 
 void report_lines_clear(ReportLines *lines)
@@ -21,26 +23,55 @@ void report_lines_clear(ReportLines *lines)
     report_lines_set(lines, NULL, NULL, 0, GRAPH_NONE);
     g_array_unref(lines->lines);
     g_hash_table_unref(lines->graphs);
+    g_ptr_array_unref(lines->hashes);
     g_hash_table_unref(lines->states);
 }
 
-static uint64_t mix(uint64_t hash, KeyValue value)
+static uint64_t mix(uint64_t hash, uint64_t word)
 {
-    const uint64_t words[] = {(uintptr_t)value.text, value.number, value.detail};
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        hash = (hash + words[i] + 1) * 0x9e3779b97f4a7c15;
-        hash ^= hash >> 29;
-    }
+    hash = (hash + word + 1) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 29;
+}
+
+static uint64_t mix_text(uint64_t hash, const char *text)
+{
+    for (; text && *text; text++)
+        hash = mix(hash, (uint8_t)*text);
     return hash;
 }
 
-uint64_t row_identity(const Table *table, const TableRow *row)
+/* Most texts are made anew for each query, so their characters count. The names of functions stay, and only
+ * where they are tells apart the `main` of two programs. */
+static uint64_t mix_value(uint64_t hash, const ValueSet *values, uint32_t id)
+{
+    const KeyValue value = value_set_get(values, id);
+    hash = values->key == symbol_key ? mix(hash, (uintptr_t)value.text) : mix_text(hash, value.text);
+    return mix(mix(hash, value.number), value.detail);
+}
+
+static const ReportColumn *key_of_row(const Table *table, const TableRow *row, size_t index)
+{
+    const ReportColumn *column = &g_array_index(table->columns, ReportColumn, index);
+    return column->key && column->level <= row->level ? column : NULL;
+}
+
+static uint64_t value_hash(const ReportLines *lines, const TableRow *row, const ReportColumn *column)
+{
+    const uint32_t id = table_value(lines->table, row, column->index);
+    uint64_t *hashes = g_ptr_array_index(lines->hashes, column->index);
+    if (!hashes[id])
+        hashes[id] =
+            mix_value(mix_text(0, column->key->name), &lines->table->report->rows->values[column->index], id);
+    return hashes[id];
+}
+
+/* A sum, so that the order of the keys does not matter. */
+static uint64_t row_identity(const ReportLines *lines, const TableRow *row)
 {
     uint64_t hash = 0;
-    for (size_t i = 0; i < table->columns->len; i++) {
-        const ReportColumn *column = &g_array_index(table->columns, ReportColumn, i);
-        if (column->key && column->level <= row->level)
-            hash = mix(hash, value_set_get(&table->report->rows->values[column->index], table_value(table, row, column->index)));
+    for (size_t i = 0; i < lines->table->columns->len; i++) {
+        const ReportColumn *column = key_of_row(lines->table, row, i);
+        hash += column ? value_hash(lines, row, column) : 0;
     }
     return hash;
 }
@@ -49,78 +80,100 @@ static uint64_t node_identity(const ReportLines *lines, uint64_t parent, const G
 {
     const Grouping *names = lines->table->report->names;
     for (size_t key = 0; key < names->key_count; key++)
-        parent = mix(parent, value_set_get(&names->values[key], grouping_value(names, key, 0, node->name)));
+        parent = mix_value(parent, &names->values[key], grouping_value(names, key, 0, node->name));
     return parent;
 }
 
-/* Adds the line, and returns its state. */
-static FoldState add_line(ReportLines *lines, ReportLine line, FoldState above)
+typedef struct {
+    FoldState state;
+    uint32_t date;
+} Fold;
+
+static void set_state(ReportLines *lines, uint64_t identity, FoldState state)
 {
-    FoldState state = line.can_open ? GPOINTER_TO_INT(g_hash_table_lookup(lines->states, GSIZE_TO_POINTER(line.identity))) : FOLD_CLOSED;
-    if (!state)
-        state = above == FOLD_OPEN_BELOW ? FOLD_OPEN_BELOW : FOLD_CLOSED;
-    line.is_open = state != FOLD_CLOSED;
-    g_array_append_val(lines->lines, line);
-    return state;
+    g_hash_table_insert(lines->states, GSIZE_TO_POINTER(identity),
+                        g_memdup2(&(Fold){state, ++lines->folds}, sizeof(Fold)));
 }
 
-static ReportLine line_below(const ReportLines *lines, const ReportLine *above, LineKind kind, const GraphNode *node)
+/* Adds the line, and returns what holds for those below it. */
+static Fold add_line(ReportLines *lines, ReportLine line, Fold above)
 {
-    return (ReportLine){node_identity(lines, above->identity, node), kind, above->row, above->indent + (above->kind != LINE_FRAME),
-                        .graph = above->graph, .node = node, .share = graph_share(above->graph, node)};
+    const Fold *own = g_hash_table_lookup(lines->states, GSIZE_TO_POINTER(line.identity));
+    Fold fold = above.state == FOLD_OPEN_BELOW && line.can_open ? above : (Fold){FOLD_CLOSED, 0};
+    if (line.can_open && own && own->date > fold.date)
+        fold = *own;
+    line.is_open = fold.state != FOLD_CLOSED;
+    g_array_append_val(lines->lines, line);
+    return fold;
+}
+
+static ReportLine line_below(const ReportLines *lines, const ReportLine *above, LineKind kind,
+                             const GraphNode *node)
+{
+    return (ReportLine){node_identity(lines, above->identity, node),
+                        kind,
+                        above->row,
+                        above->indent + (above->kind != LINE_FRAME),
+                        .graph = above->graph,
+                        .node = node,
+                        .share = graph_share(above->graph, node)};
 }
 
 /* A node whose children are being added. */
 typedef struct {
     ReportLine line;
-    FoldState state;
+    Fold fold;
     uint32_t added;
 } Level;
 
-static void add_tree(ReportLines *lines, ReportLine top, FoldState state)
+static void add_tree(ReportLines *lines, ReportLine top, Fold fold)
 {
     const CallGraph *graph = top.graph;
     g_autoptr(GArray) levels = g_array_new(FALSE, FALSE, sizeof(Level));
     top.node = graph_node(graph, 0);
-    g_array_append_vals(levels, &(Level){top, state, 0}, 1);
+    g_array_append_vals(levels, &(Level){top, fold, 0}, 1);
     while (levels->len) {
         Level *level = &g_array_index(levels, Level, levels->len - 1);
         const GraphNode *parent = level->line.node;
         if (level->added == parent->child_count) {
-            ReportLine rest = {level->line.identity + 1, LINE_REMAINDER, top.row, .indent = level->line.indent + (level->line.kind != LINE_FRAME)};
+            ReportLine rest = {level->line.identity + 1, LINE_REMAINDER, top.row,
+                               .indent = level->line.indent + (level->line.kind != LINE_FRAME)};
             if (graph_remainder(graph, parent, level->added, GRAPH_PERIOD, &rest.share))
-                add_line(lines, rest, FOLD_CLOSED);
+                add_line(lines, rest, fold);
             g_array_set_size(levels, levels->len - 1);
             continue;
         }
-        ReportLine line = line_below(lines, &level->line, LINE_BRANCH, graph_node(graph, parent->first_child + level->added++));
+        ReportLine line = line_below(lines, &level->line, LINE_BRANCH,
+                                     graph_node(graph, parent->first_child + level->added++));
         line.can_open = line.node->child_count;
-        state = add_line(lines, line, level->state);
-        for (const GraphNode *only; state != FOLD_CLOSED && (only = graph_only_child(graph, line.node));) {
+        fold = add_line(lines, line, level->fold);
+        for (const GraphNode *only;
+             fold.state != FOLD_CLOSED && (only = graph_only_child(graph, line.node));) {
             line = line_below(lines, &line, LINE_FRAME, only);
-            add_line(lines, line, state);
+            add_line(lines, line, fold);
         }
-        if (state != FOLD_CLOSED)
-            g_array_append_vals(levels, &(Level){line, state, 0}, 1);
+        if (fold.state != FOLD_CLOSED)
+            g_array_append_vals(levels, &(Level){line, fold, 0}, 1);
     }
 }
 
-static void add_stacks(ReportLines *lines, ReportLine top, FoldState state)
+static void add_stacks(ReportLines *lines, ReportLine top, Fold fold)
 {
     const CallGraph *graph = top.graph;
     g_autoptr(GPtrArray) path = g_ptr_array_new();
     for (size_t i = 0; i < graph->stacks->len; i++) {
         const GraphNode *last = graph_node(graph, g_array_index(graph->stacks, uint32_t, i));
         graph_path(graph, last, path);
-        ReportLine line = line_below(lines, &top, graph->mode == GRAPH_FOLDED ? LINE_STACK : LINE_BRANCH, last);
+        ReportLine line =
+            line_below(lines, &top, graph->mode == GRAPH_FOLDED ? LINE_STACK : LINE_BRANCH, last);
         for (size_t level = 0; level < path->len; level++)
             line.identity = node_identity(lines, line.identity, g_ptr_array_index(path, level));
         line.node = line.kind == LINE_STACK ? last : g_ptr_array_index(path, 0);
         line.can_open = line.kind == LINE_BRANCH && path->len > 1;
-        const bool is_open = add_line(lines, line, state) != FOLD_CLOSED;
+        const bool is_open = add_line(lines, line, fold).state != FOLD_CLOSED;
         for (size_t level = 1; is_open && level < path->len; level++) {
             line = line_below(lines, &line, LINE_FRAME, g_ptr_array_index(path, level));
-            add_line(lines, line, state);
+            add_line(lines, line, fold);
         }
     }
 }
@@ -130,39 +183,51 @@ static const CallGraph *graph_of(ReportLines *lines, uint32_t entry)
     void *row = GUINT_TO_POINTER(lines->outline.entries[entry].row);
     if (!g_hash_table_contains(lines->graphs, row)) {
         if (!lines->untaken)
-            lines->untaken = call_graphs_new(lines->table, lines->outline.entries, lines->outline.count, lines->mode, lines->jobs);
+            lines->untaken = call_graphs_new(lines->table, lines->outline.entries, lines->outline.count,
+                                             lines->mode, lines->jobs);
         g_hash_table_insert(lines->graphs, row, call_graphs_take(lines->untaken, entry));
     }
     return g_hash_table_lookup(lines->graphs, row);
 }
 
-static void add_below_row(ReportLines *lines, uint32_t entry, ReportLine line, FoldState state)
+static void add_below_row(ReportLines *lines, uint32_t entry, ReportLine line, Fold fold)
 {
     if (lines->outline.entries[entry].hides_all_children)
-        add_line(lines, (ReportLine){line.identity + 1, LINE_NO_ENTRY, line.row, .indent = line.indent + 1}, state);
-    if (table_is_leaf(lines->table, table_row(lines->table, line.row)) && (line.graph = graph_of(lines, entry)))
-        (line.graph->stacks ? add_stacks : add_tree)(lines, line, state);
+        add_line(lines, (ReportLine){line.identity + 1, LINE_NO_ENTRY, line.row, .indent = line.indent + 1},
+                 fold);
+    if (table_is_leaf(lines->table, table_row(lines->table, line.row)) &&
+        (line.graph = graph_of(lines, entry)))
+        (line.graph->stacks ? add_stacks : add_tree)(lines, line, fold);
 }
 
 static void rebuild(ReportLines *lines)
 {
     const Table *table = lines->table;
     g_array_set_size(lines->lines, 0);
-    g_autofree FoldState *above = g_new0(FoldState, table->levels + 1);
-    above[0] = lines->all_open ? FOLD_OPEN_BELOW : FOLD_OPEN;
-    const double least = (double)table_base(table, table->lead).period * table->report->query->options.graphs.threshold / 100;
+    g_autofree Fold *above = g_new0(Fold, table->levels + 1);
+    above[0].state = lines->all_open ? FOLD_OPEN_BELOW : FOLD_OPEN;
+    const double least =
+        (double)table_base(table, table->lead).period * table->report->query->options.graphs.threshold / 100;
     for (uint32_t entry = 0; entry < lines->outline.count; entry++) {
         const TableRow *row = table_row(table, lines->outline.entries[entry].row);
-        above[row->level + 1] = FOLD_CLOSED;
-        if (above[row->level] == FOLD_CLOSED)
+        above[row->level + 1].state = FOLD_CLOSED;
+        if (above[row->level].state == FOLD_CLOSED)
             continue;
-        const bool has_graph = table->has_graphs && lines->mode != GRAPH_NONE && (double)table_cost(table, row).period >= least;
-        const ReportLine line = {row_identity(table, row), LINE_ROW, lines->outline.entries[entry].row, row->level,
-                                 .can_open = has_graph || !table_is_leaf(table, row)};
+        const bool has_graph =
+            table->has_graphs && lines->mode != GRAPH_NONE && (double)table_cost(table, row).period >= least;
+        const ReportLine line = {row_identity(lines, row), LINE_ROW, lines->outline.entries[entry].row,
+                                 row->level, .can_open = has_graph || !table_is_leaf(table, row)};
         above[row->level + 1] = add_line(lines, line, above[row->level]);
-        if (above[row->level + 1] != FOLD_CLOSED)
+        if (above[row->level + 1].state != FOLD_CLOSED)
             add_below_row(lines, entry, line, above[row->level + 1]);
     }
+}
+
+static void forget_hashes(ReportLines *lines, const Table *table)
+{
+    g_ptr_array_set_size(lines->hashes, 0);
+    for (size_t key = 0; table && key < table->report->rows->key_count; key++)
+        g_ptr_array_add(lines->hashes, g_new0(uint64_t, table->report->rows->values[key].values.count));
 }
 
 void report_lines_set(ReportLines *lines, Table *table, const GArray *order, double limit, GraphMode mode)
@@ -171,6 +236,8 @@ void report_lines_set(ReportLines *lines, Table *table, const GArray *order, dou
         g_hash_table_remove_all(lines->graphs);
     g_clear_pointer(&lines->untaken, call_graphs_free);
     outline_clear(&lines->outline);
+    if (table != lines->table)
+        forget_hashes(lines, table);
     lines->table = table;
     lines->mode = mode;
     if (table) {
@@ -181,7 +248,7 @@ void report_lines_set(ReportLines *lines, Table *table, const GArray *order, dou
 
 void report_lines_fold(ReportLines *lines, uint64_t identity, FoldState state)
 {
-    g_hash_table_insert(lines->states, GSIZE_TO_POINTER(identity), GINT_TO_POINTER(state));
+    set_state(lines, identity, state);
     rebuild(lines);
 }
 
@@ -192,10 +259,75 @@ void report_lines_fold_all(ReportLines *lines, bool opens)
     rebuild(lines);
 }
 
-size_t report_lines_find(const ReportLines *lines, uint64_t identity, size_t otherwise)
+Bookmark report_lines_bookmark(const ReportLines *lines, const ReportLine *line)
 {
-    for (size_t i = 0; i < lines->lines->len; i++)
-        if (report_line(lines, i)->identity == identity)
-            return i;
-    return otherwise;
+    Bookmark bookmark = {.line = line->identity};
+    const TableRow *row = table_row(lines->table, line->row);
+    for (size_t i = 0; i < lines->table->columns->len && bookmark.count < BOOKMARK_KEYS; i++) {
+        const ReportColumn *column = key_of_row(lines->table, row, i);
+        if (column) {
+            bookmark.keys[bookmark.count].name = mix_text(0, column->key->name);
+            bookmark.keys[bookmark.count++].value = value_hash(lines, row, column);
+        }
+    }
+    return bookmark;
+}
+
+/* `wanted` has a value's hash for each of the table's columns, or 0 for any. */
+static size_t shared_keys(const ReportLines *lines, const TableRow *row, const uint64_t *wanted)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < lines->table->columns->len; i++) {
+        const ReportColumn *column = wanted[i] ? key_of_row(lines->table, row, i) : NULL;
+        if (column && value_hash(lines, row, column) != wanted[i])
+            return 0;
+        count += column != NULL;
+    }
+    return count;
+}
+
+static uint32_t nearest_row(const ReportLines *lines, const Bookmark *bookmark)
+{
+    const Table *table = lines->table;
+    g_autofree uint64_t *wanted = g_new0(uint64_t, table->columns->len);
+    for (size_t i = 0; i < table->columns->len; i++) {
+        const Key *key = g_array_index(table->columns, ReportColumn, i).key;
+        for (size_t j = 0; key && j < bookmark->count; j++)
+            if (bookmark->keys[j].name == mix_text(0, key->name))
+                wanted[i] = bookmark->keys[j].value;
+    }
+    uint32_t nearest = NO_ROW;
+    for (size_t i = 0, most = 0; most < bookmark->count && i < lines->outline.count; i++) {
+        const size_t count = shared_keys(lines, table_row(table, lines->outline.entries[i].row), wanted);
+        nearest = count > most ? lines->outline.entries[i].row : nearest;
+        most = MAX(most, count);
+    }
+    return nearest;
+}
+
+static bool find_line(const ReportLines *lines, uint64_t identity, size_t *index)
+{
+    for (*index = 0; *index < lines->lines->len; ++*index)
+        if (report_line(lines, *index)->identity == identity)
+            return true;
+    return false;
+}
+
+size_t report_lines_find(ReportLines *lines, const Bookmark *bookmark, bool unfolds)
+{
+    const Table *table = lines->table;
+    size_t index;
+    if (find_line(lines, bookmark->line, &index))
+        return index;
+    for (uint32_t id = nearest_row(lines, bookmark); id != NO_ROW; id = table_row(table, id)->parent) {
+        const uint64_t identity = row_identity(lines, table_row(table, id));
+        if (unfolds && !find_line(lines, identity, &index)) {
+            for (uint32_t above = id; (above = table_row(table, above)->parent) != NO_ROW;)
+                set_state(lines, row_identity(lines, table_row(table, above)), FOLD_OPEN);
+            rebuild(lines);
+        }
+        if (find_line(lines, identity, &index))
+            return index;
+    }
+    return 0;
 }

@@ -36,8 +36,11 @@ typedef struct {
     CallGraphs *untaken;
     GHashTable *graphs; /* by row */
 
-    /* A line is as its parent says, unless it has a state of its own. */
+    GPtrArray *hashes; /* for each key, those of its values; 0 until one is needed */
+
+    /* A line is as its parent says, unless it was given a state of its own since. */
     GHashTable *states;
+    uint32_t folds; /* how many there have been, which dates each state */
     bool all_open;
 } ReportLines;
 
@@ -57,7 +60,19 @@ static inline const ReportLine *report_line(const ReportLines *lines, size_t ind
     return &g_array_index(lines->lines, ReportLine, index);
 }
 
-uint64_t row_identity(const Table *table, const TableRow *row);
+enum { BOOKMARK_KEYS = 32 };
 
-/* Returns the index of the line, or else `otherwise`. */
-size_t report_lines_find(const ReportLines *lines, uint64_t identity, size_t otherwise);
+/* Where the selection is, so that it can be found again when the lines, or even the keys, have changed. */
+typedef struct {
+    uint64_t line;
+    size_t count;
+    struct {
+        uint64_t name, value;
+    } keys[BOOKMARK_KEYS]; /* hashes, of the line's row */
+} Bookmark;
+
+Bookmark report_lines_bookmark(const ReportLines *lines, const ReportLine *line);
+
+/* The index of the line, or else of the row that shares most keys with it and differs in none, or else 0.
+ * With `unfolds`, that may be a row of a hierarchy that was folded away. */
+size_t report_lines_find(ReportLines *lines, const Bookmark *bookmark, bool unfolds);

@@ -6,6 +6,8 @@
 
 enum { INDENT = 3 };
 
+#define NO_ENTRY "no entry >= %.2f%%"
+
 const ReportLine *report_view_selected(const ReportView *view)
 {
     return view->view.sheet.row_count ? report_line(&view->lines, view->view.sheet.selected) : NULL;
@@ -21,14 +23,16 @@ const Frame *report_view_frame(const ReportView *view)
     if (line->kind == LINE_ROW && !zoom_of_row(view->table, row, ZOOM_FUNCTION, &zoom))
         return NULL;
     const Report *report = view->answer->report;
-    const Frame *frame = line->node ? grouping_frame(report->names, line->node->name) : grouping_frame(report->rows, row->frame_class);
+    const Frame *frame = line->node ? grouping_frame(report->names, line->node->name)
+                                    : grouping_frame(report->rows, row->frame_class);
     return frame && frame->location->symbol ? frame : NULL;
 }
 
 static void append_value(GString *to, const ReportView *view, const TableRow *row, const ReportColumn *column)
 {
     const ValueSet *values = &view->table->report->rows->values[column->index];
-    column->key->format(to, column->key, value_set_get(values, table_value(view->table, row, column->index)), view->view.tui->options.names);
+    column->key->format(to, column->key, value_set_get(values, table_value(view->table, row, column->index)),
+                        view->view.tui->options.names);
 }
 
 static void append_level(GString *to, const ReportView *view, const ReportLine *line)
@@ -66,7 +70,7 @@ static void write_below_row(const ReportView *view, const ReportLine *line, Cell
     text_append_repeated(cell->text, ' ', (size_t)line->indent * INDENT);
     g_string_append_printf(cell->text, "%s ", mark_of(line));
     if (line->kind == LINE_NO_ENTRY) {
-        g_string_append_printf(cell->text, "no entry >= %.2f%%", view->answer->options.percent_limit);
+        g_string_append_printf(cell->text, NO_ENTRY, view->answer->options.percent_limit);
         return;
     }
     if (line->kind != LINE_FRAME) {
@@ -113,8 +117,10 @@ static void add_column(ReportView *view, ViewColumn shown, const char *title, co
     const ReportColumn *column = shown.column;
     Sheet *sheet = &view->view.sheet;
     const GArray *order = view->answer->query->layout.order;
-    const char *sorted_by = view->sorted_by ? view->sorted_by : column_name(&g_array_index(order, ReportColumn, 0));
-    if (column && g_str_equal(column_name(column), sorted_by) && (column->key || shown.member == view->table->lead))
+    const char *sorted_by =
+        view->sorted_by ? view->sorted_by : column_name(&g_array_index(order, ReportColumn, 0));
+    if (column && g_str_equal(column_name(column), sorted_by) &&
+        (column->key || shown.member == view->table->lead))
         sheet->sort_column = sheet->columns->len;
     sheet_add_column(sheet, title, caption, column && (column->field || column->key->right_aligned));
     g_array_append_val(view->columns, shown);
@@ -131,13 +137,17 @@ static void make_columns(ReportView *view)
         const ReportColumn *column = &g_array_index(table->columns, ReportColumn, i);
         if (column->key && query->options.hierarchy) {
             g_autofree char *title = table_hierarchy_title(table);
+            if (view->sorted_by && view->view.sheet.sort_column == NO_COLUMN)
+                view->view.sheet.sort_column = view->columns->len;
             add_column(view, (ViewColumn){0}, title, NULL);
             return;
         }
         const uint32_t members = column->key ? 1 : table->group->count;
         for (uint32_t member = 0; member < members; member++)
             add_column(view, (ViewColumn){column, member}, column_title(&query->layout, column),
-                       members > 1 ? view->answer->selection->profile.events[table->group->events[member]].name : NULL);
+                       members > 1
+                           ? view->answer->selection->profile.events[table->group->events[member]].name
+                           : NULL);
     }
 }
 
@@ -146,7 +156,8 @@ static void make_title(ReportView *view)
     Cost total = {0};
     for (uint32_t member = 0; member < view->table->group->count; member++)
         cost_add(&total, table_base(view->table, member));
-    g_string_printf(view->view.title, "Samples: %" G_GUINT64_FORMAT " of '%s', event count: %" G_GUINT64_FORMAT, total.samples,
+    g_string_printf(view->view.title,
+                    "Samples: %" G_GUINT64_FORMAT " of '%s', event count: %" G_GUINT64_FORMAT, total.samples,
                     view->table->group->title, total.period);
     if (view->answer->options.percent_limit > 0)
         g_string_append_printf(view->view.title, ", limit: %.2f%%", view->answer->options.percent_limit);
@@ -154,18 +165,35 @@ static void make_title(ReportView *view)
     GString *trail = g_string_assign(view->view.trail, zooms->len ? "All" : "");
     zooms_append_trail(trail, zooms, view->view.tui->options.names);
     g_string_append(trail, zooms->len && view->answer->options.filter.is_relative ? "  (relative)" : "");
+    if (view->lines.lines->len)
+        return;
+    g_string_append(trail, trail->len ? ": " : "");
+    if (view->table->rows.count && view->answer->options.percent_limit > 0)
+        g_string_append_printf(trail, NO_ENTRY, view->answer->options.percent_limit);
+    else
+        g_string_append(trail, "no rows for this event");
 }
 
-Bookmark report_view_bookmark(const ReportView *view)
+static Bookmark report_view_bookmark(const ReportView *view)
 {
     const ReportLine *line = report_view_selected(view);
-    return line ? (Bookmark){line->identity, row_identity(view->table, table_row(view->table, line->row))} : (Bookmark){0};
+    return line ? report_lines_bookmark(&view->lines, line) : (Bookmark){0};
 }
 
-void report_view_return(ReportView *view, Bookmark bookmark)
+static void return_to(ReportView *view, const Bookmark *bookmark, bool unfolds)
 {
-    const size_t row = report_lines_find(&view->lines, bookmark.row, 0);
-    sheet_set_rows(&view->view.sheet, view->lines.lines->len, report_lines_find(&view->lines, bookmark.line, row));
+    const size_t selected = report_lines_find(&view->lines, bookmark, unfolds);
+    sheet_set_rows(&view->view.sheet, view->lines.lines->len, selected);
+}
+
+void report_view_fold(ReportView *view, FoldState state, bool all)
+{
+    const Bookmark bookmark = report_view_bookmark(view);
+    if (all)
+        report_lines_fold_all(&view->lines, state != FOLD_CLOSED);
+    else
+        report_lines_fold(&view->lines, bookmark.line, state);
+    return_to(view, &bookmark, false);
 }
 
 static void arrange(ReportView *view, Bookmark bookmark)
@@ -182,7 +210,7 @@ static void arrange(ReportView *view, Bookmark bookmark)
     report_lines_set(&view->lines, view->table, order, view->answer->options.percent_limit, view->mode);
     make_columns(view);
     make_title(view);
-    report_view_return(view, bookmark);
+    return_to(view, &bookmark, true);
 }
 
 void report_view_arrange(ReportView *view)
@@ -209,15 +237,45 @@ void report_view_show_group(ReportView *view, size_t group)
     show(view, view->answer, group);
 }
 
+/* Another answer may group the events otherwise, or leave out those without samples. */
+static size_t same_group(const ReportView *view, const Answer *answer)
+{
+    const GArray *groups = answer->report->groups;
+    for (size_t i = 0; i < groups->len; i++) {
+        const EventGroup *group = &g_array_index(groups, EventGroup, i);
+        for (uint32_t member = 0; member < group->count; member++)
+            if (group->events[member] == view->table->group->events[view->table->lead])
+                return i;
+    }
+    return 0;
+}
+
+static bool ask(ReportView *view, const QueryOptions *options, const GArray *zooms, GError **error)
+{
+    Answer *answer =
+        explorer_ask(view->view.tui->explorer, &(Question){.options = options, .zooms = zooms}, error);
+    if (answer)
+        show(view, answer, same_group(view, answer));
+    return answer;
+}
+
 bool report_view_ask(ReportView *view, const QueryOptions *options, const GArray *zooms)
 {
     GError *error = NULL;
-    Answer *answer = explorer_ask(view->view.tui->explorer, &(Question){.options = options, .zooms = zooms}, &error);
-    if (answer)
-        show(view, answer, view->group);
-    else
-        dialog_error(view->view.tui, &error);
-    return answer;
+    if (ask(view, options, zooms, &error))
+        return true;
+    dialog_error(view->view.tui, &error);
+    return false;
+}
+
+void report_view_zoom(ReportView *view, const GArray *zooms)
+{
+    g_autoptr(GError) error = NULL;
+    if (ask(view, &view->answer->options, zooms, &error))
+        return;
+    g_autoptr(GString) title = g_string_new("Nothing to show for ");
+    zoom_append_label(title, &g_array_index(zooms, Zoom, zooms->len - 1), view->view.tui->options.names);
+    dialog_message(view->view.tui, title->str, error->message);
 }
 
 static void sort(View *base, size_t index)
@@ -227,7 +285,9 @@ static void sort(View *base, size_t index)
     if (!index)
         return;
     /* The keys of a hierarchy share a column, which sorts by the first of them. */
-    const ReportColumn *column = shown.column ? shown.column : &g_array_index(view->table->columns, ReportColumn, (index - 1) / view->table->group->count);
+    const ReportColumn *column = shown.column ? shown.column
+                                              : &g_array_index(view->table->columns, ReportColumn,
+                                                               (index - 1) / view->table->group->count);
     view->sorted_by = g_intern_string(column_name(column));
     if (column->field && shown.member != view->table->lead) {
         QueryOptions options = view->answer->options;

@@ -27,6 +27,9 @@ void report_view_open(Tui *tui, Answer *answer);
 /* Shows the answer to another question. On a failure, a dialog says why and nothing changes. */
 bool report_view_ask(ReportView *view, const QueryOptions *options, const GArray *zooms);
 
+/* The same for other zooms, of which the last is new. */
+void report_view_zoom(ReportView *view, const GArray *zooms);
+
 void report_view_show_group(ReportView *view, size_t group);
 
 /* Makes the lines anew, after a change of order or of mode. */
@@ -38,13 +41,8 @@ const ReportLine *report_view_selected(const ReportView *view);
 /* The function that the selected line is of, with its location; NULL if the line does not determine one. */
 const Frame *report_view_frame(const ReportView *view);
 
-/* Where the selection is, so that it can be found again when the lines have changed. */
-typedef struct {
-    uint64_t line, row;
-} Bookmark;
-
-Bookmark report_view_bookmark(const ReportView *view);
-void report_view_return(ReportView *view, Bookmark bookmark);
+/* Folds or unfolds the selected line, or with `all` every line. */
+void report_view_fold(ReportView *view, FoldState state, bool all);
 
 extern const Binding report_bindings[];
 bool report_view_back(View *view);

@@ -8,6 +8,7 @@
 #include <locale.h>
 #include <poll.h>
 #include <signal.h>
+#include <term.h>
 #include <unistd.h>
 
 enum { ESCAPE_DELAY = 25, DEFAULT_COLOUR = -1 };
@@ -70,10 +71,19 @@ static void close_keyboard(FILE *keyboard)
         (void)fclose(keyboard);
 }
 
+static bool can_move_cursor(void)
+{
+    int reason;
+    if (setupterm(NULL, STDOUT_FILENO, &reason) != OK)
+        return false;
+    const bool can = tigetstr("cup");
+    del_curterm(cur_term);
+    return can;
+}
+
 bool screen_is_possible(void)
 {
-    const char *kind = g_getenv("TERM");
-    if (!isatty(STDOUT_FILENO) || !kind || !*kind || g_str_equal(kind, "dumb"))
+    if (!isatty(STDOUT_FILENO) || !can_move_cursor())
         return false;
     FILE *keyboard = open_keyboard();
     close_keyboard(keyboard);
@@ -92,14 +102,12 @@ static short colour_named(const char *name)
 
 static void give_colour(Screen *screen, Style style, const char *setting, const char *otherwise)
 {
-    if (!setting && !otherwise)
-        return;
-    g_auto(GStrv) names = g_strsplit(setting && *setting ? setting
-                                     : otherwise         ? otherwise
-                                                         : "default",
-                                     ",", 2);
-    init_pair((short)(style + 1), colour_named(names[0]), colour_named(names[1]));
-    screen->looks[style] = COLOR_PAIR(style + 1) | (screen->looks[style] & ~A_REVERSE & ~A_UNDERLINE);
+    g_auto(GStrv) names = g_strsplit(setting && *setting ? setting : otherwise, ",", 2);
+    const short text = colour_named(names[0]), ground = colour_named(names[1]);
+    init_pair((short)(style + 1), text, ground);
+    /* A bar or a selection without a background of its own must still stand out. */
+    screen->looks[style] =
+        COLOR_PAIR(style + 1) | (screen->looks[style] & (ground == DEFAULT_COLOUR ? ~A_NORMAL : ~A_REVERSE));
 }
 
 static void choose_looks(Screen *screen, const Palette *palette)
@@ -116,7 +124,7 @@ static void choose_looks(Screen *screen, const Palette *palette)
     give_colour(screen, STYLE_HOT, palette->hot, "red");
     give_colour(screen, STYLE_WARM, palette->warm, "green");
     give_colour(screen, STYLE_SOURCE, palette->source, "cyan");
-    give_colour(screen, STYLE_PLAIN, palette->plain, NULL);
+    give_colour(screen, STYLE_PLAIN, palette->plain, "default");
     give_colour(screen, STYLE_SELECTED, palette->selected, "black, yellow");
     give_colour(screen, STYLE_BAR, palette->bar, "white, blue");
     give_colour(screen, STYLE_KEY, palette->bar, "yellow, blue");
@@ -137,6 +145,20 @@ static void swap_handlers(void (*from)(int), void (*to)(int))
             sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = to, .sa_flags = SA_RESETHAND},
                       NULL);
     }
+}
+
+/* Terminals send these whatever their TERM says, as tmux does under TERM=xterm, or after a suspend. */
+static void define_common_keys(void)
+{
+    static const struct {
+        const char *sequence;
+        int key;
+    } keys[] = {{"\033[A", KEY_UP},     {"\033[B", KEY_DOWN},   {"\033[C", KEY_RIGHT}, {"\033[D", KEY_LEFT},
+                {"\033[1~", KEY_HOME},  {"\033[H", KEY_HOME},   {"\033[4~", KEY_END},  {"\033[F", KEY_END},
+                {"\033[5~", KEY_PPAGE}, {"\033[6~", KEY_NPAGE}, {"\033[Z", KEY_BTAB}};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (!key_defined(keys[i].sequence))
+            define_key(keys[i].sequence, keys[i].key);
 }
 
 Screen *screen_open(const Palette *palette, GError **error)
@@ -160,6 +182,7 @@ Screen *screen_open(const Palette *palette, GError **error)
     cbreak();
     noecho();
     keypad(stdscr, TRUE);
+    define_common_keys();
     set_escdelay(ESCAPE_DELAY);
     curs_set(0);
     mouseinterval(0);
@@ -234,6 +257,22 @@ static Press read_mouse(void)
     return (Press){event.bstate & BUTTON1_PRESSED ? PRESS_CLICK : PRESS_NOTHING, event.x, event.y};
 }
 
+/* After an escape: drops the rest of an unknown key's sequence, whose characters are not commands. */
+static bool skip_sequence(void)
+{
+    timeout(0);
+    int next = getch();
+    if (next != '[') {
+        if (next != ERR)
+            ungetch(next);
+        return false;
+    }
+    do
+        next = getch();
+    while (next >= ' ' && next < '@');
+    return true;
+}
+
 Press screen_read(Screen *screen, int milliseconds)
 {
     static const int special[][2] = {
@@ -251,6 +290,8 @@ Press screen_read(Screen *screen, int milliseconds)
                                   ? PRESS_HANG_UP
                                   : PRESS_NOTHING};
     }
+    if (kind == OK && key == PRESS_ESCAPE && skip_sequence())
+        return (Press){.key = PRESS_NOTHING};
     if (kind == OK && key == PRESS_CONTROL('l'))
         clearok(curscr, TRUE);
     if (kind == OK)

@@ -2,8 +2,9 @@
 
 #include "base/text.h"
 
-/* A column before the last is cut at WIDEST on the screen, so that one long name cannot push the rest out. */
-enum { GAP = 2, WIDEST = 48, SCROLL_STEP = 16, WHEEL_STEP = 3 };
+/* Where the screen is too narrow, wide columns are cut, so that one long name cannot push the rest out. None
+ * is cut below NARROWEST_CUT, which holds any number. Scrolling to the right shows them whole. */
+enum { GAP = 2, NARROWEST_CUT = 20, SCROLL_STEP = 16, WHEEL_STEP = 3 };
 
 static void column_clear(void *pointer)
 {
@@ -14,7 +15,8 @@ static void column_clear(void *pointer)
 
 Sheet sheet_new(CellWriter *write_cell, void *source)
 {
-    Sheet sheet = {write_cell, source, g_array_new(FALSE, FALSE, sizeof(SheetColumn)), .sort_column = NO_COLUMN,
+    Sheet sheet = {write_cell, source, g_array_new(FALSE, FALSE, sizeof(SheetColumn)),
+                   .sort_column = NO_COLUMN,
                    .hidden = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_array_set_clear_func(sheet.columns, column_clear);
     return sheet;
@@ -46,10 +48,12 @@ static char *printable_copy(const char *text)
 
 void sheet_add_column(Sheet *sheet, const char *title, const char *caption, bool right_aligned)
 {
-    SheetColumn column = {printable_copy(title), caption ? printable_copy(caption) : NULL, .right_aligned = right_aligned};
+    SheetColumn column = {printable_copy(title), caption ? printable_copy(caption) : NULL,
+                          .right_aligned = right_aligned};
     g_autofree char *identity = identity_of(&column);
     column.is_hidden = g_hash_table_contains(sheet->hidden, identity);
-    column.width = MAX(text_width(column.title, strlen(column.title)), caption ? text_width(column.caption, strlen(column.caption)) : 0);
+    column.width = column.widest = MAX(text_width(column.title, strlen(column.title)),
+                                       caption ? text_width(column.caption, strlen(column.caption)) : 0);
     g_array_append_val(sheet->columns, column);
 }
 
@@ -100,7 +104,7 @@ static Cell cell_at(const Sheet *sheet, size_t row, size_t column, GString *text
     return cell;
 }
 
-static void measure(Sheet *sheet, size_t first, size_t end, size_t widest)
+static void measure(Sheet *sheet, size_t first, size_t end)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t row = first; row < end; row++) {
@@ -108,7 +112,7 @@ static void measure(Sheet *sheet, size_t first, size_t end, size_t widest)
             SheetColumn *column = sheet_column(sheet, i);
             if (cell_at(sheet, row, i, text).spans)
                 break;
-            column->width = MAX(column->width, MIN(text_width(text->str, text->len), widest));
+            column->widest = MAX(column->widest, text_width(text->str, text->len));
         }
     }
 }
@@ -121,22 +125,50 @@ static bool is_last_shown(const Sheet *sheet, size_t column)
     return true;
 }
 
+static size_t column_advance(const SheetColumn *column)
+{
+    return column->width && !column->is_hidden ? column->width + (*column->title ? GAP : 1) : 0;
+}
+
+/* Returns the width of them all. */
+static size_t cut_columns(Sheet *sheet, size_t limit)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < sheet->columns->len; i++) {
+        SheetColumn *column = sheet_column(sheet, i);
+        column->width = MIN(column->widest, limit);
+        total += column_advance(column);
+    }
+    return total - MIN(total, GAP);
+}
+
+/* Returns whether anything is cut, or beyond the right edge. */
+static bool fit_columns(Sheet *sheet, size_t room)
+{
+    const bool overflows = cut_columns(sheet, SIZE_MAX) > sheet->left + room;
+    for (size_t limit = room; overflows && !sheet->left &&
+                              cut_columns(sheet, MAX(limit, NARROWEST_CUT)) > room && limit > NARROWEST_CUT;)
+        limit--;
+    return overflows;
+}
+
 /* `edge` is where the column starts, and moves on to the next. */
 static void add_cell(StyledLine *line, const Sheet *sheet, size_t index, Cell cell, size_t *edge)
 {
     const SheetColumn *column = sheet_column(sheet, index);
     size_t width = text_width(cell.text->str, cell.text->len);
     if (width > column->width && !cell.spans && !is_last_shown(sheet, index)) {
-        while (width + 1 > column->width && cell.text->len)
-            width = text_width(cell.text->str, g_string_truncate(cell.text, g_utf8_prev_char(cell.text->str + cell.text->len) - cell.text->str)->len);
-        g_string_append_c(cell.text, '~');
-        width++;
+        g_string_append_c(g_string_truncate(cell.text, text_fit(cell.text->str, column->width - 1)), '~');
+        width = text_width(cell.text->str, cell.text->len);
     }
     if (cell.text->len) {
-        styled_line_pad(line, *edge + (column->right_aligned && !cell.spans ? column->width - MIN(width, column->width) : 0), STYLE_PLAIN);
+        styled_line_pad(
+            line,
+            *edge + (column->right_aligned && !cell.spans ? column->width - MIN(width, column->width) : 0),
+            STYLE_PLAIN);
         styled_line_add(line, cell.text->str, cell.style);
     }
-    *edge += column->width ? column->width + (*column->title ? GAP : 1) : 0;
+    *edge += column_advance(column);
 }
 
 static void compose_row(const Sheet *sheet, size_t row, StyledLine *line)
@@ -164,7 +196,10 @@ static void compose_titles(const Sheet *sheet, bool captions, StyledLine *line)
         const char *title = captions ? column->caption : column->title;
         if (column->is_hidden)
             continue;
-        add_cell(line, sheet, i, (Cell){g_string_assign(text, title ? title : ""), captions ? STYLE_FAINT : STYLE_TITLE, false}, &edge);
+        add_cell(
+            line, sheet, i,
+            (Cell){g_string_assign(text, title ? title : ""), captions ? STYLE_FAINT : STYLE_TITLE, false},
+            &edge);
         if (i == sheet->sort_column && !captions)
             styled_line_add(line, "*", STYLE_TITLE);
     }
@@ -177,8 +212,9 @@ void sheet_draw(Sheet *sheet, Screen *screen, Area area)
     sheet->top = CLAMP(sheet->top, sheet->selected - MIN(sheet->selected, page - 1), sheet->selected);
     sheet->top = MIN(sheet->top, sheet->row_count - MIN(sheet->row_count, page));
     sheet->selected = sheet->hides_selection ? sheet->top : sheet->selected;
-const size_t end = MIN(sheet->top + page, sheet->row_count);
-    measure(sheet, sheet->top, end, sheet->left ? SIZE_MAX : MIN(WIDEST, (size_t)area.width / 4));
+    const size_t end = MIN(sheet->top + page, sheet->row_count);
+    measure(sheet, sheet->top, end);
+    sheet->has_more_at_right = fit_columns(sheet, area.width);
 
     g_auto(StyledLine) line = styled_line_new();
     int y = area.y;
@@ -186,18 +222,20 @@ const size_t end = MIN(sheet->top + page, sheet->row_count);
         compose_titles(sheet, i == 2, &line);
         screen_put(screen, area.x, y++, area.width, &line, sheet->left, STYLE_PLAIN);
     }
-    sheet->has_more_at_right = false;
     for (size_t row = sheet->top; row < end; row++) {
         compose_row(sheet, row, &line);
-        sheet->has_more_at_right |= line.width > sheet->left + area.width || strchr(line.text->str, '~');
-        screen_put(screen, area.x, y++, area.width, &line, sheet->left, row == sheet->selected && !sheet->hides_selection ? STYLE_SELECTED : STYLE_PLAIN);
+        sheet->has_more_at_right |= line.width > sheet->left + area.width;
+        screen_put(screen, area.x, y++, area.width, &line, sheet->left,
+                   row == sheet->selected && !sheet->hides_selection ? STYLE_SELECTED : STYLE_PLAIN);
     }
 }
 
 void sheet_write(Sheet *sheet, Output *output)
 {
-    g_autofree SheetColumn *as_drawn = g_memdup2(sheet->columns->data, sheet->columns->len * sizeof(SheetColumn));
-    measure(sheet, 0, sheet->row_count, SIZE_MAX);
+    g_autofree SheetColumn *as_drawn =
+        g_memdup2(sheet->columns->data, sheet->columns->len * sizeof(SheetColumn));
+    measure(sheet, 0, sheet->row_count);
+    cut_columns(sheet, SIZE_MAX);
     g_auto(StyledLine) line = styled_line_new();
     const size_t titles = title_lines(sheet);
     for (size_t i = 0; i < titles + sheet->row_count; i++) {
@@ -209,7 +247,7 @@ void sheet_write(Sheet *sheet, Output *output)
         output_drain(output);
     }
     for (size_t i = 0; i < sheet->columns->len; i++)
-        sheet_column(sheet, i)->width = as_drawn[i].width;
+        *sheet_column(sheet, i) = as_drawn[i];
 }
 
 static void scroll_by(Sheet *sheet, long rows, bool moves_page)
@@ -226,8 +264,15 @@ bool sheet_move(Sheet *sheet, int key)
     const struct {
         int key;
         long rows;
-    } moves[] = {{PRESS_UP, -1}, {PRESS_DOWN, 1}, {PRESS_PAGE_UP, -page}, {PRESS_PAGE_DOWN, page}, {' ', page},
-                 {PRESS_HOME, -all}, {PRESS_END, all}, {PRESS_WHEEL_UP, -WHEEL_STEP}, {PRESS_WHEEL_DOWN, WHEEL_STEP}};
+    } moves[] = {{PRESS_UP, -1},
+                 {PRESS_DOWN, 1},
+                 {PRESS_PAGE_UP, -page},
+                 {PRESS_PAGE_DOWN, page},
+                 {' ', page},
+                 {PRESS_HOME, -all},
+                 {PRESS_END, all},
+                 {PRESS_WHEEL_UP, -WHEEL_STEP},
+                 {PRESS_WHEEL_DOWN, WHEEL_STEP}};
     for (size_t i = 0; i < G_N_ELEMENTS(moves); i++) {
         if (moves[i].key == key) {
             scroll_by(sheet, moves[i].rows, sheet->hides_selection || (key != PRESS_UP && key != PRESS_DOWN));
@@ -245,33 +290,39 @@ bool sheet_row_at(const Sheet *sheet, Press click, size_t *row)
 {
     const int line = click.y - sheet->area.y - (int)title_lines(sheet);
     *row = sheet->top + line;
-    return line >= 0 && (size_t)line < page_size(sheet) && *row < sheet->row_count;
+    return click.x >= sheet->area.x && click.x < sheet->area.x + sheet->area.width && line >= 0 &&
+           (size_t)line < page_size(sheet) && *row < sheet->row_count;
 }
 
 size_t sheet_title_at(const Sheet *sheet, Press click)
 {
     if (click.y < sheet->area.y || click.y >= sheet->area.y + (int)title_lines(sheet))
         return NO_COLUMN;
-    g_auto(StyledLine) unused = styled_line_new();
-    g_autoptr(GString) nothing = g_string_new(NULL);
     size_t edge = 0;
     for (size_t i = 0; i < sheet->columns->len; i++) {
-        if (!sheet_column(sheet, i)->is_hidden)
-            add_cell(&unused, sheet, i, (Cell){.text = nothing}, &edge);
+        edge += column_advance(sheet_column(sheet, i));
         if (click.x - sheet->area.x + sheet->left < edge)
             return i;
     }
     return NO_COLUMN;
 }
 
+static bool has_text(const char *cell, const char *folded)
+{
+    g_autofree char *other = g_str_is_ascii(cell) ? NULL : g_utf8_casefold(cell, -1);
+    return strcasestr(other ? other : cell, folded);
+}
+
 bool sheet_search(Sheet *sheet, const char *text, bool backwards)
 {
     g_autoptr(GString) cell = g_string_new(NULL);
+    g_autofree char *folded = g_utf8_casefold(text, -1);
     for (size_t step = 1; step <= sheet->row_count; step++) {
-        const size_t row = (sheet->selected + (backwards ? sheet->row_count - step : step)) % sheet->row_count;
+        const size_t row =
+            (sheet->selected + (backwards ? sheet->row_count - step : step)) % sheet->row_count;
         for (size_t i = 0, ends = false; !ends && i < sheet->columns->len; i++) {
             ends = cell_at(sheet, row, i, cell).spans;
-            if ((ends || !sheet_column(sheet, i)->is_hidden) && strcasestr(cell->str, text)) {
+            if ((ends || !sheet_column(sheet, i)->is_hidden) && has_text(cell->str, folded)) {
                 sheet_jump(sheet, row);
                 return true;
             }

@@ -10,7 +10,8 @@
 typedef struct {
     char *title, *caption; /* the caption, such as an event's name, stands above the title; it may be NULL */
     bool right_aligned, is_hidden;
-    size_t width; /* the widest that has been shown, so that columns do not jump while scrolling */
+    size_t widest; /* of the cells that have been shown, so that columns do not jump while scrolling */
+    size_t width;  /* as last drawn */
 } SheetColumn;
 
 typedef struct {
@@ -28,7 +29,7 @@ typedef struct {
     size_t row_count, selected;
     size_t sort_column; /* which is marked; NO_COLUMN for none */
     bool hides_titles;
-bool hides_selection; /* then every move scrolls */
+    bool hides_selection; /* then every move scrolls */
 
     size_t top, left;
     Area area; /* as last drawn */

@@ -57,6 +57,7 @@ struct Tui {
     GPtrArray *views;
     char *notice; /* shown in place of the footer until the next key */
     char *search;
+    GPtrArray *warnings; /* of strings, or NULL; not owned */
     bool is_ending;
 
     pthread_t thread; /* the only one that may draw */
