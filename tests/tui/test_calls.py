@@ -1,6 +1,7 @@
 """The callers and callees of a function."""
 
 import pytest
+
 from support.recording import Recording
 from support.scenes import PID, with_stacks
 

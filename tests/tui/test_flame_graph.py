@@ -1,6 +1,7 @@
 """The flame graph. The recording has 80 samples, so on 80 columns a sample is one cell."""
 
 import pytest
+
 from support.recording import Event, Recording
 from support.scenes import LIBRARY, PID, one_process, with_stacks
 

@@ -1,6 +1,7 @@
 """The page of `hotlens info` in the terminal UI."""
 
 import pytest
+
 from support.scenes import LIBRARY, PID, one_process
 
 
