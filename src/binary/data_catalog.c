@@ -8,6 +8,8 @@
 /* Each makes its own copy of the types that it meets, so more would cost more than they save. */
 enum { MAX_READERS = 8 };
 
+typedef enum { HOME_INFO, HOME_SHARED_FILE, HOME_TYPES } UnitHome;
+
 typedef struct {
     Once once;
     UnitIndex index;
@@ -19,8 +21,8 @@ struct DataCatalog {
     atomic_uint next_wait;
 
     Once units_once;
-    GArray *offsets;  /* of SortItem, whose keys are the offsets of the units' own entries */
-    size_t own_count; /* the units after these are in the file that dwz shares */
+    GArray *offsets;  /* of SortItem, for each unit: the offset of its own entry, and a UnitHome */
+    size_t own_count; /* those with HOME_INFO, which come first */
     Unit *units;
 
     atomic_size_t next_unit;
@@ -82,21 +84,24 @@ void data_catalog_free(DataCatalog *catalog)
     g_free(catalog);
 }
 
-static void add_offsets(Dwarf *dwarf, GArray *offsets)
+static void add_offsets(Dwarf *dwarf, UnitHome home, GArray *offsets)
 {
+    uint64_t signature, *if_of_types = home == HOME_TYPES ? &signature : NULL;
     size_t header_size;
-    for (Dwarf_Off at = 0, next; offsets->len < MAX_INDEXED_UNITS &&
-                                 dwarf_nextcu(dwarf, at, &next, &header_size, NULL, NULL, NULL) == 0;
+    for (Dwarf_Off at = 0, next;
+         offsets->len < MAX_INDEXED_UNITS &&
+         dwarf_next_unit(dwarf, at, &next, &header_size, NULL, NULL, NULL, NULL, if_of_types, NULL) == 0;
          at = next)
-        g_array_append_vals(offsets, &(SortItem){.key = at + header_size}, 1);
+        g_array_append_vals(offsets, &(SortItem){at + header_size, home}, 1);
 }
 
 static void list_units(DataCatalog *catalog, Dwarf *dwarf)
 {
     catalog->offsets = g_array_new(false, false, sizeof(SortItem));
-    add_offsets(dwarf, catalog->offsets);
+    add_offsets(dwarf, HOME_INFO, catalog->offsets);
     catalog->own_count = catalog->offsets->len;
-    add_offsets(dwarf_getalt(dwarf), catalog->offsets);
+    add_offsets(dwarf_getalt(dwarf), HOME_SHARED_FILE, catalog->offsets);
+    add_offsets(dwarf, HOME_TYPES, catalog->offsets);
     catalog->units = g_new(Unit, catalog->offsets->len);
     for (size_t i = 0; i < catalog->offsets->len; i++)
         catalog->units[i] = (Unit){.once = ONCE_INIT};
@@ -145,9 +150,13 @@ static DebugUnit *open_unit(DataReader *reader, size_t number)
     if (!unit) {
         unit = g_new0(DebugUnit, 1);
         g_hash_table_insert(reader->units, &catalog->units[number], unit);
-        debug_unit_open(unit, reader->info,
-                        number < catalog->own_count ? reader->dwarf : dwarf_getalt(reader->dwarf),
-                        g_array_index(catalog->offsets, SortItem, number).key, DATA_SECTIONS);
+        const SortItem place = g_array_index(catalog->offsets, SortItem, number);
+        Dwarf *dwarf = place.value == HOME_SHARED_FILE ? dwarf_getalt(reader->dwarf) : reader->dwarf;
+        if (place.value != HOME_TYPES)
+            debug_unit_open(unit, reader->info, dwarf, place.key, DATA_SECTIONS);
+        else if (dwarf_offdie_types(dwarf, place.key, &unit->head))
+            *unit = (DebugUnit){debug_info_texts(reader->info), debug_info_sections(reader->info), unit->head,
+                                .root = unit->head};
     }
     if (unit->root.addr && !reader->scopes)
         reader->scopes = function_names_new(unit);

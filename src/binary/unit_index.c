@@ -10,6 +10,7 @@ typedef struct {
     LocationReader locations;
     uint64_t number;
     bool is_c;
+    Dwarf_Die definition, declaration;    /* of a type unit's type, if GCC wrote it outside its scopes */
     uint64_t scopes[MAX_ENTRY_DEPTH + 1]; /* by depth, the hash of a prefix such as "std::" */
 } Walk;
 
@@ -79,6 +80,8 @@ static void add_aggregate(Walk *walk, Dwarf_Die *entry, unsigned depth)
     if (name && dwarf_hasattr(entry, DW_AT_byte_size) && !dwarf_hasattr(entry, DW_AT_declaration) &&
         !dwarf_hasattr(entry, DW_AT_specification))
         add_entry(walk, &walk->index->items[INDEX_DEFINITIONS], hash, entry);
+    else if (entry->addr == walk->declaration.addr)
+        add_entry(walk, &walk->index->items[INDEX_DEFINITIONS], hash, &walk->definition);
     walk->scopes[depth + 1] = name_hash(hash, "::");
 }
 
@@ -117,6 +120,9 @@ static bool visit(void *context, Dwarf_Die *entry, unsigned depth)
 bool unit_index_read(UnitIndex *index, DebugUnit *unit, uint64_t number)
 {
     Walk walk = {index, location_reader(unit), number, .is_c = language_is_c(entry_language(&unit->root))};
+    if (dwarf_tag(&unit->root) == DW_TAG_type_unit &&
+        dwarf_cu_info(unit->root.cu, NULL, NULL, NULL, &walk.definition, NULL, NULL, NULL) == 0)
+        entry_reference(&walk.definition, DW_AT_specification, &walk.declaration);
     const bool is_sound = entry_walk(&unit->root, visit, &walk);
     if (index->starts)
         sort_by_key((void *)index->starts->data, index->starts->len);

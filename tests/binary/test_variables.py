@@ -242,7 +242,9 @@ def test_a_function_of_another_binary_is_known_by_its_declaration(ask, tmp_path)
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
-@pytest.mark.parametrize("flags", ["-gdwarf-4", "-gdwarf-5", "-gdwarf-5 -fdebug-types-section"])
+@pytest.mark.parametrize(
+    "flags", [f"-gdwarf-{n} -f{no}debug-types-section" for n in (4, 5) for no in ("", "no-")]
+)
 def test_classes_have_their_scopes_arguments_and_bases(ask, tmp_path, compiler, flags):
     program = build(tmp_path, f"{compiler} {flags}", {"main.cc": CXX, "far.cc": FAR})
     get = "_ZN4shop3BoxIfE3getEv"
