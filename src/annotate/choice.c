@@ -98,7 +98,7 @@ static char *hint_about_nameless(const Profile *profile)
     for (guint i = 0; i < binaries->len; i++) {
         const Candidate *nameless = &g_array_index(binaries, Candidate, i);
         const SharedObject *object = nameless->object;
-        if (object->mode != MODE_USER || object->path[0] != '/')
+        if (object->mode != MODE_USER || object->is_data || object->path[0] != '/')
             continue;
         Elf *elf = binary_open_elf(object->binary, ELF_CODE);
         const bool exists = elf != NULL;

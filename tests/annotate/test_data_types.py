@@ -210,6 +210,16 @@ def test_misspelt_names_get_the_nearest(hotlens, orders):
     assert "--data-type=TYPE" in hotlens.error("annotate", "-i", orders, "--field", "id", status=2)
 
 
+def test_a_type_given_as_the_operand_is_explained_without_blaming_data_files(hotlens, program, tmp_path):
+    recording, table = recording_of(program), tmp_path / "table.txt"
+    table.write_text("not code")
+    recording.mmap(PID, 0x10000, 0x1000, table, executable=False)
+    recording.sample(PID, program.at("set_id"), addr=0x10000)
+    message = hotlens.error("annotate", "-i", recording, "--data-type", "order")
+    assert "--data-type=TYPE" in message
+    assert "table.txt" not in message
+
+
 def test_binary_without_dwarf_is_named(hotlens, compile_program):
     bare = compile_program(SOURCE, *FLAGS, "-g0", name="bare")
     assert "bare has no DWARF; " in hotlens.error(
