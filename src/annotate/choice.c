@@ -23,6 +23,18 @@ bool has_samples(const Profile *profile, const Cost *costs)
     return false;
 }
 
+const SharedObject *object_with(const Profile *profile, const Binary *binary, const Symbol *symbol)
+{
+    const SharedObject *object = NULL;
+    for (const Location *location = profile->locations;
+         location < profile->locations + profile->location_count; location++) {
+        if (symbol && location->symbol == symbol)
+            return location->object;
+        object = location->object->binary == binary ? location->object : object;
+    }
+    return object;
+}
+
 /* The self cost of a symbol or of a binary. */
 typedef struct {
     uint64_t key;

@@ -27,6 +27,10 @@ GArray *functions_inlining(const Profile *profile, const char *name, unsigned jo
 /* Removes the functions that --dsos or --symbols leave without a row. */
 void functions_keep_rows(const Selection *selection, GArray *functions);
 
+/* The profile's name for a binary: the one under which it has `symbol`, if any. NULL if it has no sample
+ * there. */
+const SharedObject *object_with(const Profile *profile, const Binary *binary, const Symbol *symbol);
+
 /* Orders costs that have one entry per event: the sum of their shares, so that no event's unit dominates. */
 double heat_of(const Profile *profile, const Cost *costs);
 

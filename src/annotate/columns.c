@@ -84,7 +84,8 @@ static void format_cycles(GString *to, const Listing *listing, const ListingRow 
     if (!figures.most_cycles)
         return;
     text_append_fixed(to, figures.mean_cycles, 1);
-    g_string_append_printf(to, " (%u/%u)", figures.least_cycles, figures.most_cycles);
+    if (!listing->options.omits_cycle_range)
+        g_string_append_printf(to, " (%u/%u)", figures.least_cycles, figures.most_cycles);
 }
 
 static void format_taken(GString *to, const Listing *listing, const ListingRow *row, uint32_t event)

@@ -159,16 +159,32 @@ bool listing_is_hot(const Listing *listing, const ListingRow *row)
            (row->kind == ROW_INSTRUCTION && row->instruction->branches.ipc > 0);
 }
 
-static ListingRowKind counted_kind(const Listing *listing)
+static void *unfolding_key(const Listing *listing, const ListingRow *row)
 {
-    return listing->options.layout == LAYOUT_SOURCE ? ROW_LINE : ROW_INSTRUCTION;
+    return GSIZE_TO_POINTER(listing->options.layout == LAYOUT_SOURCE
+                                ? listing_line_key(row->file->path, row->number)
+                                : row->instruction->code->address);
+}
+
+void listing_unfold(const Listing *listing, const ListingRow *row, GHashTable *unfolded)
+{
+    const bool is_fold = row->kind == ROW_FOLD;
+    for (uint32_t i = 0; i < (is_fold ? row->held_count : 1); i++)
+        g_hash_table_add(unfolded, unfolding_key(listing, is_fold ? &row->held[i] : row));
+}
+
+static bool can_fold(const Listing *listing, const ListingRow *row)
+{
+    GHashTable *unfolded = listing->options.unfolded;
+    return row->kind != ROW_HEADING && !listing_is_hot(listing, row) &&
+           !(unfolded && g_hash_table_contains(unfolded, unfolding_key(listing, row)));
 }
 
 /* Deeply inlined code can have a long run of lines without an instruction between them. */
 static bool is_worth_folding(const Listing *listing, const ListingRow *rows, uint32_t count)
 {
     for (uint32_t i = 0; count >= LEAST_FOLDED && i < count; i++)
-        if (rows[i].kind == counted_kind(listing))
+        if (rows[i].kind == listing_counted_kind(listing))
             return true;
     return false;
 }
@@ -176,9 +192,9 @@ static bool is_worth_folding(const Listing *listing, const ListingRow *rows, uin
 static void add_fold(Listing *listing, GArray *to, const ListingRow *rows, uint32_t count)
 {
     const uint32_t events = listing->annotation->profile->event_count;
-    const ListingRowKind counted = counted_kind(listing);
+    const ListingRowKind counted = listing_counted_kind(listing);
     Cost *self = g_new0(Cost, events);
-    ListingRow fold = {ROW_FOLD, self, .instruction = rows->instruction};
+    ListingRow fold = {ROW_FOLD, self, .instruction = rows->instruction, .held = rows, .held_count = count};
     for (const ListingRow *row = rows; row < rows + count; row++) {
         fold.number += row->kind == counted;
         for (uint32_t event = 0; row->kind == counted && row->self && event < events; event++)
@@ -193,8 +209,7 @@ static GArray *fold_cold_rows(Listing *listing, const GArray *all)
     const ListingRow *rows = (const ListingRow *)(void *)all->data;
     GArray *kept = g_array_new(FALSE, FALSE, sizeof(ListingRow));
     for (uint32_t start = 0, end; start < all->len; start = end + 1) {
-        for (end = start;
-             end < all->len && rows[end].kind != ROW_HEADING && !listing_is_hot(listing, &rows[end]);)
+        for (end = start; end < all->len && can_fold(listing, &rows[end]);)
             end++;
         const uint32_t after = end < all->len && !listing->options.sort ? CONTEXT : 0;
         uint32_t shown_from = start;
@@ -244,8 +259,8 @@ Listing *listing_new(const Annotation *annotation, const Subject *subject, const
     if (options->sort)
         g_array_sort_with_data(rows, compare_rows, listing);
     if (options->folds && has_samples(annotation->profile, subject->costs.inclusive)) {
-        g_autoptr(GArray) all = rows;
-        rows = fold_cold_rows(listing, all);
+        listing->unfolded_rows = rows;
+        rows = fold_cold_rows(listing, rows);
     }
     if (has_samples(annotation->profile, subject->unplaced.inclusive))
         g_array_prepend_vals(rows, &(ListingRow){ROW_UNPLACED, .inclusive = subject->unplaced.inclusive}, 1);
@@ -261,6 +276,7 @@ void listing_free(Listing *listing)
     if (!listing)
         return;
     g_ptr_array_unref(listing->fold_costs);
+    g_clear_pointer(&listing->unfolded_rows, g_array_unref);
     g_free(listing->rows);
     g_free(listing);
 }

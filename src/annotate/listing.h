@@ -18,7 +18,7 @@ typedef enum {
 enum { ARROW_LANES = 5 };
 enum { ARROW_UP = 1, ARROW_DOWN = 2, ARROW_RIGHT = 4 }; /* which sides of its cell a lane's line reaches */
 
-typedef struct {
+typedef struct ListingRow {
     ListingRowKind kind;
     const Cost *self, *inclusive; /* either may be NULL */
     const AnnotatedInstruction
@@ -28,7 +28,9 @@ typedef struct {
     uint32_t number;  /* of a line; for a fold, how many instructions or lines it holds */
     uint32_t depth;   /* how deep a line is inlined */
     const char *text; /* a heading; for a line, the inlined function that it enters, if any, not demangled */
-    uint8_t lanes[ARROW_LANES]; /* from the outermost */
+    uint8_t lanes[ARROW_LANES];    /* from the outermost */
+    const struct ListingRow *held; /* what a fold stands for */
+    uint32_t held_count;
 } ListingRow;
 
 typedef enum {
@@ -49,7 +51,9 @@ typedef struct {
     uint32_t sort_event;
     CostUnit unit;
     bool full_paths, unicode;
+    bool omits_cycle_range;
     NameStyle names;
+    GHashTable *unfolded; /* a set for `listing_unfold`, or NULL */
 } ListingOptions;
 
 typedef struct {
@@ -60,11 +64,27 @@ typedef struct {
     uint32_t count;
     unsigned lanes_used;
     GPtrArray *fold_costs;
+    GArray *unfolded_rows;
 } Listing;
 
 Listing *listing_new(const Annotation *annotation, const Subject *subject, const ListingOptions *options);
 void listing_free(Listing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
+
+/* Notes that a folded row, or all that a fold holds, is to be shown by later listings with this set. */
+void listing_unfold(const Listing *listing, const ListingRow *row, GHashTable *unfolded);
+
+/* Tells lines apart, in any listing. It is never 0. */
+static inline uint64_t listing_line_key(const char *file, uint32_t line)
+{
+    return (uint64_t)(g_str_hash(file) | 1) << 32 | line;
+}
+
+/* The kind of row that costs add up over. */
+static inline ListingRowKind listing_counted_kind(const Listing *listing)
+{
+    return listing->options.layout == LAYOUT_SOURCE ? ROW_LINE : ROW_INSTRUCTION;
+}
 
 /* The largest share of the subject's cost that the row has of any event, from 0 to 1. */
 double listing_heat(const Listing *listing, const ListingRow *row);

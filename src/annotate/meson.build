@@ -9,10 +9,12 @@ sources += files(
   'data_types.c',
   'field_uses.c',
   'listing.c',
+  'navigation.c',
   'sites.c',
   'subject.c',
   'tally.c',
   'type_advice.c',
   'type_listing.c',
+  'type_outline.c',
   'typed_code.c',
 )

@@ -36,6 +36,15 @@ static void *copy_text(const void *text, void *unused)
 bool interactive_run(const Interactive *interactive, Input *input, const Question *question, FirstView *open,
                      const void *context, GError **error)
 {
+    TuiOptions options = interactive->options;
+    options.names = input_name_style(input);
+    options.names |= options.names == NAMES_DEMANGLED ? NAMES_COLLAPSED : 0;
+    g_autofree char *columns = listing_settings_columns(&interactive->listing);
+    options.columns = columns;
+    options.write_info = info_append_page;
+    if (!listing_settings_settle(&interactive->listing, options.names, &options.listing, &options.code,
+                                 error))
+        return false;
     input_open_binaries(input);
     g_auto(Explorer) explorer = {input->recording, input->binaries, input->jobs, .progress = input->progress};
     g_autoptr(Answer) answer = explorer_ask(&explorer, question, error);
@@ -49,10 +58,6 @@ bool interactive_run(const Interactive *interactive, Input *input, const Questio
     g_ptr_array_extend(warnings, answer->selection->warnings, copy_text, NULL);
     print_messages(warnings);
 
-    TuiOptions options = interactive->options;
-    options.write_info = info_append_page;
-    options.names = input_name_style(input);
-    options.names |= options.names == NAMES_DEMANGLED ? NAMES_COLLAPSED : 0;
     g_autoptr(Tui) tui = tui_open(&explorer, &options, error);
     if (!tui)
         return false;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "cli/input.h"
+#include "cli/listing_options.h"
 #include "tui/view.h"
 
 typedef struct {
     bool stdio, tui;
+    ListingSettings listing;
     TuiOptions options;
 } Interactive;
 

@@ -10,6 +10,7 @@ sources += files(
   'info.c',
   'input.c',
   'interactive.c',
+  'listing_options.c',
   'options.c',
   'perf_options.c',
   'query_options.c',

@@ -39,13 +39,8 @@ const Option other_report_options[] = {
     IGNORED("addr2line-style", 0, "STYLE"),
     IGNORED("unwind-style", 0, "STYLE"),
 
-    /* In perf, too, these change nothing in a report as text. */
-    IGNORED("asm-raw", 0, NULL),
-    IGNORED("disassembler-style", 'M', "STYLE"),
-    IGNORED("objdump", 0, "PATH"),
-    IGNORED("percent-type", 0, "TYPE"),
+    /* In perf, too, this changes nothing in a report as text. */
     IGNORED("samples", 0, "N"),
-    IGNORED("source", 0, NULL),
     {0},
 };
 
@@ -54,7 +49,6 @@ const Option other_annotate_options[] = {
     ABSENT("gtk", 0, "leave it out for a listing as text"),
     ABSENT("insn-stat", 0, "--type-stat says why samples have no data type"),
     ABSENT("itrace", 0, "turn the hardware trace into samples with `perf inject --itrace` first"),
-    ABSENT("tui", 0, "leave it out for a listing as text"),
     IGNORED("addr2line", 0, "PATH"),
     IGNORED("demangle-kernel", 0, NULL),
     IGNORED("modules", 'm', NULL),

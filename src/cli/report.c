@@ -187,6 +187,7 @@ bool run_report(char **arguments, GError **error)
                                         {filter_options, &filters},
                                         {report_options, &settings},
                                         {interactive_options, &settings.interactive},
+                                        {listing_options, &settings.interactive.listing},
                                         {colour_options, &input.terminal},
                                         {contents_options, &settings.contents},
                                         {input_options, &input},
@@ -196,6 +197,7 @@ bool run_report(char **arguments, GError **error)
                                            {filter_settings, &filters},
                                            {report_settings, &settings},
                                            {interactive_settings, &settings.interactive},
+                                           {listing_settings, &settings.interactive.listing},
                                            {contents_settings, &settings.contents},
                                            {0}},
     };

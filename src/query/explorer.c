@@ -69,7 +69,7 @@ static const FrameSet *frames_for(const Explorer *explorer, FrameOptions options
 
 Answer *explorer_ask(Explorer *explorer, const Question *question, GError **error)
 {
-    g_autoptr(Answer) answer = g_new0(Answer, 1);
+    g_autoptr(Answer) answer = g_rc_box_new0(Answer);
     answer->options = *question->options;
     answer->options.sort = answer->sort = g_strdup(question->options->sort);
     answer->zooms = zooms_copy(question->zooms);
@@ -99,10 +99,14 @@ void explorer_clear(Explorer *explorer)
     loaded_release(g_steal_pointer(&explorer->loaded));
 }
 
-void answer_free(Answer *answer)
+Answer *answer_share(Answer *answer)
 {
-    if (!answer)
-        return;
+    return g_rc_box_acquire(answer);
+}
+
+static void answer_clear(void *pointer)
+{
+    Answer *answer = pointer;
     report_free(answer->report);
     selection_free(answer->selection);
     query_free(answer->query);
@@ -110,5 +114,10 @@ void answer_free(Answer *answer)
     filter_parts_clear(&answer->parts);
     g_array_unref(answer->zooms);
     g_free(answer->sort);
-    g_free(answer);
+}
+
+void answer_free(Answer *answer)
+{
+    if (answer)
+        g_rc_box_release_full(answer, answer_clear);
 }

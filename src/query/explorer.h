@@ -40,5 +40,7 @@ Answer *explorer_ask(Explorer *explorer, const Question *question, GError **erro
 void explorer_clear(Explorer *explorer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Explorer, explorer_clear)
 
+/* For a second owner, who frees it too. */
+Answer *answer_share(Answer *answer);
 void answer_free(Answer *answer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Answer, answer_free)

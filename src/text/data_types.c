@@ -1,5 +1,6 @@
 #include "text/data_types.h"
 
+#include "annotate/type_outline.h"
 #include "base/text.h"
 #include "text/colour.h"
 
@@ -28,16 +29,12 @@ static void write_number(const Page *page, uint64_t number)
 static void write_cost(const Page *page, Cost cost, uint32_t event)
 {
     const CostUnit unit = page->style->unit;
-    const bool by_period = unit == UNIT_PERIOD || unit == UNIT_LOCAL_PERIOD || unit == UNIT_GLOBAL_PERIOD;
-    const Cost base = unit == UNIT_GLOBAL_PERIOD || unit == UNIT_GLOBAL_HITS ? page->types->bases[event]
-                                                                             : page->sampled->costs[event];
-    const uint64_t part = by_period ? cost.period : cost.samples,
-                   whole = by_period ? base.period : base.samples;
-    const double percent = whole ? 100 * (double)part / (double)whole : 0;
+    const double percent = type_percent(page->types, page->sampled, cost, event, unit);
     const char *colour = page->style->colour ? colour_of_percent(percent) : NULL;
     g_string_append(page->text, colour ? colour : "");
     if (unit == UNIT_SAMPLES || unit == UNIT_PERIOD)
-        g_string_append_printf(page->text, " %*" G_GUINT64_FORMAT, page->cost_width, part);
+        g_string_append_printf(page->text, " %*" G_GUINT64_FORMAT, page->cost_width,
+                               unit == UNIT_SAMPLES ? cost.samples : cost.period);
     else
         g_string_append_printf(page->text, " %*.2f", page->cost_width, percent);
     g_string_append(page->text, colour ? COLOUR_END : "");

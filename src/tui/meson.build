@@ -1,5 +1,9 @@
 sources += files(
+  'annotate_keys.c',
+  'annotate_open.c',
+  'annotate_view.c',
   'calls_view.c',
+  'chooser.c',
   'common_keys.c',
   'dialogs.c',
   'flame_boxes.c',
@@ -10,5 +14,6 @@ sources += files(
   'report_view.c',
   'screen.c',
   'sheet.c',
+  'type_view.c',
   'view.c',
 )

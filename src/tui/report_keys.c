@@ -3,8 +3,10 @@
 
 #include "query/call_stacks.h"
 #include "query/frame_test.h"
+#include "tui/annotate_open.h"
 #include "tui/dialogs.h"
 #include "tui/stack_views.h"
+#include "tui/type_view.h"
 
 static ReportView *report(const View *view)
 {
@@ -268,6 +270,21 @@ static void show_info(View *view, int key)
     info_view_open(view->tui);
 }
 
+static bool can_annotate(const View *view, int key)
+{
+    return report_view_frame(report(view));
+}
+
+static void annotate_row(View *view, int key)
+{
+    annotate_open_frame(view->tui, report(view)->answer, report_view_frame(report(view)));
+}
+
+static void show_types(View *view, int key)
+{
+    type_view_open_from(view->tui, report(view)->answer, NULL);
+}
+
 static char *menu_item(const View *view, const Binding *binding)
 {
     GString *item = g_string_new(NULL);
@@ -306,6 +323,7 @@ static void show_menu(View *view, int key)
 
 const Binding report_bindings[] = {
     {{PRESS_ENTER, 'm'}, "Enter m", "what can be done with this row", "menu", .run = show_menu},
+    {{'a'}, "a", "annotate the row's function", "annotate", annotate_row, can_annotate},
     {{'+'}, "+", "unfold or fold one level", "fold", fold, can_fold},
     {{'e'}, "e", "unfold all of this row, or fold it", NULL, fold, can_fold},
     {{'E', 'C'}, "E C", "unfold or fold everything", .run = fold_all},
@@ -328,6 +346,7 @@ const Binding report_bindings[] = {
     {{'g'}, "g", "call chains as graph, fractal, flat or folded", NULL, next_graph_mode, has_graphs},
     {{'F'}, "F", "percentages of the zoom, or of everything", .run = toggle_option},
     {{'L'}, "L", "change the percent limit", .run = change_limit},
+    {{'T'}, "T", "the data types that the samples touch", .run = show_types},
     {{'H'}, "H", "show or hide the titles", .run = toggle_titles},
     {{'V'}, "V", "whole or short names", .run = toggle_names},
     {.label = NULL},

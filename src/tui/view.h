@@ -48,6 +48,8 @@ typedef struct {
     ListingOptions listing;
     DisassemblyOptions code;
     void (*write_info)(GString *to, const Trust *trust); /* printable lines */
+    bool with_types;
+    const char *columns, *sort; /* of a listing, by name; `sort` may be NULL */
 } TuiOptions;
 
 struct Tui {
