@@ -46,6 +46,7 @@ DebugUnit *data_reader_function_at(DataReader *reader, uint64_t address, Dwarf_D
 
 typedef enum {
     INDEX_GLOBALS,       /* by address */
+    INDEX_UNPLACED,      /* variables without a location, by the hash of their symbol */
     INDEX_THREAD_LOCALS, /* by offset */
     INDEX_DEFINITIONS,   /* structs and unions, by `name_hash` of the name with its scopes */
     INDEX_PROTOTYPES,    /* external functions, by `name_hash` of the symbol's name */

@@ -58,6 +58,14 @@ static uint64_t thread_offset(DebugUnit *unit, uint64_t given)
     return producer && g_str_has_prefix(producer, "GNU ") && given >= block ? given - block : given;
 }
 
+static void add_unplaced(Walk *walk, Dwarf_Die *entry)
+{
+    const char *symbol = entry_string(entry, DW_AT_linkage_name);
+    symbol = symbol ? symbol : entry_string(entry, DW_AT_name);
+    if (symbol)
+        add_entry(walk, &walk->index->items[INDEX_UNPLACED], name_hash(0, symbol), entry);
+}
+
 static void add_variable(Walk *walk, Dwarf_Die *entry)
 {
     LocationList list;
@@ -90,7 +98,10 @@ static bool visit(void *context, Dwarf_Die *entry, unsigned depth)
     Walk *walk = context;
     switch (dwarf_tag(entry)) {
     case DW_TAG_variable:
-        add_variable(walk, entry);
+        if (dwarf_hasattr(entry, DW_AT_location))
+            add_variable(walk, entry);
+        else if (!depth || dwarf_hasattr(entry, DW_AT_external))
+            add_unplaced(walk, entry);
         return false;
     case DW_TAG_subprogram:
         add_function(walk, entry);

@@ -287,3 +287,26 @@ bool variables_thread_local_at(Binary *binary, uint64_t offset, GlobalVariable *
 {
     return find_fixed(binary, INDEX_THREAD_LOCALS, offset, found);
 }
+
+const DataType *variables_unplaced_type(Binary *binary, const char *name)
+{
+    g_autoptr(DataReader) reader = data_reader_take(binary);
+    if (!reader)
+        return NULL;
+    size_t count;
+    const SortItem *items = data_reader_index(reader, INDEX_UNPLACED, &count);
+    const uint64_t key = name_hash(0, name);
+    const DataType *type = NULL;
+    for (size_t i = first_key_from(items, count, key); i < count && items[i].key == key; i++) {
+        Dwarf_Die entry;
+        if (!data_reader_entry(reader, items[i].value, &entry))
+            continue;
+        const DataType *other = type_of_entry(reader, &entry);
+        if (type && !data_type_equal(type, other))
+            return NULL;
+        type = other;
+        if (dwarf_hasattr(&entry, DW_AT_external)) /* a program has only one of that name */
+            break;
+    }
+    return type;
+}

@@ -75,3 +75,7 @@ typedef struct {
 /* The global or static variable that holds a byte. */
 bool variables_global_at(Binary *binary, uint64_t address, GlobalVariable *found);
 bool variables_thread_local_at(Binary *binary, uint64_t offset, GlobalVariable *found);
+
+/* The type of a variable that DWARF gives no place for, by its symbol's name: one of another library, or on
+ * arm64 a thread-local. NULL if there is none, or if namesakes differ. */
+const DataType *variables_unplaced_type(Binary *binary, const char *name);

@@ -6,6 +6,7 @@
 
 typedef struct {
     Binary *binary;
+    bool has_dwarf;
     Once once;
     FixedData *fixed;
     FrameRules *rules[MAX_JOBS];
@@ -85,10 +86,28 @@ static bool ends_fused_pair(const FlowGraph *graph, uint32_t index)
            step[-1].lowered.may_fuse;
 }
 
-static void answer_function(void *context, size_t index, unsigned worker)
+/* Without DWARF there is nothing to follow, so only the instructions in question are decoded. */
+static void answer_without_types(const FunctionWork *work)
 {
-    Work *all = context;
-    const FunctionWork *work = g_ptr_array_index(all->functions, index);
+    Binary *binary = work->owner->binary;
+    const Arch *arch = binary_arch(binary);
+    void *state = arch->decoder->open(NULL);
+    if (!state)
+        return;
+    for (size_t i = 0; i < work->requests->len; i++) {
+        AccessRequest *request = g_ptr_array_index(work->requests, i);
+        const uint64_t rest = request->function->start + request->function->size - request->address;
+        Bytes bytes;
+        Lowered lowered;
+        if (binary_bytes(binary, request->address, rest, &bytes, NULL) &&
+            arch->lowering->lower(state, bytes, request->address, &lowered))
+            request->access = complete((Access){.status = ACCESS_NO_DWARF}, &lowered);
+    }
+    arch->decoder->close(state);
+}
+
+static void answer_function(const FunctionWork *work, unsigned worker)
+{
     g_autoptr(FlowGraph) graph = flow_graph_new(work->owner->binary, work->function, work->parts);
     g_autofree Access *accesses = graph ? g_new(Access, graph->step_count) : NULL;
     bool is_followed = false;
@@ -105,6 +124,16 @@ static void answer_function(void *context, size_t index, unsigned worker)
         is_followed |= needs_types;
         request->access = complete(needs_types ? accesses[step] : (Access){0}, lowered);
     }
+}
+
+static void answer(void *context, size_t index, unsigned worker)
+{
+    Work *all = context;
+    const FunctionWork *work = g_ptr_array_index(all->functions, index);
+    if (work->owner->has_dwarf)
+        answer_function(work, worker);
+    else
+        answer_without_types(work);
     progress_update(all->progress, "following types", ++all->done, all->functions->len);
 }
 
@@ -127,7 +156,9 @@ static BinaryWork *work_for_binary(GHashTable *binaries, Binary *binary)
 {
     BinaryWork *work = g_hash_table_lookup(binaries, binary);
     if (!work) {
-        work = g_memdup2(&(BinaryWork){.binary = binary, .once = ONCE_INIT}, sizeof *work);
+        work = g_memdup2(
+            &(BinaryWork){.binary = binary, .has_dwarf = !variables_remedy(binary), .once = ONCE_INIT},
+            sizeof *work);
         g_hash_table_insert(binaries, binary, work);
     }
     return work;
@@ -153,12 +184,15 @@ void accesses_find(AccessRequest *requests, size_t count, unsigned jobs, const P
         const Arch *arch = request->binary && request->function ? binary_arch(request->binary) : NULL;
         if (!arch || !arch->lowering)
             continue;
-        const Symbol *function = cold_parts_owner(cold, request->binary, request->function);
+        BinaryWork *owner = work_for_binary(binaries, request->binary);
+        const Symbol *function =
+            owner->has_dwarf ? cold_parts_owner(cold, request->binary, request->function) : request->function;
         FunctionWork *work = g_hash_table_lookup(by_symbol, function);
         if (!work) {
             work = g_new(FunctionWork, 1);
-            *work = (FunctionWork){work_for_binary(binaries, request->binary), function,
-                                   cold_parts_of(cold, request->binary, function), g_ptr_array_new()};
+            *work = (FunctionWork){owner, function,
+                                   owner->has_dwarf ? cold_parts_of(cold, request->binary, function) : NULL,
+                                   g_ptr_array_new()};
             g_hash_table_insert(by_symbol, (void *)function, work);
             g_ptr_array_add(functions, work);
         }
@@ -169,5 +203,5 @@ void accesses_find(AccessRequest *requests, size_t count, unsigned jobs, const P
     variables_prepare(used, binary_count, jobs);
     g_ptr_array_sort(functions, compare_sizes);
     Work work = {.functions = functions, .progress = progress};
-    parallel_for(jobs, functions->len, answer_function, &work);
+    parallel_for(jobs, functions->len, answer, &work);
 }

@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     Binary *binary;         /* may be NULL */
     const Symbol *function; /* or one of its cold parts; may be NULL */
-    uint64_t address;       /* of any byte of the instruction */
+    uint64_t address;       /* of the instruction */
     Access access;          /* the answer */
 } AccessRequest;
 

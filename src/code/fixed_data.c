@@ -47,8 +47,13 @@ static void relocate(const FixedData *data, FixedSlot *slot, const GElf_Rela *en
     *slot = (FixedSlot){.name = name, .value = ANY_VALUE};
     if (g_strcmp0(name, "__stack_chk_guard") == 0)
         slot->value = value_at(VALUE_CANARY, 0);
-    if (index && symbol.st_shndx == SHN_UNDEF)
+    if (index && symbol.st_shndx == SHN_UNDEF) {
+        const uint64_t type = GELF_R_TYPE(entry->r_info);
+        slot->is_foreign = name && slot->value.kind != VALUE_CANARY &&
+                           GELF_ST_TYPE(symbol.st_info) != STT_FUNC &&
+                           (type == R_X86_64_GLOB_DAT || type == R_AARCH64_GLOB_DAT);
         return;
+    }
     const FixedSlot *next = slot_at(data, entry->r_offset + WORD);
     switch (GELF_R_TYPE(entry->r_info)) {
     case R_X86_64_GLOB_DAT:
@@ -87,17 +92,33 @@ static void read_relocations(const FixedData *data, Elf *elf, Elf_Scn *section, 
     }
 }
 
+/* Compilers for arm64 do not say in DWARF where a thread-local is. */
+static void read_thread_locals(FixedData *data)
+{
+    g_autoptr(Elf) elf = binary_open_elf(data->binary, ELF_DEBUG);
+    const ElfSymbols symbols = elf_symbols_of_type(elf, SHT_SYMTAB);
+    for (size_t i = 0; i < symbols.count; i++) {
+        GElf_Sym symbol;
+        const char *name = elf_symbol_get(&symbols, i, &symbol);
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_TLS && symbol.st_shndx != SHN_UNDEF)
+            g_array_append_vals(data->thread_locals, &(Symbol){symbol.st_value, symbol.st_size, name}, 1);
+    }
+}
+
 FixedData *fixed_data_read(Binary *binary)
 {
     FixedData *data = g_new(FixedData, 1);
     *data = (FixedData){binary, binary_arch(binary)->lowering,
-                        .slots = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+                        .slots = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                        .thread_locals = g_array_new(FALSE, FALSE, sizeof(Symbol))};
     g_autoptr(Elf) elf = binary_open_elf(binary, ELF_CODE);
     GElf_Ehdr file;
     if (!gelf_getehdr(elf, &file))
         return data;
     data->is_absolute = file.e_type == ET_EXEC;
     read_thread_pointer(data, elf);
+    if (data->thread_pointer < 0)
+        read_thread_locals(data);
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
         if (gelf_getshdr(section, &header) && g_str_has_prefix(section_name(elf, &header), ".got"))
@@ -113,12 +134,34 @@ void fixed_data_free(FixedData *data)
     if (!data)
         return;
     g_hash_table_unref(data->slots);
+    g_array_unref(data->thread_locals);
     g_free(data);
 }
 
 const FixedSlot *fixed_data_slot(const FixedData *data, Value address)
 {
     return value_is_exactly(address, VALUE_GLOBAL) ? slot_at(data, (uint64_t)address.offset) : NULL;
+}
+
+static bool find_thread_local(const FixedData *data, uint64_t offset, GlobalVariable *found)
+{
+    if (variables_thread_local_at(data->binary, offset, found))
+        return true;
+    for (size_t i = 0; i < data->thread_locals->len; i++) {
+        const Symbol *symbol = &g_array_index(data->thread_locals, Symbol, i);
+        if (offset - symbol->start < symbol->size) {
+            *found = (GlobalVariable){symbol->name, variables_unplaced_type(data->binary, symbol->name),
+                                      symbol->start};
+            return found->type != NULL;
+        }
+    }
+    return false;
+}
+
+Value fixed_data_content(const FixedData *data, const FixedSlot *slot)
+{
+    return slot->is_foreign ? value_pointing_to(variables_unplaced_type(data->binary, slot->name), 0)
+                            : slot->value;
 }
 
 Value fixed_data_pointer(const FixedData *data, Value address)
@@ -129,9 +172,8 @@ Value fixed_data_pointer(const FixedData *data, Value address)
         address.kind == VALUE_GLOBAL || (address.kind == VALUE_NUMBER && data->is_absolute &&
                                          place + LOWEST_ADDRESS >= 2 * (uint64_t)LOWEST_ADDRESS);
     GlobalVariable variable;
-    if (is_global
-            ? !variables_global_at(data->binary, place, &variable)
-            : address.kind != VALUE_THREAD || !variables_thread_local_at(data->binary, place, &variable))
+    if (is_global ? !variables_global_at(data->binary, place, &variable)
+                  : address.kind != VALUE_THREAD || !find_thread_local(data, place, &variable))
         return address;
     const Value pointer =
         value_into_variable(variable.type, (int64_t)(place - variable.start), address.stride);

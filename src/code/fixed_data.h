@@ -15,6 +15,7 @@ typedef struct {
     FixedSlotKind kind;
     Value value;
     const char *name; /* of the symbol, or NULL */
+    bool is_foreign;  /* it holds the address of another binary's variable */
 } FixedSlot;
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     bool is_absolute;       /* it is loaded at its own addresses, so a plain number can be one */
     int64_t thread_pointer; /* counted from the thread-local block */
     GHashTable *slots;
+    GArray *thread_locals; /* of Symbol */
 } FixedData;
 
 FixedData *fixed_data_read(Binary *binary);
@@ -30,6 +32,9 @@ void fixed_data_free(FixedData *data);
 
 /* The slot that a value points to, or NULL. */
 const FixedSlot *fixed_data_slot(const FixedData *data, Value address);
+
+/* What a load from the slot gives. */
+Value fixed_data_content(const FixedData *data, const FixedSlot *slot);
 
 /* Turns the address of a global or thread-local variable into a VALUE_POINTER. Leaves any other as it is. */
 Value fixed_data_pointer(const FixedData *data, Value address);

@@ -207,7 +207,7 @@ static Value load(const Run *run, Value address, uint32_t size)
     if (fixed->lowering->has_locals_below && value_equal(address, run->state->registers[REGISTER_THREAD]))
         return address;
     const FixedSlot *slot = fixed_data_slot(fixed, address);
-    return slot ? slot->value : member_at(fixed_data_pointer(fixed, address));
+    return slot ? fixed_data_content(fixed, slot) : member_at(fixed_data_pointer(fixed, address));
 }
 
 static void store(const Run *run, Value address, const Operation *operation)

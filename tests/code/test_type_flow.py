@@ -9,7 +9,7 @@ from support.recording import Recording
 PID = 100
 
 C = """
-struct link { struct link *next; long weight; };
+struct link { struct link *next; long unused, weight; };
 struct cell { long key, value; char rest[40]; };
 struct table { long size; struct cell *cells; int counts[16]; struct link head; };
 struct text { long length; int letters[]; };
@@ -19,6 +19,7 @@ struct table *current;
 __thread struct other mine;
 __attribute__((weak)) struct cell *find(int i) { return &cells[i]; }
 __attribute__((weak)) void use(void *p) {}
+__attribute__((weak, returns_twice)) long twice(void) { return 0; }
 
 // member: table.cells cell.value
 long member(struct table *t) { return t->cells->value; }
@@ -47,7 +48,7 @@ double thread_local(void) { return mine.y; }
 // on_stack: cell.value
 long on_stack(void) { struct cell c; use(&c); return c.value + 1; }
 // spilled: table.cells cell.key
-long spilled(struct table *t) { return t->cells[({ use(0); 2; }) * (long)find(0)].key; }
+long spilled(struct table *t) { return t->cells[twice()].key; }
 // cases: table.size table.cells cell.key cell.value table.counts table.head.weight
 long cases(struct table *t, int n) {
     switch (n) {
@@ -129,14 +130,15 @@ def assert_fields(hotlens, program, source):
     recording = Recording()
     program.map_into(recording, PID)
     for name in expected:
-        for offset in range(program.symbols[name].size):
-            recording.sample(PID, program.at(name, offset))
+        for part in {name, f"{name}.cold"} & program.symbols.keys():
+            for offset in range(program.symbols[part].size):
+                recording.sample(PID, program.at(part, offset))
     found = {name: set() for name in expected}
     for row in hotlens.report(recording, "--no-demangle", "-s", "symbol,typeoff"):
         place = re.fullmatch(r"(?:struct |\w+::)?(\S+) \+\w+ \((?!no field)([\w.:]+).*\)", row["Data Type Offset"])
         if place:
-            field = re.sub(r"\w+::|\.(Some|__0).*", "", place[2])
-            found[row.symbol].add(f"{place[1]}.{field}")
+            field = re.sub(r"\w+::|\.(Some.*|__0.*)?$", "", place[2])
+            found[row.symbol.removesuffix(".cold")].add(f"{place[1]}.{field}")
     assert found == expected
 
 
@@ -171,3 +173,9 @@ def test_rust_references_boxes_and_slices_are_followed(hotlens, tmp_path):
     (tmp_path / "prog.rs").write_text(RUST)
     output_of("rustc", "-g", "-O", "--crate-type=cdylib", "-o", tmp_path / "prog", tmp_path / "prog.rs")
     assert_fields(hotlens, Program(tmp_path / "prog"), RUST)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "aarch64-linux-gnu-gcc"])
+def test_a_variable_of_another_library_has_its_declared_type(hotlens, compile_program, compiler):
+    source = "extern struct far { long a, b; } far;\n// get: far.b\nlong get(void) { return far.b; }\n"
+    assert_fields(hotlens, compile_program(source, "-O2", "-shared", "-fPIC", compiler=compiler), source)
