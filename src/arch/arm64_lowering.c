@@ -222,4 +222,5 @@ static bool lower(void *state, Bytes bytes, uint64_t address, Lowered *lowered)
     return true;
 }
 
-const Lowering arm64_lowering = {.lower = lower, .preserved = 0xbff80000, .first_argument = 0, .result = 0};
+const Lowering arm64_lowering = {
+    .lower = lower, .preserved = 0xbff80000, .first_argument = 0, .result = 0, .result_address = 8};

@@ -52,9 +52,10 @@ struct Lowering {
 
     uint32_t preserved; /* by calls */
     uint8_t first_argument, result;
-    int8_t entry_offset;   /* of the stack pointer from the CFA, as a function begins */
-    uint8_t canary_offset; /* from the thread pointer; 0 if the canary is a global */
-    bool has_locals_below; /* thread-locals end at the thread pointer, which points to itself */
+    uint8_t result_address; /* where the caller wants a struct that is too large for registers */
+    int8_t entry_offset;    /* of the stack pointer from the CFA, as a function begins */
+    uint8_t canary_offset;  /* from the thread pointer; 0 if the canary is a global */
+    bool has_locals_below;  /* thread-locals end at the thread pointer, which points to itself */
 };
 
 extern const Lowering x86_64_lowering, arm64_lowering;

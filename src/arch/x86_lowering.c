@@ -201,6 +201,7 @@ const Lowering x86_64_lowering = {
     .preserved = 1 << RBX | 1 << RBP | 1 << RSP | 0xf000,
     .first_argument = RDI,
     .result = RAX,
+    .result_address = RDI,
     .entry_offset = -8,
     .canary_offset = 0x28,
     .has_locals_below = true,

@@ -42,6 +42,15 @@ const char *access_status_name(AccessStatus status)
     return names[status];
 }
 
+/* A clone such as f.isra.0 may have dropped its result. */
+static const DataType *result_in_memory(const Symbol *function, const DataType *type)
+{
+    enum { LARGEST_IN_REGISTERS = 16 };
+    const DataType *result = type ? type->element : NULL;
+    const bool is_large = result && result->member_count && result->size > LARGEST_IN_REGISTERS;
+    return is_large && !strchr(function->name, '.') ? result : NULL;
+}
+
 static void follow_types(const FunctionWork *work, const FlowGraph *graph, unsigned worker, Access *accesses)
 {
     BinaryWork *owner = work->owner;
@@ -57,7 +66,8 @@ static void follow_types(const FunctionWork *work, const FlowGraph *graph, unsig
     if (!owner->rules[worker])
         owner->rules[worker] = frame_rules_open(owner->binary);
     const Arch *arch = binary_arch(owner->binary);
-    FunctionFacts facts = {arch, owner->fixed, graph, declarations_arrange(variables, graph, arch)};
+    FunctionFacts facts = {arch, owner->fixed, graph, declarations_arrange(variables, graph, arch),
+                           result_in_memory(work->function, variables->type)};
     type_flow_follow(&facts, work->function->start, owner->rules[worker], accesses);
     declarations_clear(&facts.declarations);
 }

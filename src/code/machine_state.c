@@ -21,6 +21,8 @@ void machine_state_start(MachineState *state, const FunctionFacts *facts, bool i
         state->registers[i] = is_entry ? ANY_VALUE : value_at(VALUE_UNSEEN, 0);
     state->registers[REGISTER_IMAGE] = value_at(VALUE_GLOBAL, 0);
     state->registers[REGISTER_THREAD] = value_at(VALUE_THREAD, facts->fixed->thread_pointer);
+    if (is_entry && facts->result)
+        state->registers[facts->arch->lowering->result_address] = value_pointing_to(facts->result, 0);
     if (is_entry)
         state->registers[facts->arch->registers->stack_pointer] =
             value_at(VALUE_FRAME, facts->arch->lowering->entry_offset);

@@ -26,6 +26,7 @@ typedef struct {
     const FixedData *fixed;
     const FlowGraph *graph;
     Declarations declarations;
+    const DataType *result; /* what it returns through memory, or NULL */
 } FunctionFacts;
 
 static inline size_t machine_state_size(const MachineState *state)

@@ -234,7 +234,7 @@ static Value join_pointers(Value old, Value other)
         return old.type->kind == TYPE_VOID ? other : old;
     const DataType *ours[MAX_TYPE_DEPTH + 1], *theirs[MAX_TYPE_DEPTH + 1];
     const size_t our_count = types_beginning_at(old, ours), their_count = types_beginning_at(other, theirs);
-    for (size_t i = 0; their_count && their_count && i < our_count; i++) {
+    for (size_t i = 0; their_count && i < our_count; i++) {
         /* Two structs that merely both begin with a number have nothing in common. */
         const bool is_chance = !is_aggregate(ours[i]) && is_aggregate(ours[0]) && is_aggregate(theirs[0]);
         if (is_among(ours[i], theirs, their_count) && !is_chance)

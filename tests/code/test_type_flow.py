@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from support.programs import Program, output_of
 from support.recording import Recording
 
@@ -126,7 +127,9 @@ RUST = """
 
 
 def assert_fields(hotlens, program, source):
-    expected = {name: set(fields.split()) for name, fields in re.findall(r"^// (\w+):(.*)", source, re.MULTILINE)}
+    expected = {
+        name: set(fields.split()) for name, fields in re.findall(r"^// (\w+):(.*)", source, re.MULTILINE)
+    }
     recording = Recording()
     program.map_into(recording, PID)
     for name in expected:
@@ -135,7 +138,9 @@ def assert_fields(hotlens, program, source):
                 recording.sample(PID, program.at(part, offset))
     found = {name: set() for name in expected}
     for row in hotlens.report(recording, "--no-demangle", "-s", "symbol,typeoff"):
-        place = re.fullmatch(r"(?:struct |\w+::)?(\S+) \+\w+ \((?!no field)([\w.:]+).*\)", row["Data Type Offset"])
+        place = re.fullmatch(
+            r"(?:struct |\w+::)?(\S+) \+\w+ \((?!no field)([\w.:]+).*\)", row["Data Type Offset"]
+        )
         if place:
             field = re.sub(r"\w+::|\.(Some.*|__0.*)?$", "", place[2])
             found[row.symbol.removesuffix(".cold")].add(f"{place[1]}.{field}")
@@ -179,3 +184,24 @@ def test_rust_references_boxes_and_slices_are_followed(hotlens, tmp_path):
 def test_a_variable_of_another_library_has_its_declared_type(hotlens, compile_program, compiler):
     source = "extern struct far { long a, b; } far;\n// get: far.b\nlong get(void) { return far.b; }\n"
     assert_fields(hotlens, compile_program(source, "-O2", "-shared", "-fPIC", compiler=compiler), source)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "aarch64-linux-gnu-gcc"])
+def test_a_large_result_is_written_through_a_pointer_to_its_type(hotlens, compile_program, compiler):
+    source = """struct big { long a; int b; char c; long d; };
+// make: big.a big.b big.c big.d
+struct big make(long a, int b) { return (struct big){a, b, b, a + 1}; }
+"""
+    assert_fields(hotlens, compile_program(source, "-O2", "-shared", "-fPIC", compiler=compiler), source)
+
+
+def test_each_jump_table_passes_on_its_own_registers(hotlens, compile_program):
+    """The same register points to another type at each of the two jumps."""
+    source = r"""struct a { long x, y; }; struct b { long p, q; };
+struct a *first; struct b *second;
+#define JUMP(pointer, n) "mov " pointer ", %rdx; jmp *" n "f(,%rsi,8); 9: mov 8(%rdx), %rax; ret;" \
+                         ".pushsection .rodata; " n ": .quad 9b, 0; .popsection;"
+// main: a.y b.q
+int main(void) { __asm__("test %edi, %edi; je 3f;" JUMP("first", "1") "3:" JUMP("second", "2")); }
+"""
+    assert_fields(hotlens, compile_program(source, "-O2", "-no-pie", "-fno-pie"), source)
