@@ -205,6 +205,19 @@ static void compose_titles(const Sheet *sheet, bool captions, StyledLine *line)
     }
 }
 
+/* A line of a deep tree may start beyond the right edge. */
+static void follow_indent(Sheet *sheet)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const size_t indent = cell_at(sheet, sheet->selected, 0, text).spans ? strspn(text->str, " ") : 0;
+    const size_t half = (size_t)sheet->area.width / 2;
+    if (indent > sheet->left + half || (sheet->follows && indent < sheet->left)) {
+        sheet->left = indent > half ? indent - half / 2 : 0;
+        sheet->follows = true;
+    }
+    sheet->followed = sheet->selected;
+}
+
 void sheet_draw(Sheet *sheet, Screen *screen, Area area)
 {
     sheet->area = area;
@@ -213,6 +226,9 @@ void sheet_draw(Sheet *sheet, Screen *screen, Area area)
     sheet->top = MIN(sheet->top, sheet->row_count - MIN(sheet->row_count, page));
     sheet->selected = sheet->hides_selection ? sheet->top : sheet->selected;
     const size_t end = MIN(sheet->top + page, sheet->row_count);
+    if (sheet->row_count && sheet->columns->len && sheet->selected != sheet->followed &&
+        !sheet->hides_selection)
+        follow_indent(sheet);
     measure(sheet, sheet->top, end);
     sheet->has_more_at_right = fit_columns(sheet, area.width);
 
@@ -279,6 +295,7 @@ bool sheet_move(Sheet *sheet, int key)
             return true;
         }
     }
+    sheet->follows &= key != PRESS_LEFT && key != PRESS_RIGHT;
     if (key == PRESS_LEFT)
         sheet->left -= MIN(sheet->left, SCROLL_STEP);
     else if (key == PRESS_RIGHT && sheet->has_more_at_right)

@@ -34,6 +34,8 @@ typedef struct {
     size_t top, left;
     Area area; /* as last drawn */
     bool has_more_at_right;
+    size_t followed;    /* the selected row, as last drawn */
+    bool follows;       /* `left` is where the selection took it */
     GHashTable *hidden; /* titles, so that a column stays hidden when the columns are made anew */
 } Sheet;
 

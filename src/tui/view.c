@@ -15,8 +15,10 @@ static void show_progress(void *view, const char *stage, uint64_t done, uint64_t
     if (!pthread_equal(pthread_self(), tui->thread) || g_get_monotonic_time() < tui->next_progress)
         return;
     tui->next_progress = g_get_monotonic_time() + PROGRESS_DELAY / 2;
-    g_autofree char *text = total ? g_strdup_printf("%s: %d%%", stage, (int)(100 * MIN(done, total) / total)) : g_strdup(stage);
-    screen_put_text(tui->screen, 0, screen_height(tui->screen) - 1, screen_width(tui->screen), text, STYLE_BAR);
+    g_autofree char *text =
+        total ? g_strdup_printf("%s: %d%%", stage, (int)(100 * MIN(done, total) / total)) : g_strdup(stage);
+    screen_put_text(tui->screen, 0, screen_height(tui->screen) - 1, screen_width(tui->screen), text,
+                    STYLE_BAR);
     screen_show(tui->screen);
 }
 
@@ -26,8 +28,13 @@ Tui *tui_open(Explorer *explorer, const TuiOptions *options, GError **error)
     if (!screen)
         return NULL;
     Tui *tui = g_new(Tui, 1);
-    *tui = (Tui){screen, explorer, *options, g_ptr_array_new(), .thread = pthread_self(),
-                 .next_progress = g_get_monotonic_time() + PROGRESS_DELAY, .outer_progress = explorer->progress};
+    *tui = (Tui){screen,
+                 explorer,
+                 *options,
+                 g_ptr_array_new(),
+                 .thread = pthread_self(),
+                 .next_progress = g_get_monotonic_time() + PROGRESS_DELAY,
+                 .outer_progress = explorer->progress};
     explorer->progress = (Progress){show_progress, tui};
     binary_store_set_progress(explorer->binaries, explorer->progress);
     return tui;
@@ -97,7 +104,8 @@ static void draw_footer(const Tui *tui, const View *view)
             styled_line_add(&line, hint, STYLE_BAR);
         }
     }
-    screen_put(tui->screen, 0, screen_height(tui->screen) - 1, screen_width(tui->screen), &line, 0, STYLE_BAR);
+    screen_put(tui->screen, 0, screen_height(tui->screen) - 1, screen_width(tui->screen), &line, 0,
+               STYLE_BAR);
 }
 
 void tui_draw(Tui *tui)
@@ -163,7 +171,8 @@ void tui_run(Tui *tui)
         g_clear_pointer(&tui->notice, g_free);
         if (press.key == PRESS_CLICK)
             handle_click(view, press);
-        else if (!run_binding(view, view->kind->bindings, press.key) && !run_binding(view, common_bindings, press.key))
+        else if (!run_binding(view, view->kind->bindings, press.key) &&
+                 !run_binding(view, common_bindings, press.key))
             sheet_move(&view->sheet, press.key);
     }
 }

@@ -75,7 +75,9 @@ class Screen:
 
     def click_on(self, text):
         self.shows(text)
-        return self.click(*next((line.find(text), y) for y, line in enumerate(self.raw_lines) if text in line))
+        return self.click(
+            *next((line.find(text), y) for y, line in enumerate(self.raw_lines) if text in line)
+        )
 
     def resize(self, width, height):
         self.size = (width, height)

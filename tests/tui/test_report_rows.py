@@ -37,6 +37,13 @@ def test_chains_with_a_single_child_unfold_in_every_mode(screen, abc):
     shown.press("g").shows("chains: graph")
 
 
+def test_the_screen_follows_the_selection_into_a_deep_chain(screen, abc):
+    stacks = {"alpha;" * depth + "beta": 1 for depth in range(1, 40)}
+    shown = screen("report", "-i", with_stacks(abc, stacks), *BY_SYMBOL, "-g", "caller")
+    shown.shows("beta").press("e", "NPage", *["Down"] * 15).selects("10.26% alpha")  # 4 of 39 stacks
+    shown.press("Home").selects("- 100.00% [.] beta")
+
+
 def test_the_selected_row_stays_selected(screen, abc):
     shown = screen("report", "-i", with_stacks(abc, STACKS), "-g", "none")
     shown.shows("Children*").press("End").selects("gamma")

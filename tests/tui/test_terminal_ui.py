@@ -56,7 +56,7 @@ def test_columns_and_titles_can_be_hidden(long_table):
 def test_help_lists_the_keys_and_scrolls(long_table):
     shown = long_table()
     for key in ("h", "?", "F1"):
-        shown.press(key).shows("change the percent limit" if key == "h" else "Keys", "Down more")
+        shown.press(key).shows("unfold or fold one level", "Down more")
         shown.press("End").shows("mouse click").press("q").shows("h help", without="Keys")
 
 
@@ -74,7 +74,9 @@ def test_the_mouse_selects_sorts_scrolls_and_chooses(long_table, terminal):
 def test_any_size_keeps_the_selection(long_table):
     shown = long_table().press("NPage").selects("job21")
     shown.resize(30, 4).shows("job21", without="job20").selects("job21")
-    shown.resize(2, 1).press("h", "Down", "Escape", "m", "Escape", "s", "x", "Escape", "Down", "Right", "Left")
+    shown.resize(2, 1).press(
+        "h", "Down", "Escape", "m", "Escape", "s", "x", "Escape", "Down", "Right", "Left"
+    )
     shown.resize(100, 70).shows("job00", "job59").selects("job22")
 
 
@@ -142,7 +144,7 @@ def test_warnings_are_on_the_screen_and_stay_after_it(screen):
     recording = one_process()
     recording.sample(PID, LIBRARY)
     recording.lost(50)
-    shown = screen("report", "-i", recording, "--hide-frames", "absent").shows("W warnings: ")
+    shown = screen("report", "-i", recording, "--dsos", "libone.so,absent").shows("W warnings: ")
     shown.press("W").shows("Warnings", "lost", "libone.so", "absent").press("Escape").shows("q close")
     shown.quit()
     shown.shows("lost", "absent", without="h help")

@@ -40,7 +40,9 @@ def test_zooms_are_a_stack_with_a_breadcrumb(screen, machine):
 def test_a_zoom_that_would_leave_nothing_says_so_and_is_not_made(screen, machine):
     shown = screen("report", "-i", machine, "-s", "comm,dso")
     shown.selects("app").press("t", "k").shows("Nothing", "the kernel").press("Escape")
-    shown.shows("All > command app", without="kernel").has_rows("40.00% app libone.so", "30.00% app libtwo.so")
+    shown.shows("All > command app", without="kernel").has_rows(
+        "40.00% app libone.so", "30.00% app libtwo.so"
+    )
 
 
 def test_the_menu_and_the_keys_offer_what_the_row_determines(screen, machine):
