@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "query/calls.h"
+#include "tui/annotate_open.h"
 #include "tui/dialogs.h"
 
 enum { ROLE, SHARE, SAMPLES, SITE, OBJECT, FUNCTION };
@@ -155,8 +156,21 @@ static bool walk_back(View *base)
     return true;
 }
 
+static bool can_annotate(const View *view, int key)
+{
+    const uint32_t function = selected_call(view).function;
+    return function != NO_CLASS && calls(view)->stacks->examples[function]->location->symbol;
+}
+
+static void annotate_row(View *view, int key)
+{
+    const CallStacks *stacks = calls(view)->stacks;
+    annotate_open_frame(view->tui, stacks->answer, stacks->examples[selected_call(view).function]);
+}
+
 static const Binding bindings[] = {
     {{PRESS_ENTER}, "Enter", "go to this caller or callee", "go there", walk, can_walk},
+    {{'a'}, "a", "annotate the row's function", "annotate", annotate_row, can_annotate},
     {.label = NULL},
 };
 

@@ -2,6 +2,7 @@
 #include "tui/stack_views.h"
 
 #include "base/text.h"
+#include "tui/annotate_open.h"
 #include "tui/dialogs.h"
 #include "tui/flame_boxes.h"
 
@@ -270,12 +271,34 @@ static void show_calls(View *view, int key)
                     selected_frame(view));
 }
 
+static bool can_annotate(const View *view, int key)
+{
+    return is_on_function(view, key) && selected_frame(view)->location->symbol;
+}
+
+/* An inlined function has many copies. Top-down, the frames above say which this is. */
+static void annotate_frame(View *view, int key)
+{
+    const Flame *flame = &flames(view)->flame;
+    Frame frame = *selected_frame(view);
+    for (uint32_t box = flames(view)->selected; box && !flame->is_bottom_up;
+         box = flame_box(flame, box)->parent) {
+        const Frame *above = flame->stacks->examples[flame_function(flame, box)];
+        if (!above->inlined) {
+            frame.location = above->location->symbol ? above->location : frame.location;
+            break;
+        }
+    }
+    annotate_open_frame(view->tui, flame->stacks->answer, &frame);
+}
+
 static const Binding bindings[] = {
     {{PRESS_ENTER}, "Enter", "give the frame the whole width", "zoom", zoom_in, can_zoom},
-    {{'b'}, "b", "bottom-up or top-down", "turn over", .run = turn_over},
+    {{'b'}, "b", "bottom-up or top-down", "flip", .run = turn_over},
     {{'/', PRESS_CONTROL('f')}, "/", "mark the frames whose name has a text", "search", .run = search},
-    {{'n', 'N'}, "n N", "the next or the previous marked frame", "next", next_match, has_search},
+    {{'n', 'N'}, "n N", "the next or the previous marked frame", NULL, next_match, has_search},
     {{'c'}, "c", "the function's callers and callees", "callers", show_calls, is_on_function},
+    {{'a'}, "a", "annotate the function", "annotate", annotate_frame, can_annotate},
     {{PRESS_UP, PRESS_DOWN}, "Up Down", "the frame above, or the costliest below", .run = move},
     {{PRESS_LEFT, PRESS_RIGHT}, "Left Right", "the frame beside this one", .run = move},
     {{PRESS_HOME, PRESS_END}, "Home End", "the root, or the end of the costliest way down", .run = move},

@@ -95,3 +95,9 @@ def test_p_writes_the_rows(screen, recording, tmp_path):
     calls_of(screen, recording, "work").press("P").shows("Wrote perf.hist.0")
     lines = (tmp_path / "perf.hist.0").read_text().splitlines()
     assert [" ".join(line.split()) for line in lines[3:]] == WORK
+
+
+def test_a_annotates_the_function_of_a_row_or_a_frame(screen, recording):
+    terminal = calls_of(screen, recording, "work").press("Down", "a").shows("void other(void)")
+    terminal.press("q").has_rows(*WORK).press("q", "f", "a").shows("Not here")
+    terminal.press("Down", "Down", "a").shows("void work(void)").press("q").shows("Flame graph")
