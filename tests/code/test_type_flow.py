@@ -100,7 +100,10 @@ long second_base(Item *item) { return item->count; }
 // templated: Box<Point>.items Point.y
 long templated(Box<Point> &box, long i) { return box.at(i).y; }
 // after_a_throw: Item.next Item.price
-long after_a_throw(Item *item, void (*f)()) { try { f(); } catch (...) { return item->next->price; } return 0; }
+long after_a_throw(Item *item, void (*f)()) {
+    try { f(); } catch (...) { return item->next->price; }
+    return 0;
+}
 }
 int main() {}
 """
