@@ -251,8 +251,10 @@ static void toggle_types(View *view, int key)
 {
     GError *error = NULL;
     code(view)->with_types = !code(view)->with_types;
-    if (!annotate_view_show(code(view), code(view)->answer, &error))
-        dialog_error(view->tui, &error);
+    if (annotate_view_show(code(view), code(view)->answer, &error))
+        return;
+    code(view)->with_types = !code(view)->with_types;
+    dialog_error(view->tui, &error);
 }
 
 const Binding annotate_bindings[] = {

@@ -170,7 +170,7 @@ static void make_title(AnnotateView *view)
                                ? view->options.sort_event
                                : g_array_index(events, uint32_t, 0);
     const uint64_t base = view->answer->selection->bases[event].period;
-    GString *title = view->view.title, *trail = g_string_truncate(view->view.trail, 0);
+    GString *title = view->view.title;
     g_string_printf(title, "%s in %s: self ", subject->name, subject->object->name);
     text_append_percent(title, subject->costs.self[event].period, base);
     if (view->annotation->profile->events[event].has_stacks)
@@ -179,12 +179,26 @@ static void make_title(AnnotateView *view)
     g_string_append_printf(title, "%% of %s", view->annotation->profile->events[event].name);
     if (subject->branches.ipc > 0)
         g_string_append_printf(title, ", IPC %.2f", subject->branches.ipc);
+}
+
+/* Where the way here is too long for the screen, its start is left out. */
+static void make_trail(AnnotateView *view)
+{
+    GString *trail = view->view.trail;
     g_string_printf(trail, "[%s]  ", unit_label(view->options.unit));
     for (size_t i = 0; i < view->answer->zooms->len; i++) {
         zoom_append_label(trail, &g_array_index(view->answer->zooms, Zoom, i), view->options.names);
         g_string_append(trail, " > ");
     }
-    g_string_append_printf(trail, "%s%s", view->callers->str, subject->name);
+    const size_t start = trail->len;
+    for (size_t first = 0; first <= view->callers->len; first++) {
+        g_string_append(g_string_truncate(trail, start), first ? "... > " : "");
+        for (size_t i = first; i < view->callers->len; i++)
+            g_string_append_printf(trail, "%s > ", (const char *)view->callers->pdata[i]);
+        g_string_append(trail, view->listing->subject->name);
+        if (text_width(trail->str, trail->len) <= (size_t)screen_width(view->view.tui->screen))
+            return;
+    }
 }
 
 ListingPlace annotate_view_place(const AnnotateView *view)
@@ -230,6 +244,7 @@ static void arrange(AnnotateView *view, const Subject *subject, ListingPlace pla
     sheet_set_rows(&view->view.sheet, view->listing->count, row);
     make_columns(view);
     make_title(view);
+    make_trail(view);
 }
 
 void annotate_view_arrange(AnnotateView *view)
@@ -272,8 +287,9 @@ bool annotate_view_show(AnnotateView *view, Answer *answer, GError **error)
     g_clear_pointer(&view->listing, listing_free);
     annotation_free(view->annotation);
     view->annotation = g_steal_pointer(&annotation);
-    g_autoptr(Answer) earlier = view->answer;
-    view->answer = answer_share(answer);
+    answer_share(answer);
+    answer_free(view->answer);
+    view->answer = answer;
     arrange(view, subject, place);
     return true;
 }
@@ -306,7 +322,7 @@ static void free_view(View *base)
     answer_free(view->answer);
     g_array_unref(view->columns);
     g_array_unref(view->jumps);
-    g_string_free(view->callers, TRUE);
+    g_ptr_array_unref(view->callers);
     g_hash_table_unref(view->options.unfolded);
     g_hash_table_unref(view->column_choices);
 }
@@ -334,7 +350,8 @@ static void inherit(AnnotateView *view, const AnnotateView *caller)
     view->sorted_by = caller->sorted_by;
     view->addresses = caller->addresses;
     view->with_types = caller->with_types;
-    g_string_printf(view->callers, "%s%s > ", caller->callers->str, caller->listing->subject->name);
+    g_ptr_array_extend(view->callers, caller->callers, NULL, NULL);
+    g_ptr_array_add(view->callers, (void *)g_intern_string(caller->listing->subject->name));
 }
 
 static bool sort_as_asked(AnnotateView *view, const char *name, GError **error)
@@ -352,9 +369,11 @@ bool annotate_view_open(Tui *tui, Answer *answer, AnnotateTarget target, const A
 {
     AnnotateView *view = view_open(tui, sizeof *view, &annotate_kind, write_cell);
     view->target = target;
+    view->target.file = g_intern_string(target.file);
+    view->target.address = NULL;
     view->columns = g_array_new(FALSE, FALSE, sizeof(AnnotateColumn));
     view->jumps = g_array_new(FALSE, FALSE, sizeof(ListingPlace));
-    view->callers = g_string_new(NULL);
+    view->callers = g_ptr_array_new();
     view->column_choices = caller ? g_hash_table_ref(caller->column_choices) : g_hash_table_new(NULL, NULL);
     view->options = tui->options.listing;
     view->options.omits_cycle_range = true;

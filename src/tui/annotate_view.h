@@ -12,7 +12,7 @@ typedef struct {
     const Symbol *symbol; /* NULL for a file */
     const char *file;
     const char *inlined;     /* the function to open on, if it is inlined there; may be NULL */
-    const uint64_t *address; /* of the instruction to open on, or NULL; it is read only then */
+    const uint64_t *address; /* of the instruction to open on, or NULL */
 } AnnotateTarget;
 
 typedef enum { ADDRESSES_ALL, ADDRESSES_OF_TARGETS, ADDRESSES_OF_TARGETS_AND_CALLS } AddressLevel;
@@ -28,9 +28,9 @@ typedef struct {
     Answer *answer;
     Annotation *annotation;
     Listing *listing;
-    GArray *columns;  /* of AnnotateColumn */
-    GString *callers; /* the way here, for the trail */
-    GArray *jumps;    /* of ListingPlace: where each jump was taken from */
+    GArray *columns;    /* of AnnotateColumn */
+    GPtrArray *callers; /* the names on the way here */
+    GArray *jumps;      /* of ListingPlace: where each jump was taken from */
 
     bool searches_backwards;
 

@@ -268,6 +268,7 @@ Question type_question(const Recording *recording, const QueryOptions *asked, co
                        QueryOptions *options)
 {
     Question question = annotate_question(recording, asked, zooms, options);
+    options->filter.is_relative = true;
     question.also = (LoadNeeds){0};
     type_profile_add_needs(recording, &question.also);
     return question;

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from support import Branch, Recording
+from support.jitdump import JitDump
 from support.programs import output_of
 
 PID, OTHER = 100, 200
@@ -19,9 +20,9 @@ void outer(int n) {
     light();
     handler();
 }
-void lengthy(void) { __asm__("jmp 1f; .rept 30; nop; .endr; 1: cld; .rept 30; nop; .endr; std; .rept 30; nop; .endr"); }
+void lengthy(void) { __asm__("jmp 1f; GAP; 1: cld; GAP; std; GAP"); }
 int main(void) { outer(2); }
-"""
+""".replace("GAP", ".fill 30, 1, 0x90")
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +73,9 @@ def search(view, text, key="/"):
 
 
 def test_it_opens_on_the_hottest_instruction_and_tab_visits_the_others_by_heat(outer):
-    outer.shows("outer in prog: self 15.00%, inclusive 50.00%", "handler();", "50.00 -> heavy").selects("55.00")
+    outer.shows("outer in prog: self 15.00%, inclusive 50.00%", "handler();", "50.00 -> heavy").selects(
+        "55.00"
+    )
     outer.press("Tab").selects("add $0x3").selects("30.00 30.00")
     outer.press("Tab").selects("call light").press("Tab").selects("call *%rax")
     outer.press("BTab").selects("call light").press("H").selects("call *%rax")
@@ -99,6 +102,15 @@ def test_f_follows_the_hottest_call_down(outer):
     outer.press("Escape").shows("heavy in prog").press("Escape").selects("call *%rax")
 
 
+def test_a_long_trail_keeps_its_end(annotate):
+    annotate("outer", size=(40, 24)).shows("outer in prog").press("f", "f").shows("] ... > heavy > leaf")
+
+
+def test_a_report_without_stacks_is_loaded_again_for_the_cost_of_calls(screen, recording):
+    view = screen("report", "-i", recording, "--no-children", "-g", "none").shows("lengthy")
+    view.press("Down", "Down").selects("outer").press("a").shows("50.00 -> heavy", without="heavy in prog")
+
+
 def test_enter_follows_a_jump_into_a_fold_and_escape_undoes_it(annotate):
     view = annotate("lengthy").selects("jmp").shows("cold instructions", without="cld")
     view.press("Enter").selects("cld").press("Escape").selects("jmp")
@@ -107,7 +119,9 @@ def test_enter_follows_a_jump_into_a_fold_and_escape_undoes_it(annotate):
 def test_folds_open_and_a_search_looks_into_them(annotate):
     view = annotate("lengthy", size=(80, 120)).selects("jmp")
     search(view, "std").selects("std").shows("cold instructions", without="cld")
-    view.press("H", *["Down"] * 5).selects("cold instructions").press("Enter").shows("cld", "cold instructions")
+    view.press("H", *["Down"] * 5).selects("cold instructions").press("Enter").shows(
+        "cld", "cold instructions"
+    )
     view.press("C").shows(without=["cld", "std"]).press("+").shows("cld", "std", without="cold")
     view.press("H", "C").shows("cold instructions").press("E").shows("cld", without="cold")
 
@@ -173,7 +187,9 @@ def test_tab_visits_instructions_that_have_ipc_but_no_samples(screen, program):
     recording, main = recording_of(program), program.at("main")
     end, count = program.bias + find(program, "leaf", "ret"), len(program.instructions("leaf"))
     for cycles in count, 3 * count:
-        recording.sample(PID, main, branch_stack=[Branch(end, main, cycles), Branch(main, program.at("leaf"))])
+        recording.sample(
+            PID, main, branch_stack=[Branch(end, main, cycles), Branch(main, program.at("leaf"))]
+        )
     view = screen("annotate", "-i", recording, "leaf").selects("0.50").selects("push %rbp")
     view.press("Tab").selects("mov %rsp,%rbp").press("BTab", "BTab").selects(f"{2 * count}.0").selects("ret")
     view.press("c").selects(f"({count}/{3 * count})").press("B").shows("Taken Mispredicted")
@@ -193,21 +209,39 @@ def test_p_writes_the_listing(outer, hotlens):
 
 
 def test_several_functions_get_a_chooser(annotate):
-    view = annotate().has_rows("50.00% prog lengthy", "25.00% prog leaf", "15.00% prog outer", "10.00% prog light")
+    view = annotate().has_rows(
+        "50.00% prog lengthy", "25.00% prog leaf", "15.00% prog outer", "10.00% prog light"
+    )
     view.press("Down", "<").shows("Symbol*").selects("leaf").press("Enter").shows("leaf in prog")
     search(view, "ret").press("Enter").shows("Choose one of 4 functions")
 
 
 def test_a_source_file_opens_on_its_hottest_line(annotate):
-    annotate("prog.c").selects("void lengthy").shows("volatile long sink;").press("Enter").shows("Enter follows")
+    annotate("prog.c").selects("void lengthy").shows("volatile long sink;").press("Enter").shows(
+        "Enter follows"
+    )
 
 
 def test_a_in_the_report_annotates_under_its_zooms_and_options(screen, recording):
     options = ("-s", "comm,symbol", "-M", "intel", "--no-source", "--percent-type", "global-hits")
     view = screen("report", "-i", recording, *options).shows("lengthy")
-    view.press("End", "Up").selects("other").press("t").shows("All >").press("End").selects("outer").press("a")
+    view.press("End", "Up").selects("other").press("t").shows("All >").press("End").selects("outer").press(
+        "a"
+    )
     view.shows("outer in prog", "other", "rbp, rsp", without=["-> heavy", "sink += 3"])
     view.selects("15.00").selects("call light").press("q").shows("Samples:")
+
+
+def test_code_from_a_jit_dump_is_found_again_after_loading_more(screen, hotlens):
+    recording, path = Recording(), hotlens.folder / f"jit-{PID}.dump"
+    recording.comm(PID, "prog")
+    recording.mmap(PID, 0x7000, 0x1000, path)
+    recording.mmap(PID, 0x10000, 0x1000, "//anon")
+    dump = JitDump(recording, PID)
+    dump.load("compiled", 0x10000, bytes.fromhex("90fcc3"))  # nop, cld, ret
+    path.write_bytes(dump.data)
+    recording.sample(PID, 0x10001)
+    screen("report", "-i", recording).selects("compiled").press("a").selects("cld").selects("100.00")
 
 
 def test_code_that_cannot_be_had_is_an_error_in_a_dialog(screen, program):
@@ -229,7 +263,9 @@ def test_stdio_prints_text_on_a_terminal(annotate, option):
     assert annotate("leaf", option, env={"PERF_PAGER": "cat"}).shows("# leaf in").status == 0
 
 
-@pytest.mark.parametrize(("target", "mnemonic"), [("armv6-linux-gnueabi", "pop"), ("powerpc64le-linux-gnu", "blr")])
+@pytest.mark.parametrize(
+    ("target", "mnemonic"), [("armv6-linux-gnueabi", "pop"), ("powerpc64le-linux-gnu", "blr")]
+)
 def test_enter_goes_back_at_the_returns_of_other_architectures(screen, compile_program, target, mnemonic):
     flags = ("-nostdlib", "-static", "-fno-pic", "-fuse-ld=lld", "-w", f"--target={target}")
     program = compile_program("void work(void) {}\nvoid _start(void) { work(); }", *flags, compiler="clang")

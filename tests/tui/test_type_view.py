@@ -45,7 +45,9 @@ def order(screen, recording):
 def test_members_fold(order):
     order.shows("12.50 0 8 long int id;", "37.50 8 8 - struct point at {", "37.50 12 4 int y;")
     order.press("Down", "Down", "+").selects("+ struct point at {...};").shows(without="int y")
-    order.press("Enter").shows("int y").press("Down", "C").selects("+ struct point at").press("E").shows("int y")
+    order.press("Enter").shows("int y").press("Down", "C").selects("+ struct point at").press("E").shows(
+        "int y"
+    )
 
 
 def test_members_sort_among_themselves_and_stay_selected(order):
@@ -82,7 +84,9 @@ def test_each_event_has_a_column(screen, program):
     recording = recording_of(program, "page-faults", "minor-faults")
     recording.sample(PID, program.at("set_id"), event=0, count=3)
     recording.sample(PID, program.at("set_id"), event=1, count=5)
-    screen("annotate", "-i", recording, "--data-type", "-n").shows("page-faults minor-faults", "3 5 0 8 long int id;")
+    screen("annotate", "-i", recording, "--data-type", "-n").shows(
+        "page-faults minor-faults", "3 5 0 8 long int id;"
+    )
 
 
 def test_keys_show_the_types_of_a_function_or_of_the_report(screen, recording):
