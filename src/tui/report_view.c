@@ -122,7 +122,7 @@ static void add_column(ReportView *view, ViewColumn shown, const char *title, co
     if (column && g_str_equal(column_name(column), sorted_by) &&
         (column->key || shown.member == view->table->lead))
         sheet->sort_column = sheet->columns->len;
-    sheet_add_column(sheet, title, caption, column && (column->field || column->key->right_aligned));
+    sheet_add_column(sheet, title, caption, column && (!column->key || column->key->right_aligned));
     g_array_append_val(view->columns, shown);
 }
 

@@ -193,13 +193,13 @@ static void compose_titles(const Sheet *sheet, bool captions, StyledLine *line)
     size_t edge = 0;
     for (size_t i = 0; i < sheet->columns->len; i++) {
         const SheetColumn *column = sheet_column(sheet, i);
-        const char *title = captions ? column->caption : column->title;
+        const char *caption = column->caption ? column->caption : "";
         if (column->is_hidden)
             continue;
-        add_cell(
-            line, sheet, i,
-            (Cell){g_string_assign(text, title ? title : ""), captions ? STYLE_FAINT : STYLE_TITLE, false},
-            &edge);
+        add_cell(line, sheet, i,
+                 (Cell){g_string_assign(text, captions ? caption : column->title),
+                        captions ? STYLE_FAINT : STYLE_TITLE, false},
+                 &edge);
         if (i == sheet->sort_column && !captions)
             styled_line_add(line, "*", STYLE_TITLE);
     }
