@@ -27,6 +27,7 @@ libraries = [
   dependency('libarchive').partial_dependency(compile_args: true), # see src/record/tar_library.h
   dependency('capstone', include_type: 'system').partial_dependency(compile_args: true, includes: true),
   cc.find_library('iberty'),
+  cc.find_library('m'),
   cc.find_library('Zydis'),
 ]
 

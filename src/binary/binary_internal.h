@@ -14,7 +14,8 @@ struct Binary {
     BinaryStore *store;
     const BinarySearch *search;
     BinaryIdentity identity;
-    KernelSymbols *kernel; /* for a kernel only */
+    uint64_t first_round, last_round; /* in which the store was asked for it */
+    KernelSymbols *kernel;            /* for a kernel only */
 
     Once code_once, debug_once, alt_once, symbols_once;
     ElfImage *code, *debug, *alt;

@@ -12,6 +12,7 @@ struct BinaryStore {
     GHashTable *binaries; /* by their own identities */
     GPtrArray *kernels;
     TextPool *texts;
+    uint64_t round;
 };
 
 static guint hash_identity(const void *key)
@@ -93,12 +94,36 @@ Binary *binary_store_get(BinaryStore *store, const BinaryIdentity *identity)
     Binary *binary = g_hash_table_lookup(store->binaries, identity);
     if (!binary) {
         binary = binary_new(store, &store->search, identity);
+        binary->first_round = store->round;
         g_hash_table_insert(store->binaries, (void *)binary_identity(binary), binary);
         if (identity->kind == BINARY_KERNEL)
             g_ptr_array_add(store->kernels, binary);
     }
+    binary->last_round = store->round;
     pthread_mutex_unlock(&store->lock);
     return binary;
+}
+
+uint64_t binary_store_begin_round(BinaryStore *store)
+{
+    return ++store->round;
+}
+
+static gboolean is_unused(void *identity, void *value, void *context)
+{
+    const Binary *binary = value;
+    const GArray *rounds = context;
+    for (size_t i = 0; i < rounds->len; i++) {
+        const uint64_t round = g_array_index(rounds, uint64_t, i);
+        if (binary->first_round <= round && round <= binary->last_round)
+            return false;
+    }
+    return !binary->kernel; /* its modules point into it */
+}
+
+void binary_store_keep_rounds(BinaryStore *store, const GArray *rounds)
+{
+    g_hash_table_foreach_remove(store->binaries, is_unused, (void *)rounds);
 }
 
 TextPool *binary_store_texts(BinaryStore *store)

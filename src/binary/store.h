@@ -77,3 +77,9 @@ void binary_store_set_progress(BinaryStore *store, Progress progress);
 
 /* Reads no file. Equal identities give the same binary. */
 Binary *binary_store_get(BinaryStore *store, const BinaryIdentity *identity);
+
+/* A live recording is loaded in rounds, and meets new binaries for ever. Both are to be called while no other
+ * thread uses the store. The second frees the binaries that none of `rounds`, of uint64_t, can have asked
+ * for. */
+uint64_t binary_store_begin_round(BinaryStore *store);
+void binary_store_keep_rounds(BinaryStore *store, const GArray *rounds);

@@ -8,6 +8,7 @@
 #define EXIT_STATUS_ERROR g_quark_from_static_string("exit status")
 
 bool run_record(char **arguments, GError **error);
+bool run_top(char **arguments, GError **error);
 bool run_report(char **arguments, GError **error);
 bool run_annotate(char **arguments, GError **error);
 bool run_info(char **arguments, GError **error);

@@ -170,13 +170,18 @@ void input_warn(const Input *input)
     print_messages(warnings);
 }
 
+bool input_prepare(Input *input, GError **error)
+{
+    input->jobs = MIN(input->jobs ? input->jobs : parallel_processors(), MAX_JOBS);
+    return check_search(&input->search, error);
+}
+
 bool input_open(Input *input, GError **error)
 {
-    if (!check_search(&input->search, error))
+    if (!input_prepare(input, error))
         return false;
     if (!input->path)
         input->path = recording_is_piped() ? "-" : "perf.data";
-    input->jobs = MIN(input->jobs ? input->jobs : parallel_processors(), MAX_JOBS);
 
     input->progress = progress_bar_start(&input->bar);
     g_autoptr(GError) failure = NULL;
@@ -189,7 +194,8 @@ bool input_open(Input *input, GError **error)
 
 void input_open_binaries(Input *input)
 {
-    input->binaries = binary_store_new(&input->search);
+    if (!input->binaries)
+        input->binaries = binary_store_new(&input->search);
     binary_store_set_progress(input->binaries, input->progress);
 }
 

@@ -32,6 +32,7 @@ typedef struct {
 } Input;
 
 extern const Option input_options[];
+enum { FILE_OPTIONS = 2 }; /* the first of those, which choose the recording */
 
 /* Applies the configuration, and then the command line, as `options_parse` does. */
 ParseResult input_parse(Input *input, const CommandSyntax *syntax, char **arguments, GPtrArray *operands,
@@ -42,6 +43,9 @@ ParseResult input_parse(Input *input, const CommandSyntax *syntax, char **argume
 bool input_open(Input *input, GError **error);
 bool input_load(Input *input, const LoadNeeds *needs, GError **error); /* opens it too, if need be */
 bool input_select(Input *input, FrameOptions frames, const Filter *filter, GError **error);
+
+/* In place of `input_open`, for a command that makes its own recordings. */
+bool input_prepare(Input *input, GError **error);
 
 /* For a command that loads profiles itself, after `input_open`. */
 void input_open_binaries(Input *input);

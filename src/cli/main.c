@@ -15,6 +15,7 @@ static const struct {
     {"export", "the recording in another tool's format", run_export},
     {"info", "what was recorded, how far to trust it, and how to record better", run_info},
     {"record", "run `perf record` with options that give whole stacks", run_record},
+    {"top", "where the cost is right now, in a running program or the whole machine", run_top},
     {"archive", "one file with the recording and its binaries, for another machine", run_archive},
 };
 

@@ -17,4 +17,5 @@ sources += files(
   'record.c',
   'report.c',
   'terminal.c',
+  'top.c',
 )

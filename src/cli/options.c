@@ -204,6 +204,7 @@ ParseResult options_parse(const CommandSyntax *syntax, char **arguments, GPtrArr
                 return PARSE_FAILED;
             }
             g_ptr_array_add(operands, word);
+            options_ended |= syntax->ends_in_command;
         } else if (g_str_equal(word, "--")) {
             options_ended = true;
         } else if (g_str_equal(word, "--help") || g_str_equal(word, "-h")) {

@@ -43,6 +43,7 @@ typedef struct {
     const OptionTable *tables;
     const SettingTable *settings; /* what it takes from the configuration, or NULL */
     unsigned max_operands;
+    bool ends_in_command; /* so the first operand ends the options */
 } CommandSyntax;
 
 typedef enum { PARSED, PARSED_HELP, PARSE_FAILED } ParseResult;

@@ -46,6 +46,12 @@ typedef struct Recording {
     uint64_t record_counts[RECORD_TYPES]; /* by type; the last is also for all beyond */
     bool has_hardware_trace;
     char *early_end; /* why and where reading had to stop; NULL for a whole recording */
+
+    unsigned profile_count; /* of those that are made of it, and not yet freed */
+    struct {
+        uint64_t round;  /* see binary/store.h */
+        int64_t started; /* in nanoseconds since 1970 */
+    } live;              /* zeros, unless it is a snapshot of a recording that goes on */
 } Recording;
 
 typedef enum {

@@ -73,7 +73,11 @@ static void add_origin(const ObjectList *list, BinaryIdentity *identity)
         identity->kernel_release = release;
     const char *host = feature_string(&list->recording->header, FEATURE_HOST_NAME);
     identity->host = *host ? host : NULL;
-    identity->recording_time = recording_time(list);
+    /* Files and JIT maps may change between the snapshots of a live recording, but the kernel does not. */
+    const bool is_lasting =
+        identity->kind == BINARY_KERNEL || identity->kind == BINARY_MODULE || identity->kind == BINARY_VDSO;
+    const int64_t started = list->recording->live.started;
+    identity->recording_time = is_lasting && started ? started : recording_time(list);
 }
 
 /* Without `has_binary`, the identity gives only the path. */

@@ -108,6 +108,7 @@ Profile *profile_load(Recording *recording, const LoadOptions *options, BinarySt
 {
     g_autoptr(Profile) profile = g_new0(Profile, 1);
     profile->recording = recording;
+    recording->profile_count++;
     profile->machine = machine_new(recording, binaries);
     profile->payloads = payload_pool_new();
     profile->warnings = g_ptr_array_new_with_free_func(g_free);
@@ -152,5 +153,6 @@ void profile_free(Profile *profile)
     g_ptr_array_unref(profile->warnings);
     payload_pool_free(profile->payloads);
     machine_free(profile->machine);
+    profile->recording->profile_count--;
     g_free(profile);
 }

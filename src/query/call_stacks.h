@@ -35,6 +35,14 @@ static inline uint32_t call_stacks_function_at(const CallStacks *stacks, uint32_
 /* The function of a frame from any answer on the same recording, or NO_CLASS. */
 uint32_t call_stacks_find(const CallStacks *stacks, const Frame *frame);
 
+/* The same for a function of other stacks, which may be NO_CLASS itself. */
+static inline uint32_t call_stacks_match(const CallStacks *stacks, const CallStacks *other, uint32_t function)
+{
+    return function != NO_CLASS && other->examples[function]
+               ? call_stacks_find(stacks, other->examples[function])
+               : NO_CLASS;
+}
+
 /* These texts are not yet safe for a terminal. */
 void call_stacks_append_function(GString *to, const CallStacks *stacks, uint32_t function, NameStyle names);
 void call_stacks_append_site(GString *to, const CallStacks *stacks, uint32_t site, NameStyle names);

@@ -39,9 +39,10 @@ static bool covers(const LoadedProfile *loaded, const LoadNeeds *needs, const ch
 static bool load(Explorer *explorer, LoadNeeds needs, const QueryOptions *options, GError **error)
 {
     g_autofree char *keys = g_strjoin(" ", options->sort ? options->sort : "", options->fields, NULL);
-    if (explorer->loaded && covers(explorer->loaded, &needs, keys))
+    const bool is_current = explorer->loaded && explorer->loaded->profile->recording == explorer->recording;
+    if (is_current && covers(explorer->loaded, &needs, keys))
         return true;
-    if (explorer->loaded) {
+    if (is_current) {
         needs.columns |= COMMON_COLUMNS;
         needs.stacks |= explorer->loaded->needs.stacks && needs.counting != COUNT_BRANCHES;
     }

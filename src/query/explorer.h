@@ -11,7 +11,7 @@
 typedef struct LoadedProfile LoadedProfile;
 
 typedef struct {
-    Recording *recording;
+    Recording *recording; /* may be changed for a newer one */
     BinaryStore *binaries;
     unsigned jobs;
     Progress progress;

@@ -1,5 +1,7 @@
 sources += files(
   'abilities.c',
+  'ledger.c',
+  'live.c',
   'pack.c',
   'perf_process.c',
   'perf_words.c',
@@ -7,4 +9,5 @@ sources += files(
   'sweeper.c',
   'tar_library.c',
   'unpack.c',
+  'window.c',
 )

@@ -4,6 +4,7 @@
 #include "annotate/subject.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "tui/annotate_open.h"
 
 /* Below ROOMY cells, the columns about branches would push the code off the screen. */
 enum { ROOMY = 120, COLUMN_KINDS = 64 };
@@ -327,8 +328,45 @@ static void free_view(View *base)
     g_hash_table_unref(view->column_choices);
 }
 
-static const ViewKind annotate_kind = {"perf.annotation", annotate_bindings, free_view, sort,
-                                       .back = annotate_view_back};
+/* A binary without a build id is read anew for each snapshot of a live recording. */
+static bool find_target_again(AnnotateTarget *target, const Profile *profile)
+{
+    if (object_with(profile, target->binary, target->symbol))
+        return true;
+    const char *path = binary_identity(target->binary)->path;
+    for (const Location *at = profile->locations; at < profile->locations + profile->location_count; at++) {
+        if (!at->object->binary || !g_str_equal(binary_identity(at->object->binary)->path, path))
+            continue;
+        const Symbol *old = target->symbol,
+                     *symbol = old ? binary_symbol_at(at->object->binary, old->start) : NULL;
+        if (old && (!symbol || symbol->size != old->size || !g_str_equal(symbol->name, old->name)))
+            return false;
+        target->binary = at->object->binary;
+        target->symbol = symbol;
+        return true;
+    }
+    return false;
+}
+
+static bool refresh(View *base)
+{
+    AnnotateView *view = (AnnotateView *)base;
+    Explorer *explorer = base->tui->explorer;
+    QueryOptions options;
+    const Question question =
+        annotate_question(explorer->recording, &view->answer->options, view->answer->zooms, &options);
+    g_autoptr(Answer) answer = explorer_ask(explorer, &question, NULL);
+    const AnnotateTarget before = view->target;
+    g_autoptr(GError) error = NULL;
+    if (answer && find_target_again(&view->target, answer->selection->whole->profile) &&
+        annotate_view_show(view, answer, &error))
+        return true;
+    view->target = before;
+    return false;
+}
+
+static const ViewKind annotate_kind = {"perf.annotation",          annotate_bindings, free_view, sort,
+                                       .back = annotate_view_back, .refresh = refresh};
 
 static void tell_problems(const AnnotateView *view)
 {

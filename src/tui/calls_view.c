@@ -181,7 +181,51 @@ static void free_view(View *view)
     g_array_unref(calls(view)->calls);
 }
 
-static const ViewKind calls_kind = {"perf.hist", bindings, free_view, sort, .back = walk_back};
+/* Sites have other numbers among other stacks, so this goes by what the row says. */
+static char *describe_call(const CallsView *view, Call call)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t column = ROLE; column <= FUNCTION; column++)
+        if (column != SHARE && column != SAMPLES)
+            append_field(text, view, &call, column);
+    return g_string_free(text, FALSE);
+}
+
+static bool refresh(View *base)
+{
+    CallsView *view = calls(base);
+    CallStacks *old = view->stacks,
+               *stacks = call_stacks_new(base->tui->explorer, old->answer, old->event, true, NULL);
+    if (!stacks)
+        return false;
+    if (call_stacks_match(stacks, old, last_step(view)->function) == NO_CLASS) {
+        call_stacks_free(stacks);
+        return false;
+    }
+    const CallRole role = selected_call(base).role;
+    g_autofree char *selected = describe_call(view, selected_call(base));
+    for (size_t i = view->steps->len; i-- > 0;) {
+        Step *step = &g_array_index(view->steps, Step, i);
+        *step = (Step){call_stacks_match(stacks, old, step->function),
+                       {step->left_by.role, .function = NO_CLASS}};
+        if (step->function == NO_CLASS)
+            g_array_remove_index(view->steps, i);
+    }
+    view->stacks = stacks;
+    call_stacks_free(old);
+    const size_t top = base->sheet.top;
+    arrange(view, (Call){role, .function = NO_CLASS});
+    for (size_t i = 0; i < view->calls->len; i++) {
+        g_autofree char *text = describe_call(view, g_array_index(view->calls, Call, i));
+        if (g_str_equal(text, selected))
+            base->sheet.selected = i;
+    }
+    base->sheet.top = MIN(top, base->sheet.selected);
+    return true;
+}
+
+static const ViewKind calls_kind = {"perf.hist", bindings,          free_view,
+                                    sort,        .back = walk_back, .refresh = refresh};
 
 void calls_view_open(Tui *tui, const Answer *origin, uint32_t event, const Frame *frame)
 {

@@ -2,6 +2,7 @@
 #include "tui/dialogs.h"
 
 #include "base/text.h"
+#include "tui/live.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -156,6 +157,7 @@ const Binding common_bindings[] = {
      "sort by the column to the left or right",
      .run = sort_by_neighbour,
      .is_offered = can_sort},
+    {{'Z'}, "Z", "pause or resume a live view", "pause", feed_toggle_pause, feed_can_pause},
     {{'X'}, "X", "show or hide columns", .run = choose_columns},
     {{'/', PRESS_CONTROL('f')}, "Ctrl-F", "search", .run = search},
     {{'n', 'N'}, "n N", "the next or the previous match", .run = search},

@@ -317,8 +317,52 @@ static void free_view(View *base)
     g_free(view->wanted);
 }
 
-static const ViewKind flame_kind = {"perf.hist",      bindings,     free_view,
-                                    .back = zoom_out, .draw = draw, .click = click};
+/* The same path among newer stacks, as far as they have its functions. */
+static GArray *match_path(const CallStacks *stacks, const CallStacks *old, const GArray *path)
+{
+    GArray *matched = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (size_t i = 0; i < path->len; i++) {
+        const uint32_t function = call_stacks_match(stacks, old, g_array_index(path, uint32_t, i));
+        if (function == NO_CLASS)
+            break;
+        g_array_append_val(matched, function);
+    }
+    return matched;
+}
+
+static bool refresh(View *base)
+{
+    FlameView *view = flames(base);
+    CallStacks *old = view->stacks,
+               *stacks = call_stacks_new(base->tui->explorer, old->answer, old->event, false, NULL);
+    if (!stacks)
+        return false;
+    g_autoptr(GArray) focus = match_path(stacks, old, focus_of(view));
+    if (focus->len < focus_of(view)->len) {
+        call_stacks_free(stacks);
+        return false;
+    }
+    for (size_t i = 0; i < view->foci->len; i++) {
+        g_autoptr(GArray) path = g_ptr_array_index(view->foci, i);
+        view->foci->pdata[i] = match_path(stacks, old, path);
+    }
+    g_autoptr(GArray) selected = flame_path(&view->flame, view->selected);
+    g_autoptr(GArray) matched = match_path(stacks, old, selected);
+    view->stacks = stacks;
+    if (view->search.matches) {
+        g_free(view->search.matches);
+        view->search = call_stacks_search(stacks, view->wanted, base->tui->options.names & ~NAMES_COLLAPSED);
+    }
+    const FlameView before = *view;
+    arrange(view, matched);
+    view->top = before.top;
+    view->shows_selected = before.shows_selected;
+    call_stacks_free(old);
+    return true;
+}
+
+static const ViewKind flame_kind = {"perf.hist",  bindings,       free_view,         .back = zoom_out,
+                                    .draw = draw, .click = click, .refresh = refresh};
 
 void flame_view_open(Tui *tui, const Answer *origin, uint32_t event)
 {

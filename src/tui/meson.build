@@ -9,6 +9,7 @@ sources += files(
   'flame_boxes.c',
   'flame_view.c',
   'info_view.c',
+  'live.c',
   'report_keys.c',
   'report_lines.c',
   'report_view.c',

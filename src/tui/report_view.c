@@ -278,6 +278,21 @@ void report_view_zoom(ReportView *view, const GArray *zooms)
     dialog_message(view->view.tui, title->str, error->message);
 }
 
+/* The first line stays the selected one, or the rows that overtake it would be out of sight. */
+static bool refresh(View *base)
+{
+    ReportView *view = (ReportView *)base;
+    const Question question = {.options = &view->answer->options, .zooms = view->answer->zooms};
+    Answer *answer = explorer_ask(base->tui->explorer, &question, NULL);
+    if (!answer)
+        return false;
+    const size_t selected = base->sheet.selected, top = base->sheet.top;
+    show(view, answer, view->group);
+    base->sheet.selected = selected ? base->sheet.selected : 0;
+    base->sheet.top = MIN(top, base->sheet.selected);
+    return true;
+}
+
 static void sort(View *base, size_t index)
 {
     ReportView *view = (ReportView *)base;
@@ -308,7 +323,8 @@ static void free_view(View *base)
     g_array_unref(view->columns);
 }
 
-static const ViewKind report_kind = {"perf.hist", report_bindings, free_view, sort, .back = report_view_back};
+static const ViewKind report_kind = {"perf.hist", report_bindings,          free_view,
+                                     sort,        .back = report_view_back, .refresh = refresh};
 
 void report_view_open(Tui *tui, Answer *answer)
 {

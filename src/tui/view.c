@@ -1,6 +1,7 @@
 #include "tui/view.h"
 
 #include "base/text.h"
+#include "tui/live.h"
 
 enum { PROGRESS_DELAY = 200000 };
 
@@ -56,7 +57,12 @@ void tui_close(Tui *tui)
 void *view_open(Tui *tui, size_t size, const ViewKind *kind, CellWriter *write_cell)
 {
     View *view = g_malloc0(size);
-    *view = (View){kind, tui, g_string_new(NULL), g_string_new(NULL), sheet_new(write_cell, view)};
+    *view = (View){kind,
+                   tui,
+                   g_string_new(NULL),
+                   g_string_new(NULL),
+                   sheet_new(write_cell, view),
+                   .round = tui->explorer->recording->live.round};
     view->sheet.hides_titles = tui->options.shows_titles == SWITCH_OFF;
     g_ptr_array_add(tui->views, view);
     return view;
@@ -116,7 +122,9 @@ void tui_draw(Tui *tui)
         return;
     const int first = view->trail->len ? 2 : 1, last = screen_height(tui->screen) - 1;
     const Area area = {0, first, screen_width(tui->screen), MAX(last - first, 1)};
-    draw_text(tui, 0, view->title->str, STYLE_BAR);
+    g_autofree char *title =
+        tui->feed ? g_strdup_printf("[%s] %s", feed_status(tui->feed, view), view->title->str) : NULL;
+    draw_text(tui, 0, title ? title : view->title->str, STYLE_BAR);
     draw_text(tui, 1, view->trail->str, STYLE_SOURCE);
     if (view->kind->draw)
         view->kind->draw(view, area);
@@ -162,10 +170,11 @@ static void handle_click(View *view, Press click)
 void tui_run(Tui *tui)
 {
     for (View *view; !tui->is_ending && (view = top_view(tui));) {
+        const int patience = tui->feed ? feed_update(tui, view) : -1;
         tui_draw(tui);
-        const Press press = screen_read(tui->screen, -1);
+        const Press press = screen_read(tui->screen, patience);
         tui->next_progress = g_get_monotonic_time() + PROGRESS_DELAY;
-        tui->is_ending = press.key == PRESS_HANG_UP;
+        tui->is_ending |= press.key == PRESS_HANG_UP;
         if (press.key == PRESS_NOTHING)
             continue;
         g_clear_pointer(&tui->notice, g_free);

@@ -10,6 +10,7 @@
 
 typedef struct Tui Tui;
 typedef struct View View;
+typedef struct Feed Feed;
 
 typedef struct {
     int keys[3];       /* 0 ends them */
@@ -30,6 +31,7 @@ typedef struct {
     bool (*back)(View *view);            /* undoes a step within the view; false to close it */
     void (*draw)(View *view, Area area); /* in place of the sheet */
     void (*click)(View *view, Press click);
+    bool (*refresh)(View *view); /* asks its question again, of a newer recording; false if that failed */
 } ViewKind;
 
 /* The first member of each kind of view. */
@@ -38,6 +40,8 @@ struct View {
     Tui *tui;
     GString *title, *trail; /* the first two lines, not yet safe for a terminal */
     Sheet sheet;
+    uint64_t round; /* of the live recording that it last looked at */
+    bool is_stale;  /* it found nothing there */
 };
 
 /* What the command line and the configuration say about the views. */
@@ -61,6 +65,7 @@ struct Tui {
     char *search;
     GPtrArray *warnings; /* of strings, or NULL; not owned */
     bool is_ending;
+    Feed *feed; /* NULL unless the recording is live */
 
     pthread_t thread; /* the only one that may draw */
     int64_t next_progress;

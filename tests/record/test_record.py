@@ -152,7 +152,7 @@ def test_the_printed_command_can_be_pasted(hotlens):
     assert subprocess.check_output(["bash", "-c", echo], text=True).split("\0")[:-1] == words
 
 
-@pytest.mark.parametrize("command", ["record"])
+@pytest.mark.parametrize("command", ["record", "top"])
 @pytest.mark.parametrize(
     ("refusal", "advice"),
     [
@@ -168,7 +168,7 @@ def test_a_refusal_names_the_way_out(hotlens, command, refusal, advice):
     assert advice in hotlens.error(command, "/bin/sh", env=stand_in_perf(hotlens.folder, refusal=refusal))
 
 
-@pytest.mark.parametrize("command", ["record"])
+@pytest.mark.parametrize("command", ["record", "top"])
 @pytest.mark.parametrize(
     ("arguments", "status", "advice"),
     [
