@@ -24,6 +24,7 @@ ACTIONS = {
     "first unfold": "+",
     "fold": "+",
     "next unfold": DOWN * 9 + "+",
+    "fold again": "+",
     "sort by a column": ">",
     "zoom into an object": "d",
     "zoom out": ESCAPE,

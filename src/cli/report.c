@@ -152,7 +152,8 @@ static bool write_report(Input *input, const Settings *settings, int format, GEr
     if (!query)
         return false;
     if (is_interactive(settings, format))
-        return interactive_run(&settings->interactive, input, &(Question){.options = &settings->query},
+        return interactive_run(&settings->interactive, input,
+                               &(Question){.options = &settings->query, .by_function = true},
                                open_report_view, NULL, error);
     input->ignores_symbols = !query_uses_symbols(query);
     if (!input_load(input, &query->needs, error) || !query_fit(query, input->profile, error) ||

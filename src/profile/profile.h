@@ -176,6 +176,17 @@ static inline bool profile_has_column(const Profile *profile, Column column)
     return column == COLUMN_EVENT || profile->column_slots[column];
 }
 
+/* How many nodes from `first` on, up to `most`, can be handled at once: none is the caller of another. */
+static inline uint32_t independent_nodes(const Profile *profile, uint32_t first, uint32_t most)
+{
+    uint32_t count = 0;
+    /* One more than NO_STACK is 0. */
+    while (count < most && first + count < profile->node_count &&
+           profile->nodes[first + count].caller + 1 <= first)
+        count++;
+    return count;
+}
+
 /* `column` must have been asked for when loading. */
 static inline uint64_t profile_column(const Profile *profile, uint32_t context, Column column)
 {

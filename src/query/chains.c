@@ -2,13 +2,6 @@
 
 #include "base/memory.h"
 
-/* A path is a stack of labels, as a node is a stack of locations. */
-typedef struct {
-    uint64_t caller_and_label;
-    uint32_t depth;
-    uint32_t spelt_end; /* where a chain's frames already have it, or 0 */
-} Path;
-
 typedef struct {
     uint64_t context_and_path, sampled_class;
     Cost cost;
@@ -42,66 +35,64 @@ static uint32_t *label_frames(Chains *chains, const Grouping *rows, const Groupi
     return label_of;
 }
 
-static Path *path_at(const Interner *paths, uint32_t id)
-{
-    return interner_record(paths, id);
-}
-
-static void measure_paths(const Interner *paths)
-{
-    for (uint32_t id = 0; id < paths->count; id++) {
-        const uint32_t caller = path_at(paths, id)->caller_and_label >> 32;
-        path_at(paths, id)->depth = caller == NO_STACK ? 1 : path_at(paths, caller)->depth + 1;
-    }
-}
-
 /* A branch history starts with the newest branch. The sampled frame has its place after the oldest. */
 static bool precedes_history(const Chains *chains, const Interner *paths, uint32_t caller, uint32_t label)
 {
     if (caller == NO_STACK || chains->labels[label].branch)
         return false;
-    return chains->labels[(uint32_t)path_at(paths, caller)->caller_and_label].branch;
+    return chains->labels[(uint32_t)paths->records[caller]].branch;
 }
 
 /* Goes outwards only as far as a path that an earlier chain has, and copies the rest from there. */
-static void spell_chain(Chains *chains, const Interner *paths, uint32_t id, const Chain *chain)
+static void spell_chain(Chains *chains, const Chain *chain, uint32_t *spelt_ends)
 {
     uint32_t *frames = chains->frames + chain->first;
-    for (uint32_t depth = chain->depth; depth > 0; depth--) {
-        Path *path = path_at(paths, id);
-        if (path->spelt_end) {
-            memcpy(frames, chains->frames + path->spelt_end - depth, depth * sizeof *frames);
+    for (uint32_t depth = chain->depth, id = chain->path; depth > 0; depth--, id = chains->paths[id].caller) {
+        if (spelt_ends[id]) {
+            memcpy(frames, chains->frames + spelt_ends[id] - depth, depth * sizeof *frames);
             return;
         }
-        path->spelt_end = chain->first + depth;
-        frames[depth - 1] = (uint32_t)path->caller_and_label;
-        id = path->caller_and_label >> 32;
+        spelt_ends[id] = chain->first + depth;
+        frames[depth - 1] = chains->paths[id].label;
     }
 }
 
-static void spell_out(Chains *chains, const Interner *paths, const Interner *costs)
+void chains_spell_out(Chains *chains)
 {
+    if (chains->frames)
+        return;
+    if (chains->frame_count > UINT32_MAX)
+        g_error("the distinct stacks have more than %u frames", UINT32_MAX);
+    chains->frames = table_memory_new(chains->frame_count * sizeof(uint32_t));
+    g_autofree uint32_t *spelt_ends = g_new0(uint32_t, chains->path_count + 1);
+    for (uint32_t i = 0; i < chains->count; i++)
+        spell_chain(chains, &chains->chains[i], spelt_ends);
+}
+
+static void keep(Chains *chains, const Interner *paths, const Interner *costs)
+{
+    chains->path_count = paths->count;
+    chains->paths = g_new0(Path, paths->count + 1);
+    for (uint32_t id = 0; id < paths->count; id++) {
+        const uint32_t caller = paths->records[id] >> 32;
+        chains->paths[id] = (Path){caller, (uint32_t)paths->records[id],
+                                   caller == NO_STACK ? 1 : chains->paths[caller].depth + 1};
+    }
     chains->count = costs->count;
     chains->chains = g_new(Chain, costs->count);
     for (uint32_t i = 0; i < costs->count; i++) {
         const PathCost *cost = interner_record(costs, i);
-        const uint32_t depth = path_at(paths, (uint32_t)cost->context_and_path)->depth;
-        chains->chains[i] = (Chain){cost->context_and_path >> 32, cost->sampled_class, depth,
-                                    chains->frame_count, cost->cost};
+        const uint32_t path = (uint32_t)cost->context_and_path, depth = chains->paths[path].depth;
+        chains->chains[i] = (Chain){cost->context_and_path >> 32, cost->sampled_class, path, depth,
+                                    chains->frame_count,          cost->cost};
         chains->frame_count += depth;
     }
-    if (chains->frame_count > UINT32_MAX)
-        g_error("the distinct stacks have more than %u frames", UINT32_MAX);
-    chains->frames = table_memory_new(chains->frame_count * sizeof(uint32_t));
-    for (uint32_t i = 0; i < costs->count; i++)
-        spell_chain(chains, paths, (uint32_t)((const PathCost *)interner_record(costs, i))->context_and_path,
-                    &chains->chains[i]);
 }
 
 typedef struct {
     const Chains *chains;
-const Profile *profile;
-const FrameSet *frames;
+    const Profile *profile;
+    const FrameSet *frames;
     const uint32_t *label_of;
     bool has_history;
     Interner paths;
@@ -127,8 +118,6 @@ static inline bool begin_node(Tracing *tracing, uint32_t index, uint64_t *key)
     return false;
 }
 
-/* Nodes are interned together for as long as none is the caller of another, which holds for sampled frames.
- */
 static void trace_nodes(Tracing *tracing)
 {
     const Profile *profile = tracing->profile;
@@ -136,9 +125,7 @@ static void trace_nodes(Tracing *tracing)
     uint32_t nodes[INTERNED_AT_ONCE], ids[INTERNED_AT_ONCE] = {0};
     for (uint32_t next = 0; next < profile->node_count;) {
         size_t count = 0;
-        /* One more than NO_STACK is 0. */
-        for (const uint32_t first = next; next < profile->node_count && count < INTERNED_AT_ONCE &&
-                                          profile->nodes[next].caller + 1 <= first;
+        for (const uint32_t end = next + independent_nodes(profile, next, INTERNED_AT_ONCE); next < end;
              next++)
             if (begin_node(tracing, next, &keys[count]))
                 nodes[count++] = next;
@@ -146,7 +133,6 @@ static void trace_nodes(Tracing *tracing)
         for (size_t i = 0; i < count; i++)
             tracing->path_of[nodes[i]] = ids[i];
     }
-    measure_paths(&tracing->paths);
 }
 
 static Interner add_up_rows(const Grouping *rows, const uint32_t *path_of, uint32_t event)
@@ -171,18 +157,25 @@ static Interner add_up_rows(const Grouping *rows, const uint32_t *path_of, uint3
     return costs;
 }
 
-Chains *chains_new(const Grouping *rows, const Grouping *names, uint32_t event)
+Chains *chains_trace(const Grouping *rows, const Grouping *names, uint32_t event)
 {
     Chains *chains = g_new0(Chains, 1);
     g_autofree uint32_t *label_of = label_frames(chains, rows, names);
     g_autofree uint32_t *path_of = g_new(uint32_t, rows->profile->node_count);
-    Tracing tracing = {chains, rows->profile, rows->frames, label_of, false, interner_new(1, sizeof(Path) - sizeof(uint64_t)), path_of};
+    Tracing tracing = {chains, rows->profile, rows->frames, label_of, false, interner_new(1, 0), path_of};
     for (uint32_t i = 0; i < chains->label_count; i++)
         tracing.has_history |= chains->labels[i].branch != 0;
     trace_nodes(&tracing);
     g_auto(Interner) costs = add_up_rows(rows, path_of, event);
-    spell_out(chains, &tracing.paths, &costs);
+    keep(chains, &tracing.paths, &costs);
     interner_clear(&tracing.paths);
+    return chains;
+}
+
+Chains *chains_new(const Grouping *rows, const Grouping *names, uint32_t event)
+{
+    Chains *chains = chains_trace(rows, names, event);
+    chains_spell_out(chains);
     return chains;
 }
 
@@ -190,7 +183,9 @@ void chains_free(Chains *chains)
 {
     if (!chains)
         return;
-    table_memory_free(chains->frames, chains->frame_count * sizeof(uint32_t));
+    g_free(chains->paths);
+    if (chains->frames)
+        table_memory_free(chains->frames, chains->frame_count * sizeof(uint32_t));
     g_free(chains->chains);
     g_free(chains->labels);
     g_free(chains);

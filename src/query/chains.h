@@ -14,10 +14,15 @@ typedef struct {
     bool is_inferred;
 } Label;
 
+/* A stack of labels, as a node is a stack of locations. Its caller has a lower index. */
+typedef struct {
+    uint32_t caller, label, depth;
+} Path;
+
 typedef struct {
     uint32_t context_class;
     uint32_t sampled_class; /* the frame class that has its self cost */
-    uint32_t depth;
+    uint32_t path, depth;
     uint32_t first; /* its frames start here in `frames`, outermost first */
     Cost cost;
 } Chain;
@@ -25,13 +30,18 @@ typedef struct {
 typedef struct {
     Chain *chains;
     Label *labels;
-    uint32_t *frames; /* indexes into `labels` */
+    Path *paths;
+    uint32_t *frames; /* indexes into `labels`; NULL until they are spelt out */
     size_t frame_count;
-    uint32_t count, label_count;
+    uint32_t count, label_count, path_count;
 } Chains;
 
 /* `names` may be NULL. */
 Chains *chains_new(const Grouping *rows, const Grouping *names, uint32_t event);
+/* The same in two steps, for callers that may not need the frames. Spelling them out again does nothing. */
+Chains *chains_trace(const Grouping *rows, const Grouping *names, uint32_t event);
+void chains_spell_out(Chains *chains);
+
 void chains_free(Chains *chains);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chains, chains_free)
 

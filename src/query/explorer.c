@@ -1,5 +1,7 @@
 #include "query/explorer.h"
 
+#include "query/coarse.h"
+
 #define COMMON_COLUMNS                                                                                       \
     (COLUMN_BIT(COLUMN_COMM) | COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_TID) |                             \
      COLUMN_BIT(COLUMN_LAST_COMM) | COLUMN_BIT(COLUMN_PROCESS_COMM) | COLUMN_BIT(COLUMN_CPU))
@@ -9,6 +11,8 @@ struct LoadedProfile {
     LoadNeeds needs;
     char *payload_keys;     /* the keys that its payloads were cut for, or NULL */
     FrameSet *frames[2][2]; /* by whether they have inlines, and lines; each made on first use */
+    Profile *coarse[2];     /* with its frames, by whether they have inlines; likewise */
+    FrameSet *coarse_frames[2];
 };
 
 static void loaded_clear(void *pointer)
@@ -16,6 +20,10 @@ static void loaded_clear(void *pointer)
     LoadedProfile *loaded = pointer;
     for (size_t i = 0; i < 4; i++)
         frame_set_free(loaded->frames[i / 2][i % 2]);
+    for (size_t i = 0; i < 2; i++) {
+        frame_set_free(loaded->coarse_frames[i]);
+        coarse_profile_free(loaded->coarse[i]);
+    }
     profile_free(loaded->profile);
     g_free(loaded->payload_keys);
 }
@@ -68,6 +76,17 @@ static const FrameSet *frames_for(const Explorer *explorer, FrameOptions options
     return *frames;
 }
 
+static const FrameSet *coarse_frames_for(const Explorer *explorer, FrameOptions options)
+{
+    LoadedProfile *loaded = explorer->loaded;
+    options.jobs = explorer->jobs;
+    if (!loaded->coarse[options.inlines]) {
+        loaded->coarse[options.inlines] = coarse_profile_new(frames_for(explorer, options));
+        loaded->coarse_frames[options.inlines] = frame_set_new(loaded->coarse[options.inlines], &options);
+    }
+    return loaded->coarse_frames[options.inlines];
+}
+
 Answer *explorer_ask(Explorer *explorer, const Question *question, GError **error)
 {
     g_autoptr(Answer) answer = g_rc_box_new0(Answer);
@@ -87,8 +106,10 @@ Answer *explorer_ask(Explorer *explorer, const Question *question, GError **erro
         !query_fit(answer->query, explorer->loaded->profile, error))
         return NULL;
     answer->loaded = g_rc_box_acquire(explorer->loaded);
+    const bool is_coarse = question->by_function && coarse_profile_suits(answer->query);
     answer->selection =
-        selection_new(frames_for(explorer, answer->query->frames), &answer->query->options.filter, error);
+        selection_new((is_coarse ? coarse_frames_for : frames_for)(explorer, answer->query->frames),
+                      &answer->query->options.filter, error);
     if (!answer->selection)
         return NULL;
     answer->report = report_new(answer->query, answer->selection);

@@ -34,6 +34,7 @@ typedef struct {
     const QueryOptions *options; /* their texts must outlive the answer, but for the sort keys */
     const GArray *zooms;         /* may be NULL */
     LoadNeeds also;              /* columns, stacks and blocks that the view needs for itself */
+    bool by_function; /* the view shows no more of a location than the query's keys do: see query/coarse.h */
 } Question;
 
 Answer *explorer_ask(Explorer *explorer, const Question *question, GError **error);

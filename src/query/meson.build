@@ -8,6 +8,8 @@ sources += files(
   'calls.c',
   'catalog.c',
   'chains.c',
+  'children.c',
+  'coarse.c',
   'code_keys.c',
   'data_source.c',
   'event_choice.c',

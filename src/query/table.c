@@ -1,6 +1,7 @@
 #include "query/table.h"
 
 #include "base/text.h"
+#include "query/children.h"
 
 static uint32_t leaf_row(Table *table, uint32_t context_class, uint32_t frame_class)
 {
@@ -44,21 +45,25 @@ static void add_self_costs(Table *table)
 
 /* Neighbouring chains mostly share their context, so each class remembers its last row. */
 typedef struct ClassVisit {
-    uint32_t context_class, row;
-    uint32_t visit; /* 0 before the first */
+    uint32_t context_plus_one, row;
+    uint32_t visit;
 } ClassVisit;
+
+static inline uint32_t remembered_row(Table *table, uint32_t context_class, uint32_t frame_class)
+{
+    ClassVisit *last = &table->last_visits[frame_class];
+    if (last->context_plus_one != context_class + 1)
+        *last = (ClassVisit){context_class + 1, leaf_row(table, context_class, frame_class), last->visit};
+    return last->row;
+}
 
 static inline ChainShare *visit_row(Table *table, const Chain *chain, uint32_t frame_class, uint32_t length,
                                     ChainShare *next)
 {
     if (frame_class == NO_CLASS || table->last_visits[frame_class].visit == table->visits)
         return next;
-    ClassVisit *last = &table->last_visits[frame_class];
-    if (!last->visit || last->context_class != chain->context_class)
-        last->row = leaf_row(table, chain->context_class, frame_class);
-    last->context_class = chain->context_class;
-    last->visit = table->visits;
-    *next++ = (ChainShare){last->row, length};
+    table->last_visits[frame_class].visit = table->visits;
+    *next++ = (ChainShare){remembered_row(table, chain->context_class, frame_class), length};
     return next;
 }
 
@@ -67,8 +72,8 @@ void table_visit_chain(Table *table, const Chain *chain, GArray *shares)
     const Query *query = table->report->query;
     g_array_set_size(shares, chain->depth + 1);
     ChainShare *first = &g_array_index(shares, ChainShare, 0);
-    if (!table->visits++)
-        table->last_visits = g_new0(ClassVisit, table->report->rows->frame_classes.count);
+    table->visits++;
+    chains_spell_out(table->chains);
     ChainShare *next = visit_row(table, chain, chain->sampled_class, chain->depth, first);
     for (uint32_t step = 0; query->layout.has_children && step < chain->depth; step++) {
         const Label label =
@@ -78,21 +83,20 @@ void table_visit_chain(Table *table, const Chain *chain, GArray *shares)
     g_array_set_size(shares, next - first);
 }
 
-static void add_children(Table *table, uint32_t member)
+typedef struct {
+    Table *table;
+    uint32_t member;
+} Member;
+
+static void add_children(void *context, uint32_t context_class, uint32_t frame_class, Cost cost,
+                         uint32_t depth)
 {
-    g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(ChainShare));
-    for (const Chain *chain = table->chains->chains; chain < table->chains->chains + table->chains->count;
-         chain++) {
-        table_visit_chain(table, chain, shares);
-        for (size_t i = 0; i < shares->len; i++) {
-            const ChainShare share = g_array_index(shares, ChainShare, i);
-            TableRow *row = table_row(table, share.row);
-            member_sums(table, share.row, member)[SUM_CHILDREN_SAMPLES] += chain->cost.samples;
-            member_sums(table, share.row, member)[SUM_CHILDREN_PERIOD] += chain->cost.period;
-            if (table->has_graphs && member == table->lead)
-                row->depth = MAX(row->depth, share.length);
-        }
-    }
+    const Member *to = context;
+    const uint32_t id = remembered_row(to->table, context_class, frame_class);
+    member_sums(to->table, id, to->member)[SUM_CHILDREN_SAMPLES] += cost.samples;
+    member_sums(to->table, id, to->member)[SUM_CHILDREN_PERIOD] += cost.period;
+    if (to->table->has_graphs && to->member == to->table->lead)
+        table_row(to->table, id)->depth = MAX(table_row(to->table, id)->depth, depth);
 }
 
 /* The lead comes last, so that its chains stay. */
@@ -105,10 +109,11 @@ static void add_stacks(Table *table)
         if (!has_children && !for_graphs)
             continue;
         chains_free(table->chains);
-        table->chains = chains_new(table->report->rows, for_graphs ? table->report->names : NULL,
-                                   table->group->events[member]);
+        table->chains = chains_trace(table->report->rows, for_graphs ? table->report->names : NULL,
+                                     table->group->events[member]);
         if (has_children)
-            add_children(table, member);
+            children_add_up(table->chains, table->report->rows->frame_classes.count,
+                            table->report->query->callers_first, add_children, &(Member){table, member});
     }
 }
 
@@ -211,6 +216,7 @@ Table *table_new(const Report *report, const EventGroup *group)
     table->has_graphs =
         report->names &&
         (lead->has_stacks || (query->needs.branch_history && lead->fields & PERF_SAMPLE_BRANCH_STACK));
+    table->last_visits = g_new0(ClassVisit, report->rows->frame_classes.count);
     choose_columns(table);
     add_self_costs(table);
     add_stacks(table);

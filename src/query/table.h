@@ -28,7 +28,7 @@ typedef struct {
 
     Chains *chains; /* the lead's; NULL where neither Children nor call graphs need them */
     bool has_graphs;
-    uint32_t visits; /* these two are for `table_visit_chain` */
+    uint32_t visits;
     struct ClassVisit *last_visits;
 } Table;
 

@@ -1,0 +1,118 @@
+#include "query/children.h"
+
+#include "base/memory.h"
+#include "base/sort.h"
+
+/* What one context's chains add up to at and below a path. */
+typedef struct {
+    Cost cost;
+    uint32_t deepest; /* 0 if they do not reach it */
+} Subtree;
+
+typedef struct {
+    const Chains *chains;
+    bool callers_first;
+    ChildrenSink *sink;
+    void *context;
+    bool *is_first; /* by path */
+    Subtree *subtrees;
+    uint32_t *reached; /* paths, each after its caller */
+    uint32_t reached_count;
+} Sums;
+
+static uint32_t class_of(const Chains *chains, uint32_t path)
+{
+    return chains->labels[chains->paths[path].label].frame_class;
+}
+
+/* A walk of the tree that counts, for each class, how often it is among the open paths. */
+static bool *find_first_occurrences(const Chains *chains, uint32_t class_count)
+{
+    const uint32_t top = chains->path_count;
+    g_autofree uint32_t *next_child = g_new(uint32_t, top + 1), *sibling = g_new(uint32_t, top + 1);
+    g_autofree uint32_t *open = g_new0(uint32_t, class_count + 1);
+    memset(next_child, 0xff, (top + 1) * sizeof *next_child);
+    for (uint32_t path = top; path-- > 0;) {
+        const uint32_t caller = MIN(chains->paths[path].caller, top);
+        sibling[path] = next_child[caller];
+        next_child[caller] = path;
+    }
+    bool *is_first = g_new(bool, top + 1);
+    for (uint32_t at = top; at != top || next_child[top] != NO_STACK;) {
+        const uint32_t child = next_child[at];
+        if (child == NO_STACK) {
+            open[MIN(class_of(chains, at), class_count)]--;
+            at = MIN(chains->paths[at].caller, top);
+        } else {
+            next_child[at] = sibling[child];
+            is_first[child] = !open[MIN(class_of(chains, child), class_count)]++;
+            at = child;
+        }
+    }
+    return is_first;
+}
+
+static void add_chain(Sums *sums, const Chain *chain)
+{
+    const Chains *chains = sums->chains;
+    const uint32_t start = sums->reached_count;
+    for (uint32_t path = chain->path; path != NO_STACK && !sums->subtrees[path].deepest;
+         path = chains->paths[path].caller) {
+        sums->subtrees[path].deepest = chains->paths[path].depth;
+        sums->reached[sums->reached_count++] = path;
+    }
+    for (uint32_t low = start, high = sums->reached_count; low + 1 < high; low++, high--) {
+        const uint32_t path = sums->reached[low];
+        sums->reached[low] = sums->reached[high - 1];
+        sums->reached[high - 1] = path;
+    }
+    cost_add(&sums->subtrees[chain->path].cost, chain->cost);
+    if (chain->sampled_class == NO_CLASS)
+        return;
+
+    /* The sampled row's graph has the whole chain. With inlined frames, it need not be on the path. */
+    uint32_t path = chain->path;
+    while (path != NO_STACK && class_of(chains, path) != chain->sampled_class)
+        path = chains->paths[path].caller;
+    sums->sink(sums->context, chain->context_class, chain->sampled_class,
+               path == NO_STACK ? chain->cost : (Cost){0}, chain->depth);
+}
+
+static void hand_out(Sums *sums, uint32_t context_class)
+{
+    while (sums->reached_count) {
+        const uint32_t id = sums->reached[--sums->reached_count], frame_class = class_of(sums->chains, id);
+        const Path path = sums->chains->paths[id];
+        const Subtree subtree = sums->subtrees[id];
+        if (frame_class != NO_CLASS && (sums->is_first[id] || !sums->callers_first))
+            sums->sink(sums->context, context_class, frame_class,
+                       sums->is_first[id] ? subtree.cost : (Cost){0},
+                       sums->callers_first ? subtree.deepest - path.depth + 1 : path.depth);
+        if (path.caller != NO_STACK) {
+            cost_add(&sums->subtrees[path.caller].cost, subtree.cost);
+            sums->subtrees[path.caller].deepest = MAX(sums->subtrees[path.caller].deepest, subtree.deepest);
+        }
+        sums->subtrees[id] = (Subtree){0};
+    }
+}
+
+void children_add_up(const Chains *chains, uint32_t class_count, bool callers_first, ChildrenSink *sink,
+                     void *context)
+{
+    g_autofree bool *is_first = find_first_occurrences(chains, class_count);
+    g_autofree uint32_t *reached = g_new(uint32_t, chains->path_count + 1);
+    Sums sums = {chains,   callers_first,
+                 sink,     context,
+                 is_first, table_memory_new(chains->path_count * sizeof(Subtree)),
+                 reached,  0};
+    g_autofree SortItem *order = g_new(SortItem, chains->count + 1);
+    for (uint32_t i = 0; i < chains->count; i++)
+        order[i] = (SortItem){chains->chains[i].context_class, i};
+    sort_by_key(order, chains->count);
+    for (uint32_t i = 0; i < chains->count; i++) {
+        add_chain(&sums, &chains->chains[order[i].value]);
+        if (i + 1 == chains->count || order[i + 1].key != order[i].key)
+            hand_out(&sums, order[i].key);
+    }
+    table_memory_free(sums.subtrees, chains->path_count * sizeof(Subtree));
+}

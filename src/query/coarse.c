@@ -1,0 +1,104 @@
+#include "query/coarse.h"
+
+#include "base/interner.h"
+
+bool coarse_profile_suits(const Query *query)
+{
+    for (size_t i = 0; i < query->layout.keys->len; i++) {
+        const Key *key = g_ptr_array_index(query->layout.keys, i);
+        if (key->of_frame && key != symbol_key && key != object_key)
+            return false;
+    }
+    const LoadNeeds *needs = &query->needs;
+    return !query->frames.lines && !(needs->columns & LOCATION_COLUMNS) && !needs->blocks &&
+           !needs->branch_history && needs->counting == COUNT_SAMPLES;
+}
+
+/* Returns the new index of each location. An address without a name is a row of its own, and so stays. */
+static uint32_t *merge_locations(Profile *coarse, const FrameSet *frames)
+{
+    const Profile *whole = frames->profile;
+    g_auto(Interner) inlinings = interner_new(2, 0), places = interner_new(4, 0);
+    GArray *locations = g_array_new(FALSE, FALSE, sizeof(Location));
+    uint32_t *index_of = g_new(uint32_t, whole->location_count);
+    for (uint32_t i = 0; i < whole->location_count; i++) {
+        const Location *location = &whole->locations[i];
+        const FrameRange range = frames_in_stack(frames, i);
+        uint32_t inlining = NO_STACK;
+        for (uint32_t frame = range.first + 1; frame < range.first + range.count; frame++)
+            inlining =
+                intern(&inlinings, (uint64_t[]){inlining, (uintptr_t)frames->frames[frame].inlined}, 2);
+        const uint64_t key[] = {
+            (uintptr_t)location->object, (uintptr_t)location->symbol, location->symbol ? 0 : location->offset,
+            pack_pair(inlining, location->flags & (LOCATION_INFERRED | LOCATION_UNPLACED))};
+        index_of[i] = intern(&places, key, G_N_ELEMENTS(key));
+        if (index_of[i] == locations->len)
+            g_array_append_vals(locations, location, 1);
+    }
+    coarse->location_count = locations->len;
+    coarse->locations = (Location *)(void *)g_array_free(locations, FALSE);
+    return index_of;
+}
+
+static uint32_t *merge_nodes(Profile *coarse, const Profile *whole, const uint32_t *location_of)
+{
+    g_auto(Interner) nodes = interner_new(1, 0);
+    uint32_t *index_of = g_new(uint32_t, whole->node_count);
+    uint64_t keys[INTERNED_AT_ONCE];
+    for (uint32_t first = 0, count; first < whole->node_count; first += count) {
+        count = independent_nodes(whole, first, INTERNED_AT_ONCE);
+        for (uint32_t i = 0; i < count; i++) {
+            const StackNode node = whole->nodes[first + i];
+            keys[i] = pack_pair(node.caller == NO_STACK ? NO_STACK : index_of[node.caller],
+                                location_of[node.location]);
+        }
+        intern_many(&nodes, keys, 1, count, index_of + first);
+    }
+    coarse->node_count = nodes.count;
+    coarse->nodes = g_new(StackNode, nodes.count);
+    for (uint32_t i = 0; i < nodes.count; i++)
+        coarse->nodes[i] = (StackNode){nodes.records[i] >> 32, (uint32_t)nodes.records[i]};
+    return index_of;
+}
+
+static void merge_rows(Profile *coarse, const Profile *whole, const uint32_t *node_of)
+{
+    g_auto(Interner) rows = interner_new(1, 0);
+    GArray *merged = g_array_new(FALSE, FALSE, sizeof(ProfileRow));
+    uint64_t keys[INTERNED_AT_ONCE];
+    uint32_t ids[INTERNED_AT_ONCE] = {0};
+    for (uint32_t first = 0; first < whole->row_count; first += INTERNED_AT_ONCE) {
+        const ProfileRow *from = whole->rows + first;
+        const uint32_t count = MIN(whole->row_count - first, INTERNED_AT_ONCE);
+        for (uint32_t i = 0; i < count; i++)
+            keys[i] = pack_pair(from[i].context, node_of[from[i].stack]);
+        intern_many(&rows, keys, 1, count, ids);
+        for (uint32_t i = 0; i < count; i++) {
+            if (ids[i] == merged->len)
+                g_array_append_vals(merged,
+                                    &(ProfileRow){.context = from[i].context, .stack = (uint32_t)keys[i]}, 1);
+            cost_add(&g_array_index(merged, ProfileRow, ids[i]).cost, from[i].cost);
+        }
+    }
+    coarse->row_count = merged->len;
+    coarse->rows = (ProfileRow *)(void *)g_array_free(merged, FALSE);
+}
+
+Profile *coarse_profile_new(const FrameSet *frames)
+{
+    Profile *coarse = g_memdup2(frames->profile, sizeof *coarse);
+    g_autofree uint32_t *location_of = merge_locations(coarse, frames);
+    g_autofree uint32_t *node_of = merge_nodes(coarse, frames->profile, location_of);
+    merge_rows(coarse, frames->profile, node_of);
+    return coarse;
+}
+
+void coarse_profile_free(Profile *profile)
+{
+    if (!profile)
+        return;
+    g_free(profile->locations);
+    g_free(profile->nodes);
+    g_free(profile->rows);
+    g_free(profile);
+}
