@@ -43,12 +43,18 @@ static void build_graph(void *context, size_t index, unsigned worker)
     graph_list_stacks(graph, graphs->rules.least_period);
 }
 
+static bool has_graph(const CallGraphs *graphs, const TableRow *row)
+{
+    return table_is_leaf(graphs->table, row) &&
+           table_cost(graphs->table, row).period >= graphs->rules.least_period;
+}
+
 static void collect_tails(Table *table, CallGraphs *graphs)
 {
     g_autofree GArray **tails_of_row = g_new0(GArray *, table->rows.count);
     for (uint32_t i = 0; i < graphs->count; i++) {
         const TableRow *row = table_row(table, graphs->entries[i].row);
-        if (table_is_leaf(table, row) && table_cost(table, row).period >= graphs->rules.least_period)
+        if (has_graph(graphs, row))
             graphs->tails[i] = tails_of_row[graphs->entries[i].row] = g_array_new(FALSE, FALSE, sizeof(Tail));
     }
     g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(ChainShare));
@@ -62,6 +68,34 @@ static void collect_tails(Table *table, CallGraphs *graphs)
             if (tails_of_row[share.row] && tail.length)
                 g_array_append_val(tails_of_row[share.row], tail);
         }
+    }
+}
+
+/* For one row, a pass over the paths finds its place in every chain without reading their frames. */
+static void collect_tails_of_one(Table *table, CallGraphs *graphs)
+{
+    const TableRow *row = table_row(table, graphs->entries->row);
+    const Chains *chains = table->chains;
+    const bool callers_first = table->report->query->callers_first;
+    if (!has_graph(graphs, row))
+        return;
+    chains_spell_out(table->chains);
+    g_autofree uint32_t *depths = g_new0(uint32_t, chains->path_count + 1);
+    for (uint32_t id = 0; table->report->query->layout.has_children && id < chains->path_count; id++) {
+        const Path path = chains->paths[id];
+        depths[id] = path.caller == NO_STACK ? 0 : depths[path.caller];
+        if (chains->labels[path.label].frame_class == row->frame_class && !(callers_first && depths[id]))
+            depths[id] = path.depth;
+    }
+    graphs->tails[0] = g_array_new(FALSE, FALSE, sizeof(Tail));
+    for (const Chain *chain = chains->chains; chain < chains->chains + chains->count; chain++) {
+        const bool is_sampled = chain->sampled_class == row->frame_class;
+        if (chain->context_class != row->context_class || !(is_sampled || depths[chain->path]))
+            continue;
+        const uint32_t skipped = callers_first ? depths[chain->path] - 1 : chain->depth - depths[chain->path];
+        const Tail tail =
+            tail_after(&graphs->rules, tail_of_chain(&graphs->rules, chain), is_sampled ? 0 : skipped);
+        g_array_append_val(graphs->tails[0], tail);
     }
 }
 
@@ -85,7 +119,7 @@ CallGraphs *call_graphs_new(Table *table, const OutlineEntry *entries, uint32_t 
     graphs->tails = g_new0(GArray *, graphs->count);
     graphs->built = g_new0(CallGraph *, graphs->count);
     if (graphs->count)
-        collect_tails(table, graphs);
+        (graphs->count == 1 ? collect_tails_of_one : collect_tails)(table, graphs);
     return graphs;
 }
 

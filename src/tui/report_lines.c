@@ -9,10 +9,9 @@ static void free_graph(void *graph)
         call_graph_free(graph);
 }
 
-ReportLines report_lines_new(unsigned jobs)
+ReportLines report_lines_new(void)
 {
-    return (ReportLines){.jobs = jobs,
-                         .lines = g_array_new(FALSE, FALSE, sizeof(ReportLine)),
+    return (ReportLines){.lines = g_array_new(FALSE, FALSE, sizeof(ReportLine)),
                          .graphs = g_hash_table_new_full(NULL, NULL, NULL, free_graph),
                          .hashes = g_ptr_array_new_with_free_func(g_free),
                          .states = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
@@ -182,10 +181,9 @@ static const CallGraph *graph_of(ReportLines *lines, uint32_t entry)
 {
     void *row = GUINT_TO_POINTER(lines->outline.entries[entry].row);
     if (!g_hash_table_contains(lines->graphs, row)) {
-        if (!lines->untaken)
-            lines->untaken = call_graphs_new(lines->table, lines->outline.entries, lines->outline.count,
-                                             lines->mode, lines->jobs);
-        g_hash_table_insert(lines->graphs, row, call_graphs_take(lines->untaken, entry));
+        g_autoptr(CallGraphs) one =
+            call_graphs_new(lines->table, &lines->outline.entries[entry], 1, lines->mode, 1);
+        g_hash_table_insert(lines->graphs, row, call_graphs_take(one, 0));
     }
     return g_hash_table_lookup(lines->graphs, row);
 }
@@ -234,7 +232,7 @@ void report_lines_set(ReportLines *lines, Table *table, const GArray *order, dou
 {
     if (table != lines->table || mode != lines->mode)
         g_hash_table_remove_all(lines->graphs);
-    g_clear_pointer(&lines->untaken, call_graphs_free);
+
     outline_clear(&lines->outline);
     if (table != lines->table)
         forget_hashes(lines, table);

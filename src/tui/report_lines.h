@@ -30,10 +30,8 @@ typedef struct {
     Table *table;
     Outline outline;
     GraphMode mode;
-    unsigned jobs;
     GArray *lines; /* of ReportLine */
 
-    CallGraphs *untaken;
     GHashTable *graphs; /* by row */
 
     GPtrArray *hashes; /* for each key, those of its values; 0 until one is needed */
@@ -44,7 +42,7 @@ typedef struct {
     bool all_open;
 } ReportLines;
 
-ReportLines report_lines_new(unsigned jobs);
+ReportLines report_lines_new(void);
 void report_lines_clear(ReportLines *lines);
 
 /* `table` must stay until the next call; NULL lets go of it. `order` is an array of ReportColumn. */

@@ -253,7 +253,8 @@ static size_t same_group(const ReportView *view, const Answer *answer)
 static bool ask(ReportView *view, const QueryOptions *options, const GArray *zooms, GError **error)
 {
     Answer *answer =
-        explorer_ask(view->view.tui->explorer, &(Question){.options = options, .zooms = zooms}, error);
+        explorer_ask(view->view.tui->explorer,
+                     &(Question){.options = options, .zooms = zooms, .by_function = true}, error);
     if (answer)
         show(view, answer, same_group(view, answer));
     return answer;
@@ -329,7 +330,7 @@ static const ViewKind report_kind = {"perf.hist", report_bindings,          free
 void report_view_open(Tui *tui, Answer *answer)
 {
     ReportView *view = view_open(tui, sizeof *view, &report_kind, write_cell);
-    view->lines = report_lines_new(tui->explorer->jobs);
+    view->lines = report_lines_new();
     view->columns = g_array_new(FALSE, FALSE, sizeof(ViewColumn));
     view->mode = answer->options.graphs.mode;
     show(view, answer, 0);
