@@ -16,7 +16,7 @@ Question annotate_question(const Recording *recording, const QueryOptions *asked
                               .graphs.mode = GRAPH_NONE,
                               .filter = asked->filter};
     const bool has_branches = event_list_fields(&recording->header.events) & PERF_SAMPLE_BRANCH_STACK;
-    return (Question){options, zooms, {.stacks = true, .blocks = has_branches}};
+    return (Question){options, zooms, .also = {.stacks = true, .blocks = has_branches}};
 }
 
 static void open_target(Tui *tui, const Answer *from, AnnotateTarget target)
