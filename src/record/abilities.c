@@ -10,7 +10,7 @@
 
 #define PACKAGES "linux-perf on Debian, linux-tools-$(uname -r) on Ubuntu, or perf elsewhere"
 
-enum { LARGEST_BUFFER_KB = 8 << 10, ALL_BUFFERS_KB = 512 << 10, USUAL_BUFFER_KB = 512 };
+enum { LARGEST_BUFFER_KB = 8 << 10, ALL_BUFFERS_KB = 512 << 10, USUAL_BUFFER_KB = 512, LONGEST_QUOTE = 240 };
 
 static int64_t kernel_setting(const char *name)
 {
@@ -34,7 +34,9 @@ static char *buffer_option(void)
 void explain_refusal(const char *messages, GError **error)
 {
     g_autoptr(GRegex) spaces = g_regex_new("[\\s\\\\_]{3,}|\\s+", G_REGEX_RAW, 0, NULL);
-    g_autofree char *start = g_strndup(messages, 240);
+    const char *usage = strstr(messages, "Usage:");
+    g_autofree char *start =
+        g_strndup(messages, MIN(usage ? usage - messages : LONGEST_QUOTE, LONGEST_QUOTE));
     g_autofree char *said = g_strstrip(g_regex_replace_literal(spaces, start, -1, 0, " ", 0, NULL));
     if (strstr(messages, "not found for kernel"))
         set_error(error, ERROR_NO_RESULT, "perf is not installed for this kernel; install " PACKAGES);

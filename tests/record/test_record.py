@@ -16,7 +16,9 @@ WORK = """
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
-__attribute__((noipa)) void leaf(void) { while (clock() < CLOCKS_PER_SEC / 20) for (volatile int i = 0; i < 99999;) i++; }
+__attribute__((noipa)) void leaf(void) {
+    while (clock() < CLOCKS_PER_SEC / 20) for (volatile int i = 0; i < 99999;) i++;
+}
 __attribute__((noipa)) void deep(void) { volatile char room[12000] = {0}; leaf(); room[0]++; }
 __attribute__((noipa)) void nap(void) { usleep(1000); __asm__(""); }
 int main(int count, char **words) {
@@ -161,11 +163,12 @@ def test_the_printed_command_can_be_pasted(hotlens):
             "lower the sysctl kernel.perf_event_paranoid",
         ),
         ("WARNING: perf not found for kernel 6.8", "linux-tools-"),
-        ("something\nelse", "perf could not record: something else"),
+        ("something\nelse\n\n Usage: perf record", "perf could not record: something else"),
     ],
 )
 def test_a_refusal_names_the_way_out(hotlens, command, refusal, advice):
-    assert advice in hotlens.error(command, "/bin/sh", env=stand_in_perf(hotlens.folder, refusal=refusal))
+    line = hotlens.error(command, "/bin/sh", env=stand_in_perf(hotlens.folder, refusal=refusal))
+    assert advice in line and "Usage" not in line
 
 
 @pytest.mark.parametrize("command", ["record", "top"])
