@@ -35,20 +35,34 @@ static Value pointer_in_base(const VariablePlace *place, const RegisterLayout *r
     return is_object ? value_pointing_to(place->type, offset) : ANY_VALUE;
 }
 
+/* A register has its value from the step after the last that wrote it, which may be before DWARF names it. */
+static uint32_t first_with_same_value(const uint32_t *written, uint32_t step, uint16_t number)
+{
+    while (!(written[step] >> number & 1))
+        step--;
+    return step;
+}
+
+static void declare(Declarations *declarations, uint32_t step, Declaration declaration)
+{
+    declaration.next = declarations->first[step];
+    declarations->first[step] = g_array_append_val(declarations->in_registers, declaration)->len;
+}
+
 Declarations declarations_arrange(const FunctionVariables *variables, const FlowGraph *graph,
                                   const Arch *arch)
 {
     Declarations result = {g_new0(uint32_t, graph->step_count),
                            g_array_new(FALSE, FALSE, sizeof(Declaration)),
                            g_array_new(FALSE, FALSE, sizeof(VariablePlace))};
+    g_autofree uint32_t *written = g_new(uint32_t, graph->step_count);
     g_autofree uint32_t *news = g_new(uint32_t, graph->step_count);
-    for (uint32_t i = 0; i < graph->step_count; i++)
-        news[i] = graph->blocks[graph->steps[i].block].first == i
-                      ? UINT32_MAX
-                      : registers_written(&graph->steps[i - 1].lowered, arch->lowering);
-
-    for (uint32_t i = 0; i < graph->step_count; i++)
-        news[i] |= bases_used(&graph->steps[i].lowered);
+    for (uint32_t i = 0; i < graph->step_count; i++) {
+        written[i] = graph->blocks[graph->steps[i].block].first == i
+                         ? UINT32_MAX
+                         : registers_written(&graph->steps[i - 1].lowered, arch->lowering);
+        news[i] = written[i] | bases_used(&graph->steps[i].lowered);
+    }
 
     /* Backwards, so that each step's list is in the order of declaration and inner variables come last. */
     for (size_t i = variables->place_count; i-- > 0;) {
@@ -66,8 +80,14 @@ Declarations declarations_arrange(const FunctionVariables *variables, const Flow
             if (step != first && !(news[step] >> place->base & 1))
                 continue;
             declaration.is_hint |= place->is_for_scope && step != first;
-            declaration.next = result.first[step];
-            result.first[step] = g_array_append_val(result.in_registers, declaration)->len;
+            declare(&result, step, declaration);
+            const uint32_t since = step == first && !declaration.is_hint && !place->is_for_scope
+                                       ? first_with_same_value(written, step, place->base)
+                                       : step;
+            if (since < step)
+                declare(&result, since,
+                        (Declaration){
+                            .pointer = declaration.pointer, .subject = declaration.subject, .is_hint = true});
         }
     }
     return result;

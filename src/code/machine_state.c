@@ -171,16 +171,6 @@ static bool is_canary(const Run *run, Value address)
             (uint64_t)address.offset - (uint64_t)run->facts->fixed->thread_pointer == (uint64_t)offset);
 }
 
-static Value member_at(Value pointer)
-{
-    if (pointer.kind != VALUE_POINTER || !pointer.type->has_pointers)
-        return pointer.kind == VALUE_DISPUTED ? pointer : ANY_VALUE;
-    const Access access = value_locate(pointer, WORD);
-    return access.status == ACCESS_RESOLVED
-               ? value_pointing_to(data_type_target(data_type_pointer_at(access.type, access.offset)), 0)
-               : ANY_VALUE;
-}
-
 static Value reload(const Run *run, Value address)
 {
     const Spill *spill = address.stride ? NULL : spill_at(run->state, address.offset);
@@ -188,7 +178,7 @@ static Value reload(const Run *run, Value address)
     const DataType *indirect = NULL;
     const Value variable = declarations_on_stack(&run->facts->declarations, run->step->address,
                                                  run->state->registers, address, &indirect);
-    const Value declared = indirect ? value_pointing_to(indirect, 0) : member_at(variable);
+    const Value declared = indirect ? value_pointing_to(indirect, 0) : value_loaded_from(variable);
     return declared.kind == VALUE_POINTER ? correct(run, found, declared, false) : found;
 }
 
@@ -209,7 +199,7 @@ static Value load(const Run *run, Value address, uint32_t size)
     if (fixed->lowering->has_locals_below && value_equal(address, run->state->registers[REGISTER_THREAD]))
         return address;
     const FixedSlot *slot = fixed_data_slot(fixed, address);
-    return slot ? fixed_data_content(fixed, slot) : member_at(fixed_data_pointer(fixed, address));
+    return slot ? fixed_data_content(fixed, slot) : value_loaded_from(fixed_data_pointer(fixed, address));
 }
 
 static void store(const Run *run, Value address, const Operation *operation)
@@ -318,7 +308,7 @@ static void call(const Run *run)
     if (module && module->kind == FIXED_MODULE)
         registers[lowering->result] = module->value;
     else if (callee && callee->element && callee->element->size == WORD)
-        registers[lowering->result] = member_at(value_pointing_to(callee->element, 0));
+        registers[lowering->result] = value_loaded_from(value_pointing_to(callee->element, 0));
 }
 
 void machine_state_run(MachineState *state, const FunctionFacts *facts, uint32_t step, Access *access)

@@ -186,6 +186,29 @@ Access value_locate(Value pointer, uint32_t size)
                                                  : (Access){.status = ACCESS_OUTSIDE_TYPE};
 }
 
+/* Whether the pointer at `offset` is an end of a std::vector, as libstdc++ and libc++ name them. */
+static bool bounds_a_vector(const DataType *type, uint64_t offset)
+{
+    static const char *const names[] = {"_M_start", "_M_finish", "__begin_", "__end_", NULL};
+    TypeStep steps[MAX_TYPE_DEPTH];
+    const size_t depth = data_type_path(type, offset, steps);
+    const DataMember *member = depth ? steps[depth - 1].member : NULL;
+    return member && member->name && g_strv_contains(names, member->name);
+}
+
+Value value_loaded_from(Value pointer)
+{
+    if (pointer.kind != VALUE_POINTER || !pointer.type->has_pointers)
+        return pointer.kind == VALUE_DISPUTED ? pointer : ANY_VALUE;
+    const Access access = value_locate(pointer, sizeof(uint64_t));
+    if (access.status != ACCESS_RESOLVED)
+        return ANY_VALUE;
+    Value loaded = value_pointing_to(data_type_target(data_type_pointer_at(access.type, access.offset)), 0);
+    if (loaded.kind == VALUE_POINTER && is_aggregate(loaded.type))
+        loaded.is_in_array |= bounds_a_vector(access.type, access.offset);
+    return loaded;
+}
+
 /* The types that begin where a pointer points, outermost first. Returns how many. */
 static size_t types_beginning_at(Value pointer, const DataType **types)
 {

@@ -70,3 +70,6 @@ bool value_is_specific(Value value);
 
 /* Where `size` bytes at a VALUE_POINTER lie. Sets the status, type, offset and `is_indexed`. */
 Access value_locate(Value pointer, uint32_t size);
+
+/* What a word that is read through `pointer` holds. */
+Value value_loaded_from(Value pointer);

@@ -208,3 +208,27 @@ struct a *first; struct b *second;
 int main(void) { __asm__("test %edi, %edi; je 3f;" JUMP("first", "1") "3:" JUMP("second", "2")); }
 """
     assert_fields(hotlens, compile_program(source, "-O2", "-no-pie", "-fno-pie"), source)
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_the_ends_of_a_vector_have_elements_beside_them(hotlens, compile_program, compiler):
+    source = """#include <vector>
+struct Point { long x, y; };
+struct Path { std::vector<Point> points; };
+// last: Path.points._M_impl._M_finish Point.y
+extern "C" long last(Path &path) { return path.points.back().y; }
+// third: Path.points._M_impl._M_start Point.x
+extern "C" long third(Path &path) { return path.points[2].x; }
+int main() {}
+"""
+    assert_fields(hotlens, compile_program(source, "-O2", compiler=compiler, suffix=".cc"), source)
+
+
+def test_a_register_has_its_type_before_dwarf_names_it(hotlens, compile_program):
+    """clang gives `c` a place only after the store."""
+    source = """struct cell { long key, value; };
+// fill: cell.value
+void fill(struct cell *c, struct cell *end) { while (c < end) (c++)->value = 1; }
+int main(void) { return 0; }
+"""
+    assert_fields(hotlens, compile_program(source, "-Os", compiler="clang"), source)
