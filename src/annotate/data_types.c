@@ -2,8 +2,8 @@
 
 #include "annotate/choice.h"
 #include "annotate/type_advice.h"
+#include "annotate/type_choice.h"
 #include "base/interner.h"
-#include "base/suggest.h"
 #include "perfdata/topology.h"
 #include "query/sample_accesses.h"
 
@@ -195,51 +195,6 @@ static void rank_types(TypeProfile *result, double percent_limit)
         g_array_remove_index(types, types->len - 1);
 }
 
-static const char *without_tag(const char *name)
-{
-    static const char *const tags[] = {"struct ", "union ", "class ", "enum "};
-    for (size_t i = 0; i < G_N_ELEMENTS(tags); i++)
-        if (g_str_has_prefix(name, tags[i]))
-            return name + strlen(tags[i]);
-    return name;
-}
-
-/* Namespaces and template arguments may be left out. */
-static bool name_fits(const char *name, const char *wanted)
-{
-    const size_t length = strlen(wanted);
-    for (const char *start = name; start;) {
-        if (g_str_has_prefix(start, wanted) &&
-            (!start[length] || (start[length] == '<' && g_str_has_suffix(start, ">"))))
-            return true;
-        const char *colons = strstr(start, "::");
-        start = colons && colons < start + strcspn(start, "<") ? colons + 2 : NULL;
-    }
-    return false;
-}
-
-static void offer_spellings(Suggestions *near, const char *name)
-{
-    g_autofree char *bare = g_strndup(name, strcspn(name, "<"));
-    const char *colons = strstr(near->wanted, "::") ? NULL : g_strrstr(bare, "::");
-    suggestions_offer(near, strchr(near->wanted, '<') ? name : colons ? colons + 2 : bare);
-}
-
-static bool keep_named(GArray *types, const char *name, GError **error)
-{
-    g_autofree char *wanted = g_strstrip(g_strdup(name));
-    g_auto(Suggestions) near = {.wanted = without_tag(wanted)};
-    for (guint i = types->len; i-- > 0;) {
-        const char *known = without_tag(g_array_index(types, SampledType, i).type->name);
-        offer_spellings(&near, known);
-        if (!name_fits(known, near.wanted))
-            g_array_remove_index_fast(types, i);
-    }
-    g_autofree char *hint = suggestions_text(&near, "");
-    return types->len || fail(error, "no sample touched a type named '%s'%s", wanted,
-                              *hint ? hint : "; --data-type alone lists the types");
-}
-
 static void sampled_type_clear(void *element)
 {
     SampledType *type = element;
@@ -305,7 +260,7 @@ TypeProfile *type_profile_new(const Selection *selection, const TypeQuery *query
              result->warnings->len ? (char *)result->warnings->pdata[0] : "--type-stat gives the reasons");
         return NULL;
     }
-    if (query->type && !keep_named(result->types, query->type, error))
+    if (query->type && !types_keep_named(result, query->type, error))
         return NULL;
     advise_on_skid(profile, result->warnings);
     rank_types(result, query->type ? 0 : query->percent_limit);

@@ -14,6 +14,7 @@ sources += files(
   'subject.c',
   'tally.c',
   'type_advice.c',
+  'type_choice.c',
   'type_listing.c',
   'type_outline.c',
   'typed_code.c',

@@ -226,3 +226,13 @@ const SortItem *data_reader_index(DataReader *reader, IndexKind kind, size_t *co
     *count = catalog->whole[kind]->len;
     return (void *)catalog->whole[kind]->data;
 }
+
+size_t data_reader_unit_count(const DataReader *reader)
+{
+    return reader->catalog->offsets->len;
+}
+
+bool data_reader_root(DataReader *reader, size_t unit, Dwarf_Die *root)
+{
+    return data_reader_entry(reader, (uint64_t)unit << ENTRY_DISTANCE_BITS, root);
+}

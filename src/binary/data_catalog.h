@@ -56,3 +56,7 @@ typedef enum {
 /* Of the whole binary: by key, and then in the order of the file. Its values are for `data_reader_entry`. */
 const SortItem *data_reader_index(DataReader *reader, IndexKind kind, size_t *count);
 bool data_reader_entry(DataReader *reader, uint64_t value, Dwarf_Die *entry);
+
+/* Of all units, those that `dwz` shares included. An unreadable one has no root. */
+size_t data_reader_unit_count(const DataReader *reader);
+bool data_reader_root(DataReader *reader, size_t unit, Dwarf_Die *root);

@@ -310,3 +310,29 @@ const DataType *variables_unplaced_type(Binary *binary, const char *name)
     }
     return type;
 }
+
+typedef struct {
+    DataReader *reader;
+    const char *name;
+    GPtrArray *types;
+} AliasSearch;
+
+static bool collect_alias(void *context, Dwarf_Die *entry, unsigned depth G_GNUC_UNUSED)
+{
+    AliasSearch *search = context;
+    const int tag = dwarf_tag(entry);
+    if (tag == DW_TAG_typedef && !g_strcmp0(entry_string(entry, DW_AT_name), search->name))
+        g_ptr_array_add(search->types, (void *)type_of_entry(search->reader, entry));
+    return tag == DW_TAG_namespace;
+}
+
+GPtrArray *variables_types_aliased(Binary *binary, const char *name)
+{
+    g_autoptr(DataReader) reader = data_reader_take(binary);
+    AliasSearch search = {reader, name, g_ptr_array_new()};
+    Dwarf_Die root;
+    for (size_t unit = 0; reader && unit < data_reader_unit_count(reader); unit++)
+        if (data_reader_root(reader, unit, &root))
+            entry_walk(&root, collect_alias, &search);
+    return search.types;
+}

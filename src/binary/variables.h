@@ -79,3 +79,6 @@ bool variables_thread_local_at(Binary *binary, uint64_t offset, GlobalVariable *
 /* The type of a variable that DWARF gives no place for, by its symbol's name: one of another library, or on
  * arm64 a thread-local. NULL if there is none, or if namesakes differ. */
 const DataType *variables_unplaced_type(Binary *binary, const char *name);
+
+/* The DataTypes that typedefs of this name stand for, in any unit or namespace. It walks every unit anew. */
+GPtrArray *variables_types_aliased(Binary *binary, const char *name);

@@ -3,7 +3,7 @@
 #include "base/text.h"
 
 /* Unions within unions have exponentially many paths. */
-enum { MAX_VISITS = 4096 };
+enum { MAX_VISITS = 4096, MAX_NAMED_FITS = 3 };
 
 typedef enum { FIT_NONE, FIT_HOLE, FIT_WITHIN, FIT_START, FIT_EXACT } Fit;
 
@@ -11,22 +11,27 @@ typedef struct {
     const Access *access;
     GString *path, *best;
     Fit best_fit;
-    unsigned visits;
+    unsigned visits, fit_count; /* how many fields have the best fit */
 } Search;
 
 static void offer(Search *search, Fit fit)
 {
-    if (fit <= search->best_fit)
-        return;
-    search->best_fit = fit;
-    g_string_assign(search->best, search->path->str);
+    if (fit > search->best_fit) {
+        search->best_fit = fit;
+        search->fit_count = 1;
+        g_string_assign(search->best, search->path->str);
+    } else if (fit == search->best_fit && fit != FIT_HOLE && search->fit_count++ <= MAX_NAMED_FITS) {
+        g_string_append_printf(search->best, "|%s",
+                               search->fit_count > MAX_NAMED_FITS ? "..." : search->path->str);
+    }
 }
 
 /* An instruction touches whole bytes, so it may mean any of the bit fields that it covers. */
 static void offer_bit_fields(Search *search, const DataType *type, uint32_t first, uint64_t end)
 {
-    for (uint32_t i = first + 1;
-         i < type->member_count && type->members[i].bit_size && type->members[i].offset < end; i++)
+    for (uint32_t i = first + 1; type->kind == TYPE_STRUCT && i < type->member_count &&
+                                 type->members[i].bit_size && type->members[i].offset < end;
+         i++)
         if (type->members[i].name)
             g_string_append(g_string_append_c(search->path, '|'), type->members[i].name);
     offer(search, FIT_START);
@@ -51,7 +56,8 @@ static void visit(Search *search, const DataType *type, uint64_t offset)
     const size_t length = path->len;
     for (uint32_t i = 0; i < type->member_count && type->members[i].offset <= offset; i++) {
         const DataMember *member = &type->members[i];
-        if (search->best_fit == FIT_EXACT || search->visits > MAX_VISITS)
+        if ((search->best_fit == FIT_EXACT && search->fit_count > MAX_NAMED_FITS) ||
+            search->visits > MAX_VISITS)
             return;
         if (!member_holds(type, member, offset))
             continue;
@@ -62,6 +68,8 @@ static void visit(Search *search, const DataType *type, uint64_t offset)
         else
             visit(search, member->type, offset - member->offset);
         g_string_truncate(path, length);
+        if (member->bit_size && type->kind == TYPE_STRUCT)
+            return;
     }
 }
 

@@ -15,8 +15,8 @@ static inline bool member_holds(const DataType *type, const DataMember *member, 
 
 /* These append text that is not yet safe for a terminal. */
 
-/* A path such as "items[2].price", or "no field". Of a union's members it takes the first that fits the
- * access best. The access must be resolved. */
+/* A path such as "items[2].price", or "no field". Of a union's members it takes those that fit the
+ * access best, as in "price|note", since nothing tells which was meant. The access must be resolved. */
 void access_append_field(GString *to, const Access *access);
 
 /* The type's name, or why there is none, as in "(stack operation)". */

@@ -19,9 +19,13 @@ struct order {
     struct point path[8];
     long last;
 };
+typedef struct order Order;
+void use_alias(Order *o) {}
 struct counter { long hits, misses; } counters[4];
 struct flags { unsigned char a : 3, b : 5, c; };
 void set_b(struct flags *f) { f->b |= 1; }
+struct boxed { long tag; union { char low; long number; double real; } as; };
+void set_real(struct boxed *b) { b->as.real = 0; }
 struct wide { MANY long hot; };
 NESTED
 void set_id(struct order *o) { o->id = 1; }
@@ -220,6 +224,18 @@ def test_a_type_given_as_the_operand_is_explained_without_blaming_data_files(hot
     assert "table.txt" not in message
 
 
+def test_a_typedef_chooses_the_struct_that_it_stands_for(hotlens, orders):
+    assert lines_of(hotlens, orders, "--data-type=Order") == lines_of(hotlens, orders, "--data-type=order")
+
+
+def test_a_missing_type_is_blamed_on_the_binary_without_dwarf(hotlens, program, compile_program):
+    bare = compile_program(SOURCE, *FLAGS, "-g0", name="bare")
+    recording = recording_of(program, set_hits=1)
+    bare.map_into(recording, PID + 1)
+    recording.sample(PID + 1, bare.at("set_id"))
+    assert "bare has no DWARF; " in hotlens.error("annotate", "-i", recording, "--data-type=order")
+
+
 def test_binary_without_dwarf_is_named(hotlens, compile_program):
     bare = compile_program(SOURCE, *FLAGS, "-g0", name="bare")
     assert "bare has no DWARF; " in hotlens.error(
@@ -302,6 +318,12 @@ def test_report_keys_name_the_field_that_fits_and_its_cache_line(hotlens, orders
 def test_bit_fields_that_share_a_byte_are_named_together(hotlens, program):
     (row,) = hotlens.report(recording_of(program, set_b=1), "-s", "typeoff")
     assert row["Data Type Offset"] == "struct flags +0 (a|b)"
+
+
+@pytest.mark.parametrize(("function", "ending"), [("set_real", "(as.number|as.real)"), ("set_deep", "|...)")])
+def test_union_members_that_fit_equally_are_named_together(hotlens, program, function, ending):
+    (row,) = hotlens.report(recording_of(program, **{function: 1}), "-s", "typeoff")
+    assert row["Data Type Offset"].endswith(ending)
 
 
 def test_hiding_the_sampled_frame_does_not_move_its_access_to_the_caller(hotlens, program):

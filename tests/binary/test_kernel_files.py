@@ -155,3 +155,17 @@ def test_a_headerless_recording_is_named_only_in_its_own_boot(hotlens, compile_p
     names = [name for dso, name in hotlens.samples(data, "dso,symbol") if dso.startswith("[")]
     assert all(name.startswith("0x") for name in names)
     assert "--kallsyms" in hotlens("info", "-i", data).stdout
+
+
+def test_a_vmlinux_gives_the_types_of_parameters_and_globals_wherever_it_was_loaded(hotlens, compile_program):
+    source = """struct page { long flags, count; }; struct zone { long start, free; } zones[8];
+void _text(void) {}
+void put(struct page *p) { p->count = 0; }
+void drain(void) { zones[2].free = 0; }
+"""
+    flags = ("-nostdlib", "-static", "-fno-pie", "-mcmodel=kernel", f"-Wl,-e,_text,-Ttext={KERNEL_START:#x}")
+    vmlinux = compile_program(source, *flags, "-O2", "-fcf-protection=none", name="vmlinux")
+    for name, place in (("put", "struct page +0x8 (count)"), ("drain", "struct zone +0x8 (free)")):
+        recording = kernel_sampled(vmlinux.symbols[name].address - KERNEL_START, build_id=vmlinux.build_id)
+        rows = hotlens.report(recording, "-s", "typeoff", "-k", vmlinux.path)
+        assert [row["Data Type Offset"] for row in rows] == [place]

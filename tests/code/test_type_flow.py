@@ -214,7 +214,7 @@ int main(void) { __asm__("test %edi, %edi; je 3f;" JUMP("first", "1") "3:" JUMP(
 def test_the_ends_of_a_vector_have_elements_beside_them(hotlens, compile_program, compiler):
     source = """#include <vector>
 struct Point { long x, y; };
-struct Path { std::vector<Point> points; };
+struct Path { std::vector<Point> points; } instance;
 // last: Path.points._M_impl._M_finish Point.y
 extern "C" long last(Path &path) { return path.points.back().y; }
 // third: Path.points._M_impl._M_start Point.x
