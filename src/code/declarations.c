@@ -38,7 +38,9 @@ static Value pointer_in_base(const VariablePlace *place, const RegisterLayout *r
 /* A register has its value from the step after the last that wrote it, which may be before DWARF names it. */
 static uint32_t first_with_same_value(const uint32_t *written, uint32_t step, uint16_t number)
 {
-    while (!(written[step] >> number & 1))
+    enum { REACH = 64 }; /* keeps a long block with many variables from taking quadratic time */
+    const uint32_t limit = step > REACH ? step - REACH : 0;
+    while (step > limit && !(written[step] >> number & 1))
         step--;
     return step;
 }
