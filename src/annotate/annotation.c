@@ -6,6 +6,9 @@
 #include "annotate/subject.h"
 #include "base/error.h"
 
+#define MOST 0.5
+#define MUCH_MORE 1.05
+
 typedef struct {
     Annotation *annotation;
     const AnnotationQuery *query;
@@ -169,6 +172,31 @@ static void warn_about_lines(Annotation *annotation)
     }
 }
 
+static void count_incomplete_stacks(Annotation *annotation)
+{
+    const Profile *profile = annotation->profile;
+    annotation->incomplete = g_new0(double, profile->event_count);
+    annotation->samples = g_new0(uint64_t, profile->event_count);
+    if (!profile_has_column(profile, COLUMN_STACK_END))
+        return;
+    for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++) {
+        const uint64_t event = profile_column(profile, row->context, COLUMN_EVENT);
+        annotation->samples[event] += row->cost.samples;
+        if (profile->events[event].has_stacks &&
+            profile_column(profile, row->context, COLUMN_STACK_END) > STACK_COMPLETE)
+            annotation->incomplete[event] += (double)row->cost.samples;
+    }
+    for (uint32_t event = 0; event < profile->event_count; event++)
+        annotation->incomplete[event] /= (double)MAX(annotation->samples[event], 1);
+}
+
+bool annotation_misses_calls(const Annotation *annotation, const Subject *subject, uint32_t event)
+{
+    return annotation->incomplete[event] > MOST &&
+           annotation->incomplete[event] * (double)annotation->samples[event] >
+               MUCH_MORE * (double)subject->costs.inclusive[event].samples;
+}
+
 Annotation *annotate(const Selection *selection, const AnnotationQuery *query, GError **error)
 {
     g_autoptr(Annotation) annotation = g_new0(Annotation, 1);
@@ -190,6 +218,7 @@ Annotation *annotate(const Selection *selection, const AnnotationQuery *query, G
     }
     keep_subjects(annotation, query->max_functions ? query->max_functions : UINT32_MAX);
     annotation_add_branches(annotation);
+    count_incomplete_stacks(annotation);
     warn_about_lines(annotation);
     return g_steal_pointer(&annotation);
 }
@@ -214,6 +243,8 @@ void annotation_free(Annotation *annotation)
     g_free(annotation->self_costs);
     g_free(annotation->inclusive_costs);
     g_free(annotation->callees);
+    g_free(annotation->samples);
+    g_free(annotation->incomplete);
     g_string_chunk_free(annotation->names);
     g_free(annotation);
 }

@@ -108,6 +108,8 @@ typedef struct Annotation {
     uint32_t left_out;             /* functions that the query's limits cut off */
     bool has_branches, has_cycles; /* whether the recording has any for `BranchFigures` */
     bool has_types;
+    uint64_t *samples;   /* for each event, if stacks were loaded */
+    double *incomplete;  /* the share of those whose stack is incomplete */
     GPtrArray *warnings; /* lines for the user: what is left out, and why */
 
     /* What the subjects point into. */
@@ -121,6 +123,10 @@ Annotation *annotate(const Selection *selection, const AnnotationQuery *query, G
 
 /* Finds the data that each instruction touches. */
 void annotation_add_types(Annotation *annotation, const AnnotationQuery *query);
+
+/* Whether most stacks are incomplete, and too many for all to have reached the subject. Its calls then cost
+ * at least what is shown. */
+bool annotation_misses_calls(const Annotation *annotation, const Subject *subject, uint32_t event);
 
 /* The events that the recording has samples of, as an array of uint32_t. */
 GArray *annotation_events(const Annotation *annotation);

@@ -137,17 +137,26 @@ double listing_heat(const Listing *listing, const ListingRow *row)
     return heat;
 }
 
+bool listing_row_calls(const Listing *listing, const ListingRow *row)
+{
+    const Subject *subject = listing->subject;
+    /* Without the code, any line may have a call. */
+    if (row->kind == ROW_LINE)
+        return !subject->instruction_count ||
+               subject_line(subject, &(SourceFrame){NULL, row->file->path, row->number})->has_calls;
+    return row->kind == ROW_INSTRUCTION && instruction_calls(row->instruction);
+}
+
 bool listing_may_cost_more(const Listing *listing, const ListingRow *row, uint32_t event)
 {
     const Subject *subject = listing->subject;
     const ProfileEvent *recorded = &listing->annotation->profile->events[event];
     const double unplaced = (double)subject->unplaced.inclusive[event].period;
     if (!recorded->total.samples || !row->inclusive ||
-        (recorded->has_stacks && unplaced <= MUCH_UNPLACED * (double)subject->costs.inclusive[event].period))
+        (recorded->has_stacks && unplaced <= MUCH_UNPLACED * (double)subject->costs.inclusive[event].period &&
+         !annotation_misses_calls(listing->annotation, subject, event)))
         return false;
-    if (row->kind == ROW_LINE)
-        return subject_line(subject, &(SourceFrame){NULL, row->file->path, row->number})->has_calls;
-    return row->kind == ROW_INSTRUCTION && instruction_calls(row->instruction);
+    return listing_row_calls(listing, row);
 }
 
 bool listing_is_hot(const Listing *listing, const ListingRow *row)

@@ -50,6 +50,7 @@ typedef struct {
     const ListingColumn *sort; /* NULL for the order of the code */
     uint32_t sort_event;
     CostUnit unit;
+    bool unit_is_default;
     bool full_paths, unicode;
     bool omits_cycle_range;
     NameStyle names;
@@ -89,7 +90,11 @@ static inline ListingRowKind listing_counted_kind(const Listing *listing)
 /* The largest share of the subject's cost that the row has of any event, from 0 to 1. */
 double listing_heat(const Listing *listing, const ListingRow *row);
 
-/* Whether the row has a call whose cost is not all known: there are no stacks, or much cost is unplaced. */
+/* Whether a row with costs has, or may have, a call. */
+bool listing_row_calls(const Listing *listing, const ListingRow *row);
+
+/* Whether the row has a call whose cost is not all known: there are no stacks, most are incomplete,
+ * or much cost is unplaced. */
 bool listing_may_cost_more(const Listing *listing, const ListingRow *row, uint32_t event);
 
 /* Whether the row has, or may have, enough cost to be worth a look, or an IPC. */

@@ -124,3 +124,12 @@ void subject_clear(Subject *subject)
     g_free(subject->lines);
     g_free(subject->files);
 }
+
+const char *subject_complaint(const Subject *subject, const AnnotatedFile *file)
+{
+    /* Generated C is not missed beside what it was generated from. */
+    for (uint32_t i = 0; file->source->is_generated && i < subject->file_count; i++)
+        if (!subject->files[i].source->is_generated)
+            return file->source->doubt;
+    return file->source->problem ? file->source->problem : file->source->doubt;
+}

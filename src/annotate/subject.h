@@ -20,3 +20,6 @@ AnnotatedLine *subject_line(const Subject *subject, const SourceFrame *frame);
 AnnotatedFile *subject_file(const Subject *subject, const char *path);
 
 void subject_clear(Subject *subject);
+
+/* What the user should know about the text of one of its files, or NULL. */
+const char *subject_complaint(const Subject *subject, const AnnotatedFile *file);

@@ -39,6 +39,7 @@ static const Arch architectures[] = {
         .decoder = &arm_decoder,
         .system_call = {0x00, 0x00, 0x00, 0xef},
         .system_call_size = 4,
+        .short_system_call = {0x00, 0xdf},
     },
     {
         .name = "ppc64le",

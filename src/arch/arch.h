@@ -12,6 +12,7 @@ typedef struct {
     const Decoder *decoder;                         /* NULL if no library decodes it */
     const Lowering *lowering;                       /* NULL if data types cannot be followed */
     unsigned char system_call[4], system_call_size; /* the instruction's bytes */
+    unsigned char short_system_call[2]; /* the same in Thumb; zeros where there is no second form */
 } Arch;
 
 /* Both return NULL for an architecture without a descriptor. `name` is as uname gives it. */

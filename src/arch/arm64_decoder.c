@@ -64,18 +64,68 @@ static void follow_pages(Capstone *capstone, uint32_t word, uint64_t address, co
     }
 }
 
+/* Capstone 4 knows neither pointer authentication nor branch target identification. */
+static const struct {
+    uint32_t word;
+    unsigned registers; /* how many of the fields at bits 5 and 0 are operands */
+    const char *text;
+} protections[] = {
+    {0xd65f0bff, 0, "retaa"},     {0xd65f0fff, 0, "retab"},     {0xd69f0bff, 0, "eretaa"},
+    {0xd69f0fff, 0, "eretab"},    {0xd61f081f, 1, "braaz"},     {0xd61f0c1f, 1, "brabz"},
+    {0xd63f081f, 1, "blraaz"},    {0xd63f0c1f, 1, "blrabz"},    {0xd71f0800, 2, "braa"},
+    {0xd71f0c00, 2, "brab"},      {0xd73f0800, 2, "blraa"},     {0xd73f0c00, 2, "blrab"},
+    {0xd503211f, 0, "pacia1716"}, {0xd503215f, 0, "pacib1716"}, {0xd503219f, 0, "autia1716"},
+    {0xd50321df, 0, "autib1716"}, {0xd503231f, 0, "paciaz"},    {0xd503233f, 0, "paciasp"},
+    {0xd503235f, 0, "pacibz"},    {0xd503237f, 0, "pacibsp"},   {0xd503239f, 0, "autiaz"},
+    {0xd50323bf, 0, "autiasp"},   {0xd50323df, 0, "autibz"},    {0xd50323ff, 0, "autibsp"},
+    {0xd503241f, 0, "bti"},       {0xd503245f, 0, "bti c"},     {0xd503249f, 0, "bti j"},
+    {0xd50324df, 0, "bti jc"},    {0xd50320ff, 0, "xpaclri"},
+};
+
+static void append_register(GString *text, const char *before, unsigned number, const char *last)
+{
+    g_string_append(text, before);
+    if (number == ZERO_REGISTER)
+        g_string_append(text, last);
+    else
+        g_string_append_printf(text, "x%u", number);
+}
+
+static bool decode_protection(uint32_t word, Decoded *decoded, GString *text)
+{
+    static const uint32_t operand_bits[] = {0, 0x3e0, 0x3ff};
+    for (size_t i = 0; word >> 26 == 0x35 && i < G_N_ELEMENTS(protections); i++) {
+        if ((word & ~operand_bits[protections[i].registers]) != protections[i].word)
+            continue;
+        *decoded = (Decoded){.size = 4};
+        if (!text)
+            return true;
+        decoded->mnemonic_length = (uint8_t)strcspn(g_string_assign(text, protections[i].text)->str, " ");
+        if (protections[i].registers > 0)
+            append_register(text, " ", bit_field(word, 5, 5), "xzr");
+        if (protections[i].registers > 1)
+            append_register(text, ", ", bit_field(word, 0, 5), "sp");
+        return true;
+    }
+    return false;
+}
+
 static bool decode(void *state, Bytes bytes, uint64_t address, Decoded *decoded, GString *text)
 {
     Capstone *capstone = state;
-    if (!capstone_decode(capstone, bytes, address, decoded)) {
+    if (bytes.size < 4)
+        return false;
+    const uint32_t word = load_u32(bytes.data, capstone->swapped);
+    const bool is_protection = decode_protection(word, decoded, text);
+    if (!is_protection && !capstone_decode(capstone, bytes, address, decoded)) {
         capstone->known = 0;
         return false;
     }
-    const uint32_t word = load_u32(bytes.data, capstone->swapped);
     arm64_find_branch(word, address, decoded);
     find_data(capstone, word, address, decoded);
     follow_pages(capstone, word, address, decoded);
-    capstone_write(capstone, decoded, text);
+    if (!is_protection)
+        capstone_write(capstone, decoded, text);
     return true;
 }
 

@@ -53,15 +53,29 @@ void source_file_note(Binary *binary, const char *path, const uint8_t *md5, GArr
     pthread_mutex_unlock(&binary->source_files_lock);
 }
 
+void source_file_note_generated(Binary *binary, const char *path)
+{
+    pthread_mutex_lock(&binary->source_files_lock);
+    entry_of(binary, path)->file.is_generated = true;
+    pthread_mutex_unlock(&binary->source_files_lock);
+}
+
 static void read_source(Entry *entry, Binary *binary, const char *path)
 {
     SourceFile *file = &entry->file;
     entry->texts = g_string_chunk_new(4096);
     g_autoptr(GError) error = NULL;
-    g_autoptr(MappedFile) mapped = locate_source(binary, path, entry->md5, &file->is_newer, &error);
+    bool is_changed;
+    g_autoptr(MappedFile) mapped = locate_source(binary, path, entry->md5, &is_changed, &error);
     if (!mapped) {
         file->problem = g_string_chunk_insert(entry->texts, error->message);
         return;
+    }
+    if (is_changed) {
+        g_autofree char *doubt = g_strdup_printf("%s %s, so its lines may not match", path,
+                                                 entry->md5 ? "has changed since the binary was built"
+                                                            : "is newer than the binary");
+        file->doubt = g_string_chunk_insert(entry->texts, doubt);
     }
     GPtrArray *lines = source_text_lines(mapped->bytes, entry->texts);
     file->line_count = lines->len;

@@ -174,6 +174,8 @@ static void note_files(Binary *binary, DebugUnit *unit, const LineTable *table,
             source_file_note(binary, path, md5, generated_code_sections(generated, unit, path));
         else if (path && md5)
             source_file_note(binary, path, md5, NULL);
+        if (path && generated && !generated_code_is_origin(path) && !binary->search->keeps_generated_lines)
+            source_file_note_generated(binary, path);
     }
 }
 

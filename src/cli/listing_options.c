@@ -66,6 +66,8 @@ bool listing_settings_settle(const ListingSettings *settings, NameStyle names, L
     *listing = (ListingOptions){.layout = layout,
                                 .folds = settings->folds != SWITCH_OFF,
                                 .unit = settings->sample_counts ? UNIT_SAMPLES : unit,
+                                .unit_is_default = !settings->percent_type && !settings->total_period &&
+                                                   !settings->sample_counts,
                                 .full_paths = settings->full_paths,
                                 .unicode = terminal_has_unicode(),
                                 .names = names};

@@ -116,17 +116,23 @@ static uint32_t add_location(Repair *repair, Location location)
     return repair->profile->location_count + id;
 }
 
+static bool follows_code(const Location *location, const unsigned char *wanted, size_t size)
+{
+    Bytes code;
+    return binary_bytes(location->object->binary, location->address - size, size, &code, NULL) &&
+           memcmp(code.data, wanted, size) == 0;
+}
+
 /* After a fault or an interrupt a thread resumes at the instruction itself, which may happen to follow a
  * system call. Without the kernel's names, the system call is by far the likelier. */
 static bool made_system_call(const Arch *arch, const Location *user, const Location *entry)
 {
-    Bytes code;
     if (!is_interrupted_user_code(user) || (entry->symbol && (g_str_has_prefix(entry->symbol->name, "asm_") ||
                                                               g_str_has_suffix(entry->symbol->name, "_irq"))))
         return false;
-    return binary_bytes(user->object->binary, user->address - arch->system_call_size, arch->system_call_size,
-                        &code, NULL) &&
-           memcmp(code.data, arch->system_call, code.size) == 0;
+    return follows_code(user, arch->system_call, arch->system_call_size) ||
+           (arch->short_system_call[1] &&
+            follows_code(user, arch->short_system_call, sizeof arch->short_system_call));
 }
 
 static Location one_byte_earlier(const Location *location)

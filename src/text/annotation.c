@@ -119,10 +119,24 @@ static void write_rows(Output *output, const Sheet *sheet, bool colour)
     }
 }
 
+/* A total that is chiefly of calls, most of which may be missing, is no base for percentages. */
+static bool has_doubtful_total(const Annotation *annotation, const Subject *subject, const GArray *events)
+{
+    for (size_t i = 0; i < events->len; i++) {
+        const uint32_t event = g_array_index(events, uint32_t, i);
+        if (annotation_misses_calls(annotation, subject, event) &&
+            subject->costs.inclusive[event].samples > 2 * subject->costs.self[event].samples)
+            return true;
+    }
+    return false;
+}
+
 static bool write_listing(Output *output, const Annotation *annotation, const Subject *subject,
                           const GArray *events, const ListingStyle *style, GError **error)
 {
     ListingOptions options = style->listing;
+    if (options.unit_is_default && has_doubtful_total(annotation, subject, events))
+        options.unit = UNIT_GLOBAL_PERIOD;
     options.sort_event = g_array_index(events, uint32_t, 0);
     if (style->sort && !(options.sort = listing_column_find(annotation, style->sort, error)))
         return false;

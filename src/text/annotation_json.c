@@ -138,7 +138,7 @@ static void write_sources(Writer *writer, const Subject *subject)
         json_begin_object(json, NULL);
         json_string(json, "file", file->path);
         json_string(json, "problem", file->source->problem);
-        json_bool(json, "newer", file->source->is_newer);
+        json_bool(json, "newer", file->source->doubt);
         json_begin_array(json, "regions");
         for (uint32_t i = 0; i < file->source->region_count; i++) {
             json_begin_object(json, NULL);
@@ -166,6 +166,10 @@ static void write_subject(Writer *writer, const Subject *subject)
         json_address(json, "address", subject->symbol->start);
     write_costs(writer, &subject->costs);
     write_counts(writer, "unplaced", subject->unplaced.inclusive);
+    json_begin_array(json, "misses_calls");
+    for (uint32_t event = 0; event < writer->annotation->profile->event_count; event++)
+        json_bool(json, NULL, annotation_misses_calls(writer->annotation, subject, event));
+    json_end_array(json);
     if (subject->branches.ipc > 0) {
         json_double(json, "ipc", subject->branches.ipc);
         json_double(json, "ipc_coverage", subject->branches.coverage);

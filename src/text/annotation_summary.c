@@ -1,6 +1,7 @@
 #include "text/annotation_summary.h"
 
 #include "annotate/choice.h"
+#include "annotate/subject.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -14,6 +15,14 @@ static void append_share(GString *to, const char *title, Cost cost, Cost base)
     g_string_append(to, title);
     text_append_percent(to, cost.period, base.period);
     g_string_append_printf(to, "%% (%" PRIu64 " sample%s)", cost.samples, cost.samples == 1 ? "" : "s");
+}
+
+static bool may_call(const Subject *subject)
+{
+    for (uint32_t i = 0; i < subject->instruction_count; i++)
+        if (instruction_calls(&subject->instructions[i]))
+            return true;
+    return !subject->instruction_count;
 }
 
 static void append_heading(GString *to, const Listing *listing, const GArray *events)
@@ -33,6 +42,12 @@ static void append_heading(GString *to, const Listing *listing, const GArray *ev
             append_share(to, ", inclusive ", subject->costs.inclusive[index], base);
         else
             g_string_append(to, "; no stacks, so the cost of calls is unknown (use perf record -g)");
+        if (annotation_misses_calls(listing->annotation, subject, index) && may_call(subject))
+            g_string_append_printf(
+                to,
+                "\n# %.1f%% of the stacks are incomplete, so calls cost at least what is shown, "
+                "and the hottest may be missing.",
+                100 * listing->annotation->incomplete[index]);
     }
     if (subject->branches.ipc > 0)
         g_string_append_printf(to, "\n# IPC %.2f, known for %.1f%% of the instructions",
@@ -49,28 +64,29 @@ static void append_problems(GString *to, const Subject *subject)
     for (int pass = 0; pass < 2; pass++) {
         for (const AnnotatedFile *file = subject->files; file < subject->files + subject->file_count;
              file++) {
-            if ((file->path == subject->file) == pass || !(file->source->problem || file->source->is_newer) ||
-                count++ >= FEW_PROBLEMS)
+            const char *complaint = subject_complaint(subject, file);
+            if ((file->path == subject->file) == pass || !complaint || count++ >= FEW_PROBLEMS)
                 continue;
-            text_append_printable(g_string_append(to, "# "),
-                                  file->source->problem ? file->source->problem : file->path);
-            g_string_append(to, file->source->problem
-                                    ? "\n"
-                                    : " is newer than the binary, so its lines may not match.\n");
+            text_append_printable(g_string_append(to, "# "), complaint);
+            g_string_append_c(to, '\n');
         }
     }
     if (count > FEW_PROBLEMS)
-        g_string_append_printf(to, "# Of the other source files, %u are missing or newer too.\n",
+        g_string_append_printf(to, "# Of the other source files, %u are missing or changed too.\n",
                                count - FEW_PROBLEMS);
 }
 
 /* These stay inclusive without stacks, since a line still has the cost of what is inlined there. */
-static void begin_total(GString *to, const Listing *listing, const GArray *events, const Cost *costs)
+static void begin_total(GString *to, const Listing *listing, const GArray *events, const Cost *costs,
+                        bool has_calls)
 {
     g_autoptr(GString) cell = g_string_new(NULL);
     g_string_append_c(to, '#');
     for (size_t i = 0; i < events->len; i++) {
-        listing_append_cost(g_string_truncate(cell, 0), listing, costs, g_array_index(events, uint32_t, i));
+        const uint32_t event = g_array_index(events, uint32_t, i);
+        const bool is_least = has_calls && costs[event].samples &&
+                              annotation_misses_calls(listing->annotation, listing->subject, event);
+        listing_append_cost(g_string_assign(cell, is_least ? ">=" : ""), listing, costs, event);
         g_string_append_printf(to, " %*s", COST_WIDTH, cell->str);
     }
     g_string_append(to, "  ");
@@ -99,7 +115,7 @@ static void append_hottest_lines(GString *to, const Listing *listing, const GArr
         if (!shown++)
             g_string_append_printf(to, "#\n# Hottest lines, %s:\n",
                                    has_stacks ? "inclusive" : "with inlined code but without calls");
-        begin_total(to, listing, events, row->inclusive);
+        begin_total(to, listing, events, row->inclusive, listing_row_calls(listing, row));
         listing_append_reference(to, listing, row->file->path, row->number);
         listing_append_source(g_string_truncate(text, 0), row->file, row->number);
         g_string_append_printf(to, "%s%s\n", text->len ? "  " : "", text->str + strspn(text->str, " "));
@@ -114,7 +130,7 @@ static void append_regions(GString *to, const Listing *listing, const GArray *ev
         for (uint32_t i = 0; i < file->source->region_count; i++) {
             if (!has_samples(listing->annotation->profile, file->regions[i].inclusive))
                 continue;
-            begin_total(g_string_append(to, title), listing, events, file->regions[i].inclusive);
+            begin_total(g_string_append(to, title), listing, events, file->regions[i].inclusive, true);
             text_append_printable(to, file->source->regions[i].name);
             g_string_append_printf(to, " (%s)\n", file->source->regions[i].kind);
             title = "";

@@ -375,10 +375,8 @@ static void tell_problems(const AnnotateView *view)
     const AnnotatedFile *file = subject_file(subject, subject->file);
     if (view->annotation->warnings->len)
         tui_notice(tui, "%s", (const char *)g_ptr_array_index(view->annotation->warnings, 0));
-    else if (file && file->source->problem)
-        tui_notice(tui, "%s", file->source->problem);
-    else if (file && file->source->is_newer)
-        tui_notice(tui, "The source is newer than the binary, so its lines may not match");
+    else if (file && subject_complaint(subject, file))
+        tui_notice(tui, "%s", subject_complaint(subject, file));
 }
 
 static void inherit(AnnotateView *view, const AnnotateView *caller)

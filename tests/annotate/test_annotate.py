@@ -125,6 +125,17 @@ def test_kernel_time_goes_to_the_system_call(hotlens, program):
     assert costs(function, "inclusive") == {call.address: [7], after: [1]}
 
 
+def test_a_page_fault_goes_to_the_faulting_instruction_even_after_a_system_call(hotlens, program):
+    (call,) = (row for row in program.instructions("enter_kernel") if row.text == "syscall")
+    first, after = program.instructions("enter_kernel")[0].address, call.address + call.size
+    recording = recording_of(program)
+    recording.ksymbol(KERNEL_START, 0x200, "asm_exc_page_fault")
+    recording.sample(PID, KERNEL_START + 0x100, callers=[program.bias + first], count=3)
+    recording.sample(PID, KERNEL_START + 0x100, callers=[program.bias + after], count=7)
+    (function,) = annotated(hotlens, recording, "enter_kernel")
+    assert costs(function, "inclusive") == {first: [3], after: [7]}
+
+
 def test_a_function_without_samples_has_the_instructions_of_objdump(hotlens, program, recording):
     (function,) = annotated(hotlens, recording, "unused")
     expected = [

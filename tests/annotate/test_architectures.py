@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import Recording
+from support import KERNEL_START, Recording
 from support.programs import output_of
 
 PID = 100
@@ -121,3 +121,54 @@ def test_instruction_boundaries_are_objdumps_over_all_of_libc(hotlens, compile_p
 def test_a_word_that_is_no_arm64_instruction_is_shown_as_bytes(hotlens, compile_program):
     program = cross_compiled(compile_program, "arm64", 'void _start(void) { __asm__(".inst 0xffffffff"); }')
     assert [row["text"] for row in start_of(hotlens, program)] == [".byte 0xff,0xff,0xff,0xff", "ret"]
+
+
+PROTECTIONS = {
+    "return": ["retaa", "retab", "eretaa", "eretab"],
+    "jump": ["braa x1, x2", "brab x30, sp", "braaz x16", "brabz xzr"],
+    "call": ["blraa x8, x17", "blrab x0, sp", "blraaz x3", "blrabz x9"],
+    None: [
+        *(verb + key + rest for verb in ("paci", "auti") for key in "ab" for rest in ("sp", "z", "1716")),
+        *("bti", "bti c", "bti j", "bti jc", "xpaclri"),
+    ],
+}
+
+
+def assembled(compile_program, target, code):
+    source = f".globl _start\n.type _start, %function\n_start:\n{code}\n.size _start, . - _start\n"
+    return cross_compiled(compile_program, target, source, ".s")
+
+
+def test_authenticated_branches_have_their_names_and_kinds(hotlens, compile_program):
+    expected = [(text, kind) for kind, texts in PROTECTIONS.items() for text in texts]
+    program = assembled(compile_program, "arm64", "\n".join([".arch armv8.5-a+pauth", *dict(expected)]))
+    assert [(row["text"], row.get("kind")) for row in start_of(hotlens, program)] == expected
+
+
+@pytest.mark.parametrize(("target", "size"), [("arm", 4), ("thumb", 2)])
+def test_kernel_time_goes_to_arms_system_call(hotlens, compile_program, target, size):
+    source = 'void _start(void) { __asm__("nop; svc #0; nop"); }'
+    program = cross_compiled(compile_program, target, source)
+    call = int(re.search(r"(\w+):.*\tsvc", output_of("llvm-objdump", "-d", program.path))[1], 16)
+    recording = Recording(arch="armv7l")
+    program.map_into(recording, PID)
+    recording.kernel()
+    recording.sample(PID, KERNEL_START + 0x100, callers=[call + size], count=7)
+    rows = instructions(hotlens, recording, "_start")
+    assert [(row.get("kind"), row["inclusive"]) for row in rows if row["inclusive"][0]] == [
+        ("system call", [7])
+    ]
+
+
+def test_gnu_objdump_is_read_too(hotlens, compile_program):
+    """The Intel MCU is not built in, and the host's objdump knows it."""
+    program = assembled(compile_program, "i386", "nop; movl $1, 0x11223344(%eax,%ebx); ret")
+    image = bytearray(program.path.read_bytes())
+    image[18] = 6  # EM_IAMCU
+    program.path.write_bytes(image)
+    rows = start_of(hotlens, program, "--objdump", "objdump")
+    assert [(int(row["address"], 16) - program.at("_start"), row["text"]) for row in rows] == [
+        (0, "nop"),
+        (1, "movl $0x1,0x11223344(%eax,%ebx,1)"),
+        (12, "ret"),
+    ]

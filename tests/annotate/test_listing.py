@@ -66,7 +66,7 @@ def recording(program, inlined):
     recording = recording_of(program)
     recording.sample(PID, program.bias + inlined, callers=[], count=2, period=30)
     recording.sample(PID, program.at("leaf", 4), callers=program.returns("outer")[:1], count=6, period=10)
-    recording.sample(PID, program.at("lengthy", 4), callers=[], count=2, period=40)
+    recording.sample(PID, program.at("lengthy", 4), callers=program.returns("_start"), count=2, period=40)
     return recording
 
 
@@ -308,3 +308,30 @@ def test_source_that_is_newer_or_missing_is_flagged(hotlens, compile_program):
     assert str(source) in text
     assert "[prog.c:5]" in text
     assert "push" in text
+
+
+def test_source_that_is_unlike_its_checksum_has_changed(hotlens, compile_program):
+    program = compile_program(SOURCE, "-gdwarf-5", compiler="clang")
+    recording, source = recording_of(program), program.path.with_suffix(".c")
+    recording.sample(PID, program.at("leaf"))
+    source.write_text("\n" + SOURCE)
+    os.utime(source, (0, 0))
+    assert "prog.c has changed since the binary was built" in hotlens("annotate", "-i", recording).stdout
+
+
+@pytest.mark.parametrize("name", ["outer", "prog.c"])
+@pytest.mark.parametrize("strays", [0, 98])
+def test_calls_cost_at_least_this_where_most_stacks_stop_short(hotlens, program, name, strays):
+    recording = recording_of(program)
+    recording.sample(PID, program.at("leaf", 4), callers=program.returns("outer")[:1], count=2)
+    recording.sample(PID, 0x1234, callers=[], count=strays)
+    text = hotlens("annotate", "-i", recording, name, "-n", "--layout=source").stdout
+    assert functions(hotlens, recording, name)[0]["misses_calls"] == [bool(strays)]
+    mark = ">=" if strays else ""
+    assert ("calls cost at least" in text) == bool(strays)
+    assert re.search(rf"^# +{mark}2 +prog.c:9 ", text, re.M)
+    assert re.search(rf"^ +{mark}2 +9 +leaf", text, re.M)
+    share = ">=2.00" if strays else "100.00"
+    assert f" {share}  prog.c:9 " in hotlens("annotate", "-i", recording, name).stdout
+    local = hotlens("annotate", "-i", recording, name, "--percent-type=local-period").stdout
+    assert "100.00  prog.c:9 " in local

@@ -163,3 +163,12 @@ def test_a_parsers_skeleton_is_not_charged_to_an_action(hotlens, compile_program
     )
     recording = sampled(program, program.calls("main")[1].address)
     assert "prog.c:6" in hotlens("report", "-i", recording, "-s", "srcline").stdout
+
+
+def test_the_deleted_c_is_missed_only_when_it_is_asked_for(hotlens, tmp_path):
+    program, _ = build(tmp_path, "-x")
+    annotate = ("annotate", "-i", sampled(program, string_call(program)), "DAY-BOOK")
+    assert "not found" not in hotlens(*annotate).stdout
+    assert "ledger.c was not found" in hotlens(*annotate, "--generated-lines").stdout
+    (tmp_path / "ledger.cob").unlink()
+    assert "ledger.cob was not found" in hotlens(*annotate).stdout
