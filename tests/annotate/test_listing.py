@@ -331,7 +331,8 @@ def test_calls_cost_at_least_this_where_most_stacks_stop_short(hotlens, program,
     assert ("calls cost at least" in text) == bool(strays)
     assert re.search(rf"^# +{mark}2 +prog.c:9 ", text, re.M)
     assert re.search(rf"^ +{mark}2 +9 +leaf", text, re.M)
-    share = ">=2.00" if strays else "100.00"
+    # The file has `leaf` too, so its total is of its own samples, and stays the base.
+    share = ">=2.00" if strays and name == "outer" else mark + "100.00"
     assert f" {share}  prog.c:9 " in hotlens("annotate", "-i", recording, name).stdout
     local = hotlens("annotate", "-i", recording, name, "--percent-type=local-period").stdout
     assert "100.00  prog.c:9 " in local
