@@ -131,6 +131,8 @@ static bool is_newer(const MappedFile *source, const ElfImage *image)
     if (!image || !image->file)
         return false;
     const struct timespec a = source->status.st_mtim, b = image->file->status.st_mtim;
+    if (b.tv_sec == 0) /* not known, as for a binary from an archive */
+        return false;
     return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
 }
 
