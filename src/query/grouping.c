@@ -16,17 +16,29 @@ static void classify_contexts(Grouping *grouping, const KeyScope *scope, uint64_
     }
 }
 
+static void join_class(Grouping *grouping, uint32_t frame, uint32_t frame_class)
+{
+    const Frame *frames = grouping->frames->frames;
+    grouping->class_of_frame[frame] = frame_class;
+    if (frame_class == grouping->frame_of_class->len)
+        g_array_append_val(grouping->frame_of_class, frame);
+    uint32_t *lowest = &g_array_index(grouping->frame_of_class, uint32_t, frame_class);
+    if (frames[frame].location->address < frames[*lowest].location->address)
+        *lowest = frame;
+}
+
 static void classify_frames(Grouping *grouping, const KeyScope *scope, uint64_t *ids)
 {
     const FrameSet *frames = grouping->frames;
     grouping->class_of_frame = g_new(uint32_t, frames->count);
+    grouping->frame_of_class = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t frame = 0; frame < frames->count; frame++) {
         size_t count = 0;
         for (ValueSet *set = grouping->values; set < grouping->values + grouping->key_count; set++)
             if (set->key->of_frame)
                 ids[count++] =
                     value_set_add(set, set->key->of_frame(set->key, scope, &frames->frames[frame]));
-        grouping->class_of_frame[frame] = intern(&grouping->frame_classes, ids, count);
+        join_class(grouping, frame, intern(&grouping->frame_classes, ids, count));
     }
 }
 
@@ -59,12 +71,7 @@ Grouping *grouping_new(const Selection *selection, KeyList keys)
 
 const Frame *grouping_frame(const Grouping *grouping, uint32_t frame_class)
 {
-    const Frame *frames = grouping->frames->frames, *found = NULL;
-    for (uint32_t i = 0; i < grouping->frames->count; i++)
-        if (grouping->class_of_frame[i] == frame_class &&
-            (!found || frames[i].location->address < found->location->address))
-            found = &frames[i];
-    return found;
+    return &grouping->frames->frames[g_array_index(grouping->frame_of_class, uint32_t, frame_class)];
 }
 
 void grouping_free(Grouping *grouping)
@@ -76,6 +83,7 @@ void grouping_free(Grouping *grouping)
     interner_clear(&grouping->context_classes);
     interner_clear(&grouping->frame_classes);
     g_string_chunk_free(grouping->texts);
+    g_array_unref(grouping->frame_of_class);
     g_free(grouping->values);
     g_free(grouping->slots);
     g_free(grouping->class_of_context);

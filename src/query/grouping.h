@@ -21,13 +21,14 @@ typedef struct {
     /* A class is the value ids of its kind's keys, a word each. */
     Interner context_classes, frame_classes;
     uint32_t *class_of_context, *class_of_frame;
+    GArray *frame_of_class;
 } Grouping;
 
 Grouping *grouping_new(const Selection *selection, KeyList keys);
 void grouping_free(Grouping *grouping);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grouping, grouping_free)
 
-/* One of the frames in a class: the one at the lowest address. It looks through them all. */
+/* One of the frames in a class: the one at the lowest address.  */
 const Frame *grouping_frame(const Grouping *grouping, uint32_t frame_class);
 
 /* The id of a key's value, within `values[key]`. */
