@@ -5,6 +5,7 @@
 #include "annotate/sites.h"
 #include "annotate/subject.h"
 #include "base/error.h"
+#include "base/parallel.h"
 
 #define MOST 0.5
 #define MUCH_MORE 1.05
@@ -64,7 +65,7 @@ static GArray *find_candidates(const Selection *selection, const AnnotationQuery
                        : functions_with_self_cost(selection, error);
 }
 
-static bool add_functions(Annotation *annotation, const AnnotationQuery *query, const GArray *candidates,
+static void add_functions(Annotation *annotation, const AnnotationQuery *query, const GArray *candidates,
                           GError **error)
 {
     /* Namesakes are ordered by inclusive cost, which is known only once all of them are annotated. */
@@ -85,7 +86,24 @@ static bool add_functions(Annotation *annotation, const AnnotationQuery *query, 
     if (!annotation->subject_count)
         g_propagate_error(error, g_steal_pointer(&gathering.failure));
     g_clear_error(&gathering.failure);
-    return annotation->subject_count;
+}
+
+typedef struct {
+    Annotation *annotation;
+    const AnnotationQuery *query;
+    const GArray *candidates;
+    GError **error;
+} Start;
+
+/* Inflating a binary's debug information takes as long as disassembling, so the two run side by side. */
+static void start_part(void *context, size_t index, unsigned worker)
+{
+    const Start *start = context;
+    const Candidate *first = &g_array_index(start->candidates, Candidate, 0);
+    if (index == 0)
+        add_functions(start->annotation, start->query, start->candidates, start->error);
+    else
+        has_lines(&(Subject){.object = first->object, .symbol = first->symbol}, start->query);
 }
 
 static GArray *find_hosts(Annotation *annotation, const AnnotationQuery *query)
@@ -133,7 +151,8 @@ static GArray *find_sites(Annotation *annotation, const AnnotationQuery *query, 
                   query->name);
         return NULL;
     }
-    return add_functions(annotation, query, candidates, error) ? sites_in_functions(annotation, query) : NULL;
+    parallel_for(query->jobs, 2, start_part, &(Start){annotation, query, candidates, error});
+    return annotation->subject_count ? sites_in_functions(annotation, query) : NULL;
 }
 
 static int compare_inclusive(const void *left, const void *right, void *profile)

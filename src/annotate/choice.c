@@ -53,19 +53,20 @@ static uint64_t group_of(const Location *location, Grouping grouping)
     return grouping == NAMELESS_BY_BINARY && location->symbol ? 0 : (uintptr_t)location->object->binary;
 }
 
-static Interner sum_self_costs(const Profile *profile, Grouping grouping)
+/* `only` is a symbol to the exclusion of all others, or NULL. */
+static Interner sum_self_costs(const Profile *profile, Grouping grouping, const Symbol *only)
 {
     Interner sums = interner_new(1, sizeof(Sum) - sizeof(uint64_t) + profile->event_count * sizeof(Cost));
     g_autofree uint32_t *sum_of = g_new(uint32_t, profile->location_count);
     for (uint32_t i = 0; i < profile->location_count; i++) {
         const Location *location = &profile->locations[i];
-        const uint64_t key = group_of(location, grouping);
+        const uint64_t key = only && location->symbol != only ? 0 : group_of(location, grouping);
         sum_of[i] = intern(&sums, &key, 1);
         Sum *sum = interner_record(&sums, sum_of[i]);
         sum->symbol = grouping == BY_SYMBOL ? location->symbol : NULL;
         /* A binary may be mapped under several names, and the order of locations must not choose. */
         if (!sum->object ||
-            (sum->object != location->object && strcmp(location->object->name, sum->object->name) < 0))
+            (key && sum->object != location->object && strcmp(location->object->name, sum->object->name) < 0))
             sum->object = location->object;
     }
     for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++) {
@@ -88,9 +89,9 @@ static int compare_candidates(const void *left, const void *right)
 }
 
 /* Everything that is on some stack, hottest first. Binaries are Candidates without a symbol. */
-static GArray *rank(const Profile *profile, Grouping grouping)
+static GArray *rank_only(const Profile *profile, Grouping grouping, const Symbol *only)
 {
-    g_auto(Interner) sums = sum_self_costs(profile, grouping);
+    g_auto(Interner) sums = sum_self_costs(profile, grouping, only);
     GArray *ranked = g_array_new(FALSE, FALSE, sizeof(Candidate));
     for (uint32_t id = 0; id < sums.count; id++) {
         const Sum *sum = interner_record(&sums, id);
@@ -100,6 +101,11 @@ static GArray *rank(const Profile *profile, Grouping grouping)
     }
     g_array_sort(ranked, compare_candidates);
     return ranked;
+}
+
+static GArray *rank(const Profile *profile, Grouping grouping)
+{
+    return rank_only(profile, grouping, NULL);
 }
 
 /* A function that cannot be found may be in a binary that is missing or stripped. Returns " (why)" or "". */
@@ -252,7 +258,8 @@ static void explain_no_match(const Profile *profile, const GArray *binaries, con
 
 static void add_self_costs(const Profile *profile, GArray *functions)
 {
-    g_autoptr(GArray) ranked = rank(profile, BY_SYMBOL);
+    const Symbol *only = functions->len == 1 ? g_array_index(functions, Candidate, 0).symbol : NULL;
+    g_autoptr(GArray) ranked = rank_only(profile, BY_SYMBOL, only);
     g_autoptr(GHashTable) by_symbol = g_hash_table_new(NULL, NULL);
     for (Candidate *function = (Candidate *)functions->data;
          function < (Candidate *)functions->data + functions->len; function++)

@@ -104,6 +104,7 @@ ParseResult input_parse(Input *input, const CommandSyntax *syntax, char **argume
         g_propagate_error(error, g_steal_pointer(&fault));
         return PARSE_FAILED;
     }
+    input->jobs = MIN(input->jobs ? input->jobs : parallel_processors(), MAX_JOBS);
     settle_paths(input);
     return terminal_check(&input->terminal, error) ? PARSED : PARSE_FAILED;
 }
@@ -172,7 +173,6 @@ void input_warn(const Input *input)
 
 bool input_prepare(Input *input, GError **error)
 {
-    input->jobs = MIN(input->jobs ? input->jobs : parallel_processors(), MAX_JOBS);
     return check_search(&input->search, error);
 }
 

@@ -31,7 +31,7 @@ void cold_parts_free(ColdParts *parts)
 /* Returns NAME for NAME.cold and NAME.cold.N, and else NULL. */
 static char *owner_name(const char *name)
 {
-    const char *suffix = strstr(name, ".cold");
+    const char *dot = strchr(name, '.'), *suffix = dot ? strstr(dot, ".cold") : NULL;
     if (!suffix)
         return NULL;
     const char *rest = suffix + strlen(".cold");

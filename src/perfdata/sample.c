@@ -2,13 +2,6 @@
 
 #include "perfdata/counters.h"
 
-/* Those that come before `counters`, in a record and in a Sample. Most recordings have no others. */
-enum {
-    EARLY_FIELDS = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-                   PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
-                   PERF_SAMPLE_PERIOD
-};
-
 static unsigned count_fields(uint64_t fields)
 {
     unsigned count = 0;
@@ -114,10 +107,7 @@ bool sample_read(SampleReader *reader, const Record *record, Sample *sample)
         cursor_u32(&body);
     }
     sample->period = type & PERF_SAMPLE_PERIOD ? cursor_u64(&body) : event->period;
-    if (type & ~(uint64_t)EARLY_FIELDS)
-        read_later_fields(&body, event, sample);
-    else
-        memset(&sample->counters, 0, sizeof *sample - offsetof(Sample, counters));
+    read_later_fields(&body, event, sample);
     return !body.overrun;
 }
 

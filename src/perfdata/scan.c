@@ -126,6 +126,24 @@ static Batch begin_batch(const Scan *scan, const uint8_t *start, DataFile *compr
     return (Batch){{start, 0}, scan->position, scan->recording->growths->len, compressed_in};
 }
 
+/* Nearly all records are samples that the scan has only to step over, which this does in registers. */
+static size_t pass_samples(Scan *scan, Cursor *cursor, size_t most)
+{
+    Cursor rest = *cursor;
+    const uint8_t *end = rest.at;
+    uint64_t count = 0;
+    for (Record record; (size_t)(end - cursor->at) < most && record_next(&rest, &record) &&
+                        record.type == PERF_RECORD_SAMPLE;
+         count++)
+        end = rest.at;
+    const size_t size = end - cursor->at;
+    cursor->at = end;
+    scan->recording->sample_records += count;
+    scan->recording->record_counts[PERF_RECORD_SAMPLE] += count;
+    scan->position += size;
+    return size;
+}
+
 /* A batch ends when it is large enough, and at any data between records. */
 static bool scan_batch(Scan *scan, DataFile *file, Cursor *cursor, GError **error)
 {
@@ -145,6 +163,9 @@ static bool scan_batch(Scan *scan, DataFile *file, Cursor *cursor, GError **erro
             scan_kernel_record(scan, &record);
         else if (!scan_perf_record(scan, file, &record, cursor, error))
             return false;
+        if (record.type == PERF_RECORD_SAMPLE && !scan->reads_counters)
+            batch.records.size +=
+                pass_samples(scan, cursor, BATCH_SIZE - MIN(batch.records.size, BATCH_SIZE));
     }
     if (cursor->overrun)
         note_early_end(scan, file, cursor->end, false);

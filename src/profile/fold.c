@@ -136,7 +136,7 @@ static uint64_t column_value(Folder *folder, const Sample *sample, Column column
     }
 }
 
-static uint32_t intern_context(Folder *folder, const Sample *sample)
+static inline uint32_t intern_context(Folder *folder, const Sample *sample)
 {
     const FoldPlan *plan = folder->plan;
     bool changed = !folder->contexts.count;
@@ -173,9 +173,16 @@ static uint32_t intern_callers(Folder *folder)
 }
 
 typedef struct {
-    Place sampled;
-    uint32_t caller;
+    uint64_t sampled[PLACE_WORDS];
+    uint64_t caller;
 } Stack;
+
+static inline Stack stack_of(Place sampled, uint32_t caller)
+{
+    Stack stack = {.caller = caller};
+    place_to_key(sampled, stack.sampled);
+    return stack;
+}
 
 static Stack intern_stack(Folder *folder, const Sample *sample)
 {
@@ -183,12 +190,12 @@ static Stack intern_stack(Folder *folder, const Sample *sample)
     const Place place = locator_resolve(&folder->locator, mode_of_record(sample->misc), sample->ip, 0);
     folder->frames.end = STACK_NOT_RECORDED;
     if (!plan->stacks || !(sample->call_chain.size || sample->registers.size || sample->branches.size))
-        return (Stack){place, NO_STACK};
+        return stack_of(place, NO_STACK);
     folder->frames.depth = 0;
     stack_add_callers(&folder->frames, &folder->locator, sample, plan->arch, plan->recording);
     if (plan->branch_history)
         branch_history_add(&folder->frames, &folder->locator, sample, plan->recording->header.swapped);
-    return (Stack){place, intern_callers(folder)};
+    return stack_of(place, intern_callers(folder));
 }
 
 static void add_waiting(Folder *folder)
@@ -205,10 +212,11 @@ static void add_waiting(Folder *folder)
     waiting->count = 0;
 }
 
-static void add_to_row(Folder *folder, const Sample *sample, Stack stack)
+static inline void add_to_row(Folder *folder, const Sample *sample, Stack stack)
 {
     Waiting *waiting = &folder->waiting;
-    memcpy(waiting->places[waiting->count], &stack.sampled, sizeof(Place));
+    for (size_t i = 0; i < PLACE_WORDS; i++)
+        waiting->places[waiting->count][i] = stack.sampled[i];
     waiting->rows[waiting->count][0] = pack_pair(stack.caller, 0);
     waiting->rows[waiting->count][1] = intern_context(folder, sample);
     waiting->periods[waiting->count] = sample->period;
@@ -222,7 +230,7 @@ static void add_branches(Folder *folder, Sample sample)
     sample.period = 1;
     while (branch_next(&cursor, &folder->branch)) {
         sample.ip = folder->branch.target;
-        add_to_row(folder, &sample, (Stack){locator_resolve_branch(&folder->locator, sample.ip), NO_STACK});
+        add_to_row(folder, &sample, stack_of(locator_resolve_branch(&folder->locator, sample.ip), NO_STACK));
     }
 }
 
@@ -235,7 +243,7 @@ static void add_timed_blocks(Folder *folder, Sample sample)
         sample.period = reader.branch.cycles;
         if (sample.period)
             add_to_row(folder, &sample,
-                       (Stack){locator_resolve_branch(&folder->locator, sample.ip), NO_STACK});
+                       stack_of(locator_resolve_branch(&folder->locator, sample.ip), NO_STACK));
     }
 }
 

@@ -75,10 +75,18 @@ static inline Place locator_resolve_branch(Locator *locator, uint64_t address)
     return locator_resolve(locator, mode, address, 0);
 }
 
+/* Word by word: a copy of the whole would wait for the stores of its small fields. */
+static inline void place_to_key(Place place, uint64_t key[PLACE_WORDS])
+{
+    key[0] = place.offset;
+    key[1] = G_BYTE_ORDER == G_LITTLE_ENDIAN ? pack_pair(place.flags, place.object)
+                                             : pack_pair(place.object, place.flags);
+}
+
 static inline uint32_t locator_intern(Locator *locator, Place place)
 {
     uint64_t key[PLACE_WORDS];
-    memcpy(key, &place, sizeof key);
+    place_to_key(place, key);
     return intern(&locator->places, key, PLACE_WORDS);
 }
 

@@ -161,7 +161,7 @@ Chains *chains_trace(const Grouping *rows, const Grouping *names, uint32_t event
 {
     Chains *chains = g_new0(Chains, 1);
     g_autofree uint32_t *label_of = label_frames(chains, rows, names);
-    g_autofree uint32_t *path_of = g_new(uint32_t, rows->profile->node_count);
+    g_autofree uint32_t *path_of = g_new0(uint32_t, rows->profile->node_count);
     Tracing tracing = {chains, rows->profile, rows->frames, label_of, false, interner_new(1, 0), path_of};
     for (uint32_t i = 0; i < chains->label_count; i++)
         tracing.has_history |= chains->labels[i].branch != 0;

@@ -44,7 +44,7 @@ def test_options_are_taken_or_refused_by_name_as_the_page_says(hotlens):
 def test_options_of_no_effect_leave_the_report_as_it_is(hotlens):
     idle = [row for row in ROWS if re.match(" (no effect|always on)", row[4])]
     words = [word for _, name, argument, *_ in idle for word in (name, argument and "1") if word]
-    assert "--objdump" in words
+    assert "--addr2line" in words
     assert hotlens("report", *words).stdout == hotlens("report").stdout
 
 
