@@ -121,7 +121,7 @@ static inline bool begin_node(Tracing *tracing, uint32_t index, uint64_t *key)
 static void trace_nodes(Tracing *tracing)
 {
     const Profile *profile = tracing->profile;
-    uint64_t keys[INTERNED_AT_ONCE];
+    uint64_t keys[INTERNED_AT_ONCE] = {0};
     uint32_t nodes[INTERNED_AT_ONCE], ids[INTERNED_AT_ONCE] = {0};
     for (uint32_t next = 0; next < profile->node_count;) {
         size_t count = 0;
@@ -139,20 +139,20 @@ static Interner add_up_rows(const Grouping *rows, const uint32_t *path_of, uint3
 {
     const Profile *profile = rows->profile;
     Interner costs = interner_new(2, sizeof(Cost));
-    uint64_t keys[INTERNED_AT_ONCE][2];
+    uint64_t keys[INTERNED_AT_ONCE][2] = {{0}};
     uint32_t ids[INTERNED_AT_ONCE] = {0};
-    const Cost *waiting[INTERNED_AT_ONCE];
+    Cost waiting[INTERNED_AT_ONCE] = {{0}};
     for (const ProfileRow *row = profile->rows, *end = row + profile->row_count; row < end;) {
         size_t count = 0;
         for (; row < end && count < INTERNED_AT_ONCE; row++) {
             keys[count][0] = pack_pair(rows->class_of_context[row->context], path_of[row->stack]);
             keys[count][1] = row_class(rows, profile->nodes[row->stack].location);
-            waiting[count] = &row->cost;
+            waiting[count] = row->cost;
             count += profile_column(profile, row->context, COLUMN_EVENT) == event;
         }
         intern_many(&costs, (const uint64_t *)keys, 2, count, ids);
         for (size_t i = 0; i < count; i++)
-            cost_add(&((PathCost *)interner_record(&costs, ids[i]))->cost, *waiting[i]);
+            cost_add(&((PathCost *)interner_record(&costs, ids[i]))->cost, waiting[i]);
     }
     return costs;
 }

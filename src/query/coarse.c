@@ -44,7 +44,7 @@ static uint32_t *merge_nodes(Profile *coarse, const Profile *whole, const uint32
 {
     g_auto(Interner) nodes = interner_new(1, 0);
     uint32_t *index_of = g_new(uint32_t, whole->node_count);
-    uint64_t keys[INTERNED_AT_ONCE];
+    uint64_t keys[INTERNED_AT_ONCE] = {0};
     for (uint32_t first = 0, count; first < whole->node_count; first += count) {
         count = independent_nodes(whole, first, INTERNED_AT_ONCE);
         for (uint32_t i = 0; i < count; i++) {
@@ -65,7 +65,7 @@ static void merge_rows(Profile *coarse, const Profile *whole, const uint32_t *no
 {
     g_auto(Interner) rows = interner_new(1, 0);
     GArray *merged = g_array_new(FALSE, FALSE, sizeof(ProfileRow));
-    uint64_t keys[INTERNED_AT_ONCE];
+    uint64_t keys[INTERNED_AT_ONCE] = {0};
     uint32_t ids[INTERNED_AT_ONCE] = {0};
     for (uint32_t first = 0; first < whole->row_count; first += INTERNED_AT_ONCE) {
         const ProfileRow *from = whole->rows + first;
