@@ -1,7 +1,9 @@
 #include "cli/commands.h"
 
 #include "cli/input.h"
+#include "profile/naming.h"
 #include "query/trust.h"
+#include "record/keep.h"
 #include "record/perf_process.h"
 #include "record/plan.h"
 #include "text/messages.h"
@@ -32,23 +34,47 @@ static int64_t change_time(const char *path)
                                     : 0;
 }
 
-static bool print_verdict(const char *path, bool quiet, GError **error)
+/* The recording is sound without the copies, so a failure is only a warning. */
+static void keep_sampled_binaries(const Input *input)
+{
+    g_autoptr(GPtrArray) binaries = binaries_in_use(input->profile);
+    g_autoptr(GError) error = NULL;
+    if (keep_binaries(&input->search, binaries, &error))
+        return;
+    g_autofree char *line = g_strdup_printf(
+        "a rebuild will lose this recording's names: %s; set PERF_BUILDID_DIR to another folder, or give -N",
+        error->message);
+    print_message(line);
+}
+
+static void print_verdict(const Input *input, bool quiet)
+{
+    input_warn(input);
+    g_auto(Trust) trust = trust_assess(input->profile, TRUST_BRIEF);
+    g_autofree char *verdict = trust_verdict(&trust);
+    g_autofree char *line = g_strdup_printf("%" G_GUINT64_FORMAT " samples in %s. %s",
+                                            input->recording->sample_records, input->path, verdict);
+    if (!quiet || !trust_is_sound(&trust))
+        print_message(line);
+}
+
+static bool review(const char *path, const PerfWords *asked, GError **error)
 {
     g_auto(Input) input = {.omits_warnings = true};
-    const CommandSyntax syntax = {
-        .usage = "record", .tables = (const OptionTable[]){{0}}, .settings = (const SettingTable[]){{0}}};
+    const char *caching = "cache";
+    const Setting settings[] = {{"record.build-id", setting_text, 0}, {0}};
+    const CommandSyntax syntax = {.usage = "record",
+                                  .tables = (const OptionTable[]){{0}},
+                                  .settings = (const SettingTable[]){{settings, (void *)&caching}, {0}}};
     if (input_parse(&input, &syntax, (char *[]){NULL}, NULL, error) != PARSED)
         return false;
     input.path = path;
     if (!input_load(&input, &(LoadNeeds){.stacks = true}, error))
         return false;
-    input_warn(&input);
-    g_auto(Trust) trust = trust_assess(input.profile, TRUST_BRIEF);
-    g_autofree char *verdict = trust_verdict(&trust);
-    g_autofree char *line = g_strdup_printf("%" G_GUINT64_FORMAT " samples in %s. %s",
-                                            input.recording->sample_records, path, verdict);
-    if (!quiet || !trust_is_sound(&trust))
-        print_message(line);
+    if (!perf_words_find(asked, "no-buildid no-buildid-cache") && g_strcmp0(caching, "no-cache") != 0 &&
+        g_strcmp0(caching, "skip") != 0)
+        keep_sampled_binaries(&input);
+    print_verdict(&input, perf_words_find(asked, "quiet"));
     return true;
 }
 
@@ -90,7 +116,7 @@ static bool record(const PerfWords *asked, char **words, GError **error)
         return fail(error, "perf did not finish %s; its own message is above", path);
 
     g_autoptr(GError) lack = NULL;
-    print_verdict(path, perf_words_find(asked, "quiet"), &lack);
+    review(path, asked, &lack);
     if (pass_on_status(ending, program, error))
         return !lack || fail(error, "%s", lack->message);
     if (lack)

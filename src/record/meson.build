@@ -1,5 +1,6 @@
 sources += files(
   'abilities.c',
+  'keep.c',
   'ledger.c',
   'live.c',
   'pack.c',

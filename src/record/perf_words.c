@@ -37,6 +37,7 @@ static const Known known[] = {
     {"mmap-flush", 0, NEEDS_VALUE},
     {"mmap-pages", 'm', NEEDS_VALUE},
     {"no-buildid", 'B', NO_VALUE},
+    {"no-buildid-cache", 'N', NO_VALUE},
     {"num-thread-synthesize", 0, NEEDS_VALUE},
     {"off-cpu", 0, NO_VALUE},
     {"off-cpu-thresh", 0, NEEDS_VALUE},

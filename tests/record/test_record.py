@@ -2,8 +2,10 @@
 
 import os
 import shlex
+import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -191,3 +193,38 @@ def test_waits_are_refused_where_they_would_be_missed(hotlens, options, status, 
     assert advice in hotlens.error(
         "record", "--waits", *options.split(), "/bin/sh", status=status, env=environment
     )
+
+
+@pytest.fixture
+def rebuilt(hotlens, work):
+    """Records a copy of the program, overwrites that in place, and gives the names in the recording."""
+
+    def names(*options, **how):
+        program = Path(shutil.copy(work, hotlens.folder / "a, b"))
+        hotlens("record", *QUICK, *options, program, **how)
+        shutil.copy("/bin/true", program)
+        return hotlens.samples("perf.data", "symbol")
+
+    return names
+
+
+def test_names_outlast_a_rebuild_in_a_cache_that_perf_can_use(hotlens, rebuilt, perf):
+    assert rebuilt()["leaf"] > 0
+    assert "/libc.so" in perf("buildid-cache", "--list").stdout
+    perf("buildid-cache", "--purge-all")
+    assert "leaf" not in hotlens.samples("perf.data", "symbol")
+
+
+@pytest.mark.parametrize(
+    ("options", "config"),
+    [("-N", ""), ("", "[record]\nbuild-id = no-cache\n"), ("", "[buildid]\ndir = /dev/null\n")],
+)
+def test_no_copies_are_kept_where_perf_was_told_to_keep_none(hotlens, rebuilt, options, config):
+    (hotlens.folder / "home/.perfconfig").write_text(config)
+    assert "leaf" not in rebuilt(*options.split())
+
+
+def test_a_cache_that_cannot_be_written_does_not_fail_the_recording(hotlens, work):
+    (hotlens.folder / "home/.debug").write_text("a file")
+    said = hotlens("record", *QUICK, work).stderr
+    assert "a rebuild will lose" in said and "samples in perf.data." in said
