@@ -154,7 +154,7 @@ static char *complain(Matcher *matcher, const Interner *verdicts, bool is_empty)
                                   &near);
     g_autofree char *hint = suggestions_text(&near, "");
     return g_strdup_printf("%s: no sampled function matches '%s'%s", test->label, near.wanted,
-                           *hint ? hint : "; `hotlens report` lists the names");
+                           *hint ? hint : WHERE_NAMES_ARE);
 }
 
 FrameMatches frame_test_run(const FrameTest *test, const FrameSet *frames, NameStyle names)

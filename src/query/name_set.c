@@ -54,5 +54,5 @@ char *name_set_complaint(const NameSet *set, const char *label, const char *noun
         unmet > 1 ? g_strdup_printf(" (nor %zu more of the list)", unmet - 1) : g_strdup("");
     g_autofree char *hint = suggestions_text(near, "");
     return g_strdup_printf("%s: no sampled %s is named '%s'%s%s", label, noun, name_set_first_unmet(set),
-                           others, *hint ? hint : "; `hotlens report` lists the names");
+                           others, *hint ? hint : WHERE_NAMES_ARE);
 }

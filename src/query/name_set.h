@@ -24,3 +24,6 @@ const char *name_set_first_unmet(const NameSet *set);
 /* One line about those that were never met. `noun` is what they should have named, and `near` holds what is
  * close to the first of them. */
 char *name_set_complaint(const NameSet *set, const char *label, const char *noun, const Suggestions *near);
+
+/* Ends a complaint that has no name to suggest. */
+#define WHERE_NAMES_ARE "; `hotlens report` lists the names"

@@ -99,7 +99,8 @@ static void add_rule(Filter *filter, FilterParts *parts, FrameAction action, Fra
 {
     filter->rules = keep_array(parts, sizeof(FilterRule), filter->rules ? filter->rules->data : NULL,
                                filter_rule_count(filter));
-    g_array_append_vals(filter->rules, &(FilterRule){action, {kind, keep_list(parts, text), "the zoom"}}, 1);
+    g_array_append_vals(filter->rules, &(FilterRule){action, {kind, keep_list(parts, text), ZOOM_RULE_LABEL}},
+                        1);
 }
 
 static void apply(const Zoom *zoom, Filter *filter, FilterParts *parts)

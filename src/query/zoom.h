@@ -47,3 +47,6 @@ typedef struct {
 
 void zooms_apply(const GArray *zooms, Filter *filter, FilterParts *parts);
 void filter_parts_clear(FilterParts *parts);
+
+/* Stands for an option's name in a complaint about a zoom. */
+#define ZOOM_RULE_LABEL "the zoom"

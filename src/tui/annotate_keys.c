@@ -1,6 +1,7 @@
 /* What the keys of the annotation do. */
 #include "tui/annotate_view.h"
 
+#include "tui/annotate_columns.h"
 #include "tui/dialogs.h"
 #include "tui/type_view.h"
 
@@ -270,7 +271,11 @@ const Binding annotate_bindings[] = {
     {{'S'}, "S", "only the source", NULL, change_layout, has_both_layouts},
     {{'+'}, "+", "open this fold", NULL, fold, is_on_fold},
     {{'E', 'C'}, "E C", "open all folds, or fold cold code again", .run = fold},
-    {{'/', '?', PRESS_CONTROL('f')}, "/ ?", "search forwards or backwards", "search", .run = search},
+    {{'/', '?', PRESS_CONTROL('f')},
+     "/ Ctrl-F ?",
+     "search forwards, or with ? backwards",
+     "search",
+     .run = search},
     {{'n', 'N'}, "n N", "search on, or the other way", .run = search},
     {{'t'}, "t", "percentages, periods or samples", .run = change_unit},
     {{'p'}, "p", "percentages of the function, or of everything", .run = change_unit},

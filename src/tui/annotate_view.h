@@ -61,11 +61,6 @@ ListingPlace annotate_view_place(const AnnotateView *view);
 /* Selects the place, and unfolds it if need be. */
 void annotate_view_go(AnnotateView *view, ListingPlace place);
 
-/* Columns by their names. */
-bool annotate_view_shows(const AnnotateView *view, const char *name);
-bool annotate_view_has_column(const AnnotateView *view, const char *name);
-void annotate_view_set_column(AnnotateView *view, const char *name, bool shows);
-
 /* Such as "% of local period". */
 const char *unit_label(CostUnit unit);
 

@@ -10,13 +10,30 @@
 
 enum { MOST_FILES = 10000 };
 
+static bool binds(const Binding *bindings, int key)
+{
+    for (const Binding *binding = bindings; binding->label; binding++)
+        for (size_t i = 0; i < G_N_ELEMENTS(binding->keys); i++)
+            if (binding->keys[i] == key)
+                return true;
+    return false;
+}
+
+/* A view may take a common key for itself, or have no use for it. */
+static bool applies(const View *view, const Binding *common)
+{
+    return !binds(view->kind->bindings, common->keys[0]) &&
+           (!common->is_offered || common->is_offered(view, common->keys[0]));
+}
+
 static void show_help(View *view, int key)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     const Binding *const tables[] = {view->kind->bindings, common_bindings};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         for (const Binding *binding = tables[i]; binding->label; binding++)
-            g_string_append_printf(text, "%-14s %s\n", binding->label, binding->help);
+            if (tables[i] != common_bindings || applies(view, binding))
+                g_string_append_printf(text, "%-14s %s\n", binding->label, binding->help);
     g_string_append(text, "arrows         move and scroll; also PgUp, PgDn, Space, Home and End\n"
                           "mouse          click a title to sort, a row to select it, and again for Enter");
     dialog_message(view->tui, "Keys", text->str);
@@ -50,6 +67,14 @@ static void sort_by_neighbour(View *view, int key)
             return;
         }
     }
+}
+
+static bool has_columns(const View *view, int key)
+{
+    for (size_t i = 0; i < view->sheet.columns->len; i++)
+        if (*sheet_column(&view->sheet, i)->title)
+            return true;
+    return false;
 }
 
 static void choose_columns(View *view, int key)
@@ -145,7 +170,8 @@ static void show_warnings(View *view, int key)
 }
 
 const Binding common_bindings[] = {
-    {{'h', '?', PRESS_HELP}, "h ? F1", "this help", "help", .run = show_help},
+    {{'h', PRESS_HELP}, "h F1", "this help", "help", .run = show_help},
+    {{'?'}, "?", "this help too", .run = show_help},
     {{'q', PRESS_ESCAPE, PRESS_BACKSPACE},
      "q Esc",
      "close the view; Esc first undoes a zoom or a jump",
@@ -158,8 +184,8 @@ const Binding common_bindings[] = {
      .run = sort_by_neighbour,
      .is_offered = can_sort},
     {{'Z'}, "Z", "pause or resume a live view", "pause", feed_toggle_pause, feed_can_pause},
-    {{'X'}, "X", "show or hide columns", .run = choose_columns},
-    {{'/', PRESS_CONTROL('f')}, "Ctrl-F", "search", .run = search},
+    {{'X'}, "X", "show or hide columns", NULL, choose_columns, has_columns},
+    {{PRESS_CONTROL('f'), '/'}, "Ctrl-F", "search", .run = search},
     {{'n', 'N'}, "n N", "the next or the previous match", .run = search},
     {{'P'}, "P", "write the view to a new file", .run = write_to_file},
     {.label = NULL},

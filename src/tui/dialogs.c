@@ -106,7 +106,7 @@ int dialog_menu_of_keys(Tui *tui, const char *title, const GPtrArray *items)
     return run_list(tui, title, items, 0, LIST_KEYS);
 }
 
-static void add_wrapped(GPtrArray *lines, const char *line, size_t width)
+void add_wrapped_lines(GPtrArray *lines, const char *line, size_t width)
 {
     g_autoptr(GString) printable = g_string_new(NULL);
     text_append_printable(printable, line);
@@ -127,8 +127,8 @@ void dialog_message(Tui *tui, const char *title, const char *text)
     g_auto(GStrv) paragraphs = g_strsplit(text, "\n", -1);
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     for (char **paragraph = paragraphs; *paragraph; paragraph++)
-        add_wrapped(lines, *paragraph,
-                    CLAMP(screen_width(tui->screen) - 2 * MARGIN, WIDEST_CHARACTER, WIDEST_TEXT));
+        add_wrapped_lines(lines, *paragraph,
+                          CLAMP(screen_width(tui->screen) - 2 * MARGIN, WIDEST_CHARACTER, WIDEST_TEXT));
     run_list(tui, title, lines, 0, LIST_TEXT);
 }
 

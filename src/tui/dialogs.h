@@ -17,3 +17,6 @@ int dialog_menu_of_keys(Tui *tui, const char *title, const GPtrArray *items);
 
 /* Returns what was typed, to be freed, or NULL. */
 char *dialog_prompt(Tui *tui, const char *title, const char *text);
+
+/* Adds new, printable strings of at most `width` cells, which is 2 or more. */
+void add_wrapped_lines(GPtrArray *lines, const char *line, size_t width);

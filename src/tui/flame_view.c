@@ -295,7 +295,7 @@ static void annotate_frame(View *view, int key)
 static const Binding bindings[] = {
     {{PRESS_ENTER}, "Enter", "give the frame the whole width", "zoom", zoom_in, can_zoom},
     {{'b'}, "b", "bottom-up or top-down", "flip", .run = turn_over},
-    {{'/', PRESS_CONTROL('f')}, "/", "mark the frames whose name has a text", "search", .run = search},
+    {{'/', PRESS_CONTROL('f')}, "/ Ctrl-F", "mark the frames whose name has a text", "search", .run = search},
     {{'n', 'N'}, "n N", "the next or the previous marked frame", NULL, next_match, has_search},
     {{'c'}, "c", "the function's callers and callees", "callers", show_calls, is_on_function},
     {{'a'}, "a", "annotate the function", "annotate", annotate_frame, can_annotate},

@@ -1,4 +1,5 @@
 sources += files(
+  'annotate_columns.c',
   'annotate_keys.c',
   'annotate_open.c',
   'annotate_view.c',

@@ -25,10 +25,7 @@ static void ask_with_options(View *view, const QueryOptions *options)
 
 static bool zoom_for_key(const View *view, int key, Zoom *zoom)
 {
-    const ZoomKind kinds[] = {['t'] = ZOOM_THREAD,
-                              ['d'] = ZOOM_OBJECT,
-
-                              ['S'] = ZOOM_SOCKET};
+    const ZoomKind kinds[] = {['t'] = ZOOM_THREAD, ['d'] = ZOOM_OBJECT, ['S'] = ZOOM_SOCKET};
     const ReportLine *line = report_view_selected(report(view));
     const Table *table = report(view)->table;
     if (key == 'z') {
@@ -321,9 +318,12 @@ static void show_menu(View *view, int key)
         binding->run(view, binding->keys[0]);
 }
 
+/* The footer has as many hints as fit, from the first on. */
 const Binding report_bindings[] = {
     {{PRESS_ENTER, 'm'}, "Enter m", "what can be done with this row", "menu", .run = show_menu},
     {{'a'}, "a", "annotate the row's function", "annotate", annotate_row, can_annotate},
+    {{'f'}, "f", "the flame graph", "flame", show_stacks, can_show_stacks},
+    {{'c'}, "c", "callers and callees of the row's function", "callers", show_stacks, can_show_stacks},
     {{'+'}, "+", "unfold or fold one level", "fold", fold, can_fold},
     {{'e'}, "e", "unfold all of this row, or fold it", NULL, fold, can_fold},
     {{'E', 'C'}, "E C", "unfold or fold everything", .run = fold_all},
@@ -332,8 +332,6 @@ const Binding report_bindings[] = {
     {{'z'}, "z", "zoom into the samples under the row's function", "zoom", toggle_zoom, can_zoom},
     {{'S'}, "S", "zoom into the row's socket", NULL, toggle_zoom, can_zoom},
     {{'k'}, "k", "zoom into the kernel", NULL, toggle_zoom, can_zoom},
-    {{'c'}, "c", "callers and callees of the row's function", "callers", show_stacks, can_show_stacks},
-    {{'f'}, "f", "the flame graph", "flame", show_stacks, can_show_stacks},
     {{'i'}, "i", "what was recorded, and how far to trust it", "info", show_info, is_always_offered},
     {{'/'}, "/", "show only functions whose name has a text", "filter", .run = filter_by_name},
     {{PRESS_TAB, PRESS_BACK_TAB}, "Tab", "the next event", "event", next_event, has_other_events},

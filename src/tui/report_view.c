@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "query/graph_names.h"
+#include "query/name_set.h"
 #include "tui/dialogs.h"
 
 enum { INDENT = 3 };
@@ -276,7 +277,11 @@ void report_view_zoom(ReportView *view, const GArray *zooms)
         return;
     g_autoptr(GString) title = g_string_new("Nothing to show for ");
     zoom_append_label(title, &g_array_index(zooms, Zoom, zooms->len - 1), view->view.tui->options.names);
-    dialog_message(view->view.tui, title->str, error->message);
+    /* The complaint is worded for a command line. */
+    g_autoptr(GString) reason = g_string_new(error->message);
+    g_string_replace(reason, ZOOM_RULE_LABEL ": ", "", 1);
+    g_string_replace(reason, WHERE_NAMES_ARE, "", 1);
+    dialog_message(view->view.tui, title->str, reason->str);
 }
 
 /* The first line stays the selected one, or the rows that overtake it would be out of sight. */

@@ -296,7 +296,7 @@ bool type_view_open_query(Tui *tui, Answer *answer, const void *context, GError 
         g_array_append_val(choices, choice);
     }
     if (types->warnings->len)
-        tui_notice(tui, "%s", (const char *)g_ptr_array_index(types->warnings, 0));
+        tui_warn(tui, g_ptr_array_index(types->warnings, 0));
     return chooser_open(
         tui, (Chooser){"data types", "Cost", "Data Type", choices, open_type, shared, types_release}, error);
 }

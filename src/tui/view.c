@@ -1,9 +1,10 @@
 #include "tui/view.h"
 
 #include "base/text.h"
+#include "tui/dialogs.h"
 #include "tui/live.h"
 
-enum { PROGRESS_DELAY = 200000 };
+enum { PROGRESS_DELAY = 200000, SHORTEST_NAME = 20 };
 
 static View *top_view(const Tui *tui)
 {
@@ -61,7 +62,7 @@ void *view_open(Tui *tui, size_t size, const ViewKind *kind, CellWriter *write_c
                    tui,
                    g_string_new(NULL),
                    g_string_new(NULL),
-                   sheet_new(write_cell, view),
+                   .sheet = sheet_new(write_cell, view),
                    .round = tui->explorer->recording->live.round};
     view->sheet.hides_titles = tui->options.shows_titles == SWITCH_OFF;
     g_ptr_array_add(tui->views, view);
@@ -85,6 +86,13 @@ void tui_notice(Tui *tui, const char *format, ...)
     g_free(tui->notice);
     tui->notice = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    tui->notice_wraps = false;
+}
+
+void tui_warn(Tui *tui, const char *text)
+{
+    tui_notice(tui, "%s", text);
+    tui->notice_wraps = true;
 }
 
 static void draw_text(const Tui *tui, int y, const char *text, Style style)
@@ -92,6 +100,21 @@ static void draw_text(const Tui *tui, int y, const char *text, Style style)
     g_autoptr(GString) printable = g_string_new(NULL);
     text_append_printable(printable, text);
     screen_put_text(tui->screen, 0, y, screen_width(tui->screen), printable->str, style);
+}
+
+static void draw_title(const Tui *tui, const View *view)
+{
+    g_autoptr(GString) title = g_string_new(NULL), figures = g_string_new(NULL);
+    if (tui->feed)
+        g_string_printf(title, "[%s] ", feed_status(tui->feed, view));
+    const size_t start = title->len, width = screen_width(tui->screen);
+    text_make_printable(g_string_append_len(title, view->title->str, (gssize)view->title_figures), start);
+    text_append_printable(figures, view->title->str + view->title_figures);
+    const size_t room =
+        MAX(width - MIN(width, text_width(figures->str, figures->len)), start + SHORTEST_NAME);
+    if (text_width(title->str, title->len) > room)
+        g_string_append_c(g_string_truncate(title, text_fit(title->str, room - 1)), '~');
+    screen_put_text(tui->screen, 0, 0, (int)width, g_string_append(title, figures->str)->str, STYLE_BAR);
 }
 
 /* Help and the way back come first, so that a narrow footer still has them. */
@@ -120,19 +143,23 @@ void tui_draw(Tui *tui)
     screen_erase(tui->screen);
     if (!view)
         return;
-    const int first = view->trail->len ? 2 : 1, last = screen_height(tui->screen) - 1;
+    g_autoptr(GPtrArray) notice = g_ptr_array_new_with_free_func(g_free);
+    if (tui->notice && tui->notice_wraps)
+        add_wrapped_lines(notice, tui->notice, MAX(screen_width(tui->screen), 2));
+    else if (tui->notice)
+        g_ptr_array_add(notice, g_strdup(tui->notice));
+    const int height = screen_height(tui->screen), first = view->trail->len ? 2 : 1,
+              last = height - MAX(MIN((int)notice->len, height / 4), 1);
     const Area area = {0, first, screen_width(tui->screen), MAX(last - first, 1)};
-    g_autofree char *title =
-        tui->feed ? g_strdup_printf("[%s] %s", feed_status(tui->feed, view), view->title->str) : NULL;
-    draw_text(tui, 0, title ? title : view->title->str, STYLE_BAR);
+    draw_title(tui, view);
     draw_text(tui, 1, view->trail->str, STYLE_SOURCE);
     if (view->kind->draw)
         view->kind->draw(view, area);
     else
         sheet_draw(&view->sheet, tui->screen, area);
-    if (tui->notice)
-        draw_text(tui, last, tui->notice, STYLE_BAR);
-    else
+    for (int y = last; tui->notice && y < height; y++)
+        draw_text(tui, y, notice->pdata[y - last], STYLE_BAR);
+    if (!tui->notice)
         draw_footer(tui, view);
 }
 

@@ -39,6 +39,7 @@ struct View {
     const ViewKind *kind;
     Tui *tui;
     GString *title, *trail; /* the first two lines, not yet safe for a terminal */
+    size_t title_figures;   /* where those start in the title, or 0. What is before them gives way */
     Sheet sheet;
     uint64_t round; /* of the live recording that it last looked at */
     bool is_stale;  /* it found nothing there */
@@ -62,6 +63,7 @@ struct Tui {
     TuiOptions options;
     GPtrArray *views;
     char *notice; /* shown in place of the footer until the next key */
+    bool notice_wraps;
     char *search;
     GPtrArray *warnings; /* of strings, or NULL; not owned */
     bool is_ending;
@@ -88,6 +90,9 @@ void view_close(View *view);
 void tui_draw(Tui *tui);
 
 void tui_notice(Tui *tui, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A notice that takes the lines that it needs, since a warning ends with the way out. */
+void tui_warn(Tui *tui, const char *text);
 
 /* Asks for a text if `asks`, and selects the next row that has it. */
 void view_search(View *view, bool asks, bool backwards);

@@ -275,3 +275,27 @@ def test_enter_goes_back_at_the_returns_of_other_architectures(screen, compile_p
     recording.sample(PID, program.at("work"))
     view = screen("annotate", "-i", recording).selects("_start").press("Enter").shows("_start in prog")
     search(view, mnemonic).selects(mnemonic).press("Enter").shows("Choose one of 2")
+
+
+def test_help_gives_each_key_only_the_meaning_that_it_has_here(annotate):
+    view = annotate("outer", size=(80, 50)).shows("h help").press("h")
+    view.shows("with ? backwards", "h F1 this help", without=["help too", "previous match", "pause"])
+
+
+def test_a_long_name_gives_way_to_the_totals(screen, compile_program):
+    name = "long" * 25
+    program = compile_program(f"void {name}(void) {{}} int main(void) {{}}")
+    recording = recording_of(program, "cycles")
+    recording.sample(PID, program.at(name, 1), callers=[])
+    totals = ": self 100.00%, inclusive 100.00% of cycles"
+    view = screen("annotate", "-i", recording, name).shows(f"{name[: 79 - len(totals)]}~{totals}")
+    view.resize(160, 24).shows(f"{name} in prog{totals}")
+
+
+def test_a_long_warning_is_shown_up_to_its_way_out(screen, compile_program):
+    program = compile_program("int main(void) {}", name="long" * 15)
+    program.path.with_suffix(".c").unlink()
+    recording = recording_of(program)
+    recording.sample(PID, program.at("main", 1))
+    view = screen("annotate", "-i", recording, "main").shows("--search-path")
+    view.press("Down").shows("h help", without="--search-path")

@@ -170,3 +170,8 @@ def test_it_is_not_offered_without_stacks(screen):
     recording.sample(PID, LIBRARY)
     terminal = screen("report", "-i", recording).shows("Samples").press("f").shows("Not here")
     terminal.press("m").shows("how far to trust", without=["flame graph", "callers and callees"])
+
+
+def test_views_without_columns_do_not_offer_to_hide_any(open_flames):
+    terminal = open_flames().press("X").shows("Not here: show or hide columns")
+    terminal.press("q", "i").shows("Verdict", "h help").press("X").shows("Not here: show or hide columns")

@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -148,3 +149,13 @@ def test_warnings_are_on_the_screen_and_stay_after_it(screen):
     shown.press("W").shows("Warnings", "lost", "libone.so", "absent").press("Escape").shows("q close")
     shown.quit()
     shown.shows("lost", "absent", without="h help")
+
+
+def test_the_readme_has_what_the_screen_shows(screen):
+    root = Path(__file__).parents[2]
+    capture = re.search(r"```text\n(Samples:.*?)```", (root / "README.md").read_text(), re.DOTALL)[1]
+    example = root / "examples/recorded"
+    shown = screen("report", "-i", example / "primes.data", "--symfs", example).shows("main")
+    shown.press("Down", "e").shows("a annotate f flame")
+    lines = [line for line in capture.splitlines() if line]
+    shown.wait(lambda: [line for line in shown.raw_lines if line] == lines, capture)

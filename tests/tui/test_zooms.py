@@ -90,3 +90,8 @@ def test_a_function_is_zoomed_from_its_row_or_from_a_chain(screen, abc):
 def test_a_piped_recording_can_be_zoomed_and_given_new_keys(screen, machine, tmp_path):
     shown = screen("report", "-s", "dso", stdin=machine.write(tmp_path / "piped", "pipe"))
     shown.selects("libone.so").press("d", "s").type("pid\n").has_rows("40.00% 100:app", "20.00% 200:tool")
+
+
+def test_a_refused_zoom_gives_no_advice_for_the_command_line(screen, abc):
+    shown = screen("report", "-i", with_stacks(abc, {"main;alpha": 1})).shows("alpha").press("k")
+    shown.shows("Nothing to show for the kernel", "no sampled", without=["hotlens", "the zoom:"])
