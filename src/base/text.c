@@ -56,6 +56,8 @@ size_t text_fit(const char *text, size_t cells)
 
 void text_append_repeated(GString *to, char character, size_t count)
 {
+    if (!count)
+        return;
     g_string_set_size(to, to->len + count);
     memset(to->str + to->len - count, character, count);
 }

@@ -136,7 +136,7 @@ static uint64_t column_value(Folder *folder, const Sample *sample, Column column
     }
 }
 
-static inline uint32_t intern_context(Folder *folder, const Sample *sample)
+G_ALWAYS_INLINE static inline uint32_t intern_context(Folder *folder, const Sample *sample)
 {
     const FoldPlan *plan = folder->plan;
     bool changed = !folder->contexts.count;
@@ -212,7 +212,8 @@ static void add_waiting(Folder *folder)
     waiting->count = 0;
 }
 
-static inline void add_to_row(Folder *folder, const Sample *sample, Stack stack)
+/* In a call, the stack would go through memory and stall. */
+G_ALWAYS_INLINE static inline void add_to_row(Folder *folder, const Sample *sample, Stack stack)
 {
     Waiting *waiting = &folder->waiting;
     for (size_t i = 0; i < PLACE_WORDS; i++)
@@ -247,7 +248,7 @@ static void add_timed_blocks(Folder *folder, Sample sample)
     }
 }
 
-static inline void add_sample(Folder *folder, Sample *sample, Stack stack)
+G_ALWAYS_INLINE static inline void add_sample(Folder *folder, Sample *sample, Stack stack)
 {
     if (folder->plan->counting == COUNT_WEIGHTS)
         sample->period = MAX(weight_of(sample, COLUMN_WEIGHT1), 1);
