@@ -1,7 +1,5 @@
 #include "query/zoom.h"
 
-#define KERNEL_NAME "[kernel.kallsyms]"
-
 static void zoom_clear(void *zoom)
 {
     g_free(((Zoom *)zoom)->text);
@@ -62,10 +60,9 @@ bool zoom_of_row(const Table *table, const TableRow *row, ZoomKind kind, Zoom *z
 void zoom_append_label(GString *to, const Zoom *zoom, NameStyle names)
 {
     static const char *const words[] = {
-        [ZOOM_COMMAND] = "command ",    [ZOOM_THREAD] = "thread ",        [ZOOM_PROCESS] = "process ",
-        [ZOOM_SOCKET] = "socket ",      [ZOOM_OBJECT] = "shared object ", [ZOOM_KERNEL] = "the kernel",
-        [ZOOM_FUNCTION] = "function ",  [ZOOM_NAME_PART] = "names with ", [ZOOM_CALLERS] = "callers of ",
-        [ZOOM_CALLEES] = "callees of ",
+        [ZOOM_COMMAND] = "command ",   [ZOOM_THREAD] = "thread ",        [ZOOM_PROCESS] = "process ",
+        [ZOOM_SOCKET] = "socket ",     [ZOOM_OBJECT] = "shared object ", [ZOOM_KERNEL] = "the kernel",
+        [ZOOM_FUNCTION] = "function ", [ZOOM_NAME_PART] = "names with ",
     };
     g_string_append(to, words[zoom->kind]);
     if (zoom->kind == ZOOM_THREAD || zoom->kind == ZOOM_PROCESS || zoom->kind == ZOOM_SOCKET)
@@ -107,8 +104,6 @@ static void apply(const Zoom *zoom, Filter *filter, FilterParts *parts)
 {
     GArray **const numbers[] = {
         [ZOOM_THREAD] = &filter->tids, [ZOOM_PROCESS] = &filter->pids, [ZOOM_SOCKET] = &filter->sockets};
-    const FrameAction actions[] = {
-        [ZOOM_FUNCTION] = RULE_FOCUS, [ZOOM_CALLERS] = RULE_CALLERS, [ZOOM_CALLEES] = RULE_CALLEES};
     switch (zoom->kind) {
     case ZOOM_COMMAND:
         filter->comms = keep_list(parts, zoom->text);
@@ -127,9 +122,7 @@ static void apply(const Zoom *zoom, Filter *filter, FilterParts *parts)
         add_rule(filter, parts, RULE_ROWS, TEST_FUNCTION_PART, zoom->text);
         break;
     case ZOOM_FUNCTION:
-    case ZOOM_CALLERS:
-    case ZOOM_CALLEES:
-        add_rule(filter, parts, actions[zoom->kind], TEST_FUNCTION_NAMES, zoom->text);
+        add_rule(filter, parts, RULE_FOCUS, TEST_FUNCTION_NAMES, zoom->text);
         break;
     }
 }

@@ -13,8 +13,6 @@ typedef enum {
     ZOOM_KERNEL,
     ZOOM_FUNCTION,  /* the samples whose stack has it */
     ZOOM_NAME_PART, /* the rows whose function's name has this text */
-    ZOOM_CALLERS,
-    ZOOM_CALLEES,
 } ZoomKind;
 
 typedef struct {
