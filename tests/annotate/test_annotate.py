@@ -9,8 +9,8 @@ from collections import Counter
 import pytest
 
 from support import KERNEL_START, Event, Recording
+from support.scenes import PID, recording_of
 
-PID = 100
 PROLOGUE = 4  # bytes, after which a function has its frame
 SOURCE = r"""
 long counter;
@@ -32,13 +32,6 @@ int main() { return shop::price(0) + shop::price(1.0); }
 @pytest.fixture(scope="module")
 def program(compile_program):
     return compile_program(SOURCE)
-
-
-def recording_of(program, *events):
-    recording = Recording(*events)
-    recording.comm(PID, "prog")
-    program.map_into(recording, PID)
-    return recording
 
 
 @pytest.fixture

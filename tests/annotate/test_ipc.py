@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from support import Branch, Event, Recording
+from support import Branch, Event
+from support.scenes import PID, recording_of
 
-PID = 100
 ANY_CALL, CALL_STACK = 1 << 4, 1 << 11
 # Every instruction of `work` has one byte, but for the jump at 3, which has two.
 JUMP, JOIN, RETURN = 3, 7, 48
@@ -20,13 +20,6 @@ int main(void) { return 0; }
 @pytest.fixture(scope="module")
 def program(compile_program):
     return compile_program(SOURCE)
-
-
-def recording_of(program, *events):
-    recording = Recording(*events)
-    recording.comm(PID, "prog")
-    program.map_into(recording, PID)
-    return recording
 
 
 def run(recording, program, *blocks, mispredicted=False, **more):

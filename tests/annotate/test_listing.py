@@ -10,10 +10,9 @@ from collections import Counter
 
 import pytest
 
-from support import Recording
 from support.programs import output_of
+from support.scenes import PID, recording_of
 
-PID = 100
 SOURCE = r"""volatile long sink;
 static inline __attribute__((always_inline)) void bump(void) {
     sink += 3;
@@ -39,13 +38,6 @@ int main(int count, char **words) { return check(count); }
 @pytest.fixture(scope="module")
 def program(compile_program):
     return compile_program(SOURCE)
-
-
-def recording_of(program, *events):
-    recording = Recording(*events)
-    recording.comm(PID, "prog")
-    program.map_into(recording, PID)
-    return recording
 
 
 def lines_at(program, address):

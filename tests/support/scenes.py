@@ -17,6 +17,14 @@ def one_process(*events, **options):
     return recording
 
 
+def recording_of(program, *events):
+    """A process named "prog" that runs `program`, and has no samples yet."""
+    recording = Recording(*events)
+    recording.comm(PID, "prog")
+    program.map_into(recording, PID)
+    return recording
+
+
 def with_stacks(program, stacks):
     """A process named "app" that runs `program`. `stacks` maps "root;leaf" to a number of samples."""
     recording = Recording()

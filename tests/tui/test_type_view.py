@@ -2,9 +2,8 @@
 
 import pytest
 
-from support import Recording
+from support.scenes import PID, recording_of
 
-PID = 100
 SOURCE = """
 struct point { int x, y; };
 struct order { long id; struct point at; long last; };
@@ -20,13 +19,6 @@ int main(void) { return 0; }
 @pytest.fixture(scope="module")
 def program(compile_program):
     return compile_program(SOURCE, "-O2", "-fcf-protection=none")  # each function starts with its store
-
-
-def recording_of(program, *events):
-    recording = Recording(*events)
-    recording.comm(PID, "prog")
-    program.map_into(recording, PID)
-    return recording
 
 
 @pytest.fixture
