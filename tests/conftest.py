@@ -10,6 +10,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support import Program  # noqa: E402
+from support.browser import Page, Server, start_chromium  # noqa: E402
 from support.running import Tool  # noqa: E402
 from support.screen import Screen  # noqa: E402
 
@@ -47,6 +48,42 @@ def screen(hotlens):
     gives a support.screen.Screen. One that still runs after the test must quit with status 0."""
     with contextlib.ExitStack() as stack:
         yield lambda *words, **how: stack.enter_context(contextlib.closing(Screen(hotlens, words, **how)))
+
+
+@pytest.fixture
+def web(hotlens):
+    """web("-i", recording) starts the server and gives a support.browser.Server."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *words: stack.enter_context(contextlib.closing(Server(hotlens, words)))
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    with start_chromium() as driver:
+        yield driver
+
+
+@pytest.fixture
+def page(chromium, web):
+    """page(server or URL, "view=flame", size=(1440, 900), dark=False) gives a support.browser.Page. The
+    console must stay empty; a test that expects otherwise takes the `complaints()`."""
+    pages = []
+
+    def open_page(place, fragment="", **how):
+        pages.append(Page(chromium, f"{getattr(place, 'url', place)}#{fragment}", **how))
+        return pages[-1]
+
+    yield open_page
+    complaints = pages[-1].complaints() if pages else []
+    chromium.get("about:blank")
+    assert not complaints
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "chromium" in item.fixturenames:
+            item.add_marker("browser")
 
 
 @pytest.fixture
