@@ -108,7 +108,7 @@ static void start_part(void *context, size_t index, unsigned worker)
 
 static GArray *find_hosts(Annotation *annotation, const AnnotationQuery *query)
 {
-    GArray *hosts = functions_inlining(annotation->profile, query->name, query->jobs, &query->progress);
+    GArray *hosts = functions_inlining(annotation->profile, query->name, NULL, query->jobs, &query->progress);
     if (hosts)
         g_ptr_array_add(
             annotation->warnings,

@@ -76,6 +76,18 @@ static Interner sum_self_costs(const Profile *profile, Grouping grouping, const 
     return sums;
 }
 
+Cost *functions_self_costs(const Profile *profile, const GArray *functions)
+{
+    g_auto(Interner) sums = sum_self_costs(profile, BY_SYMBOL, NULL);
+    Cost *costs = g_new0(Cost, (size_t)functions->len * profile->event_count);
+    for (size_t i = 0; i < functions->len; i++) {
+        const uint64_t key = (uintptr_t)g_array_index(functions, Candidate, i).symbol;
+        const Sum *sum = intern_record(&sums, &key, 1);
+        memcpy(&costs[i * profile->event_count], sum->costs, profile->event_count * sizeof *costs);
+    }
+    return costs;
+}
+
 static int compare_candidates(const void *left, const void *right)
 {
     const Candidate *a = left, *b = right;
@@ -289,7 +301,8 @@ GArray *functions_named(const Profile *profile, const char *name, NameStyle styl
                 g_array_append_vals(functions, &(Candidate){.object = object, .symbol = &symbols[j]}, 1);
     }
     if (!functions->len) {
-        explain_no_match(profile, binaries, &matcher, style, error);
+        if (error) /* it spells out every name of every binary */
+            explain_no_match(profile, binaries, &matcher, style, error);
         return NULL;
     }
     add_self_costs(profile, functions);
@@ -297,12 +310,13 @@ GArray *functions_named(const Profile *profile, const char *name, NameStyle styl
     return g_steal_pointer(&functions);
 }
 
-GArray *functions_inlining(const Profile *profile, const char *name, unsigned jobs, const Progress *progress)
+GArray *functions_inlining(const Profile *profile, const char *name, const char *dso, unsigned jobs,
+                           const Progress *progress)
 {
     g_autofree SourceRequest *requests = g_new0(SourceRequest, profile->location_count + 1);
     for (uint32_t i = 0; i < profile->location_count; i++) {
         const Location *location = &profile->locations[i];
-        if (location->symbol && location->is_in_binary)
+        if (location->symbol && location->is_in_binary && (!dso || g_str_equal(location->object->name, dso)))
             requests[i] = (SourceRequest){.binary = location->object->binary, .address = location->address};
     }
     sources_find(requests, profile->location_count, jobs, progress);

@@ -21,8 +21,12 @@ GArray *functions_named(const Profile *profile, const char *name, NameStyle styl
 GArray *functions_with_self_cost(const Selection *selection, GError **error);
 
 /* The functions with samples in or beneath an inlined copy of `name`. NULL, and no error, if there is none.
- */
-GArray *functions_inlining(const Profile *profile, const char *name, unsigned jobs, const Progress *progress);
+ * `dso` is the only shared object to look in, or NULL. */
+GArray *functions_inlining(const Profile *profile, const char *name, const char *dso, unsigned jobs,
+                           const Progress *progress);
+
+/* The self costs of each Candidate in turn, one per event, for the caller to free. */
+Cost *functions_self_costs(const Profile *profile, const GArray *functions);
 
 /* Removes the functions that --dsos or --symbols leave without a row. */
 void functions_keep_rows(const Selection *selection, GArray *functions);

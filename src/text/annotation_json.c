@@ -1,6 +1,6 @@
 #include "text/annotation.h"
 
-#include "base/json.h"
+#include "annotate/code_json.h"
 #include "query/field_names.h"
 
 typedef struct {
@@ -9,12 +9,6 @@ typedef struct {
     NameStyle names;
     Output *output;
 } Writer;
-
-static const char *const kind_names[] = {
-    [INSTRUCTION_CALL] = "call",     [INSTRUCTION_JUMP] = "jump",
-    [INSTRUCTION_RETURN] = "return", [INSTRUCTION_SYSTEM_CALL] = "system call",
-    [INSTRUCTION_BYTES] = "bytes",
-};
 
 static void write_counts(Writer *writer, const char *key, const Cost *costs)
 {
@@ -57,26 +51,6 @@ static void write_source(Writer *writer, SourceChain chain)
     json_end_array(json);
 }
 
-static void write_branches(Json *json, const BranchFigures *figures)
-{
-    if (figures->ipc > 0)
-        json_double(json, "ipc", figures->ipc);
-    if (figures->most_cycles) {
-        json_begin_object(json, "cycles");
-        json_double(json, "avg", figures->mean_cycles);
-        json_unsigned(json, "min", figures->least_cycles);
-        json_unsigned(json, "max", figures->most_cycles);
-        json_end_object(json);
-    }
-    if (figures->reached) {
-        json_begin_object(json, "branch");
-        json_unsigned(json, "reached", figures->reached);
-        json_unsigned(json, "taken", figures->taken);
-        json_unsigned(json, "mispredicted", figures->mispredicted);
-        json_end_object(json);
-    }
-}
-
 static void write_access(Json *json, const Access *access)
 {
     g_autoptr(GString) field = g_string_new(NULL);
@@ -91,16 +65,8 @@ static void write_access(Json *json, const Access *access)
 static void write_instruction(Writer *writer, const AnnotatedInstruction *instruction)
 {
     Json *json = &writer->json;
-    const Decoded *decoded = &instruction->code->decoded;
     json_begin_object(json, NULL);
-    json_address(json, "address", instruction->code->address);
-    json_string(json, "text", instruction->code->text);
-    if (decoded->kind != INSTRUCTION_PLAIN)
-        json_string(json, "kind", kind_names[decoded->kind]);
-    if (decoded->is_conditional)
-        json_bool(json, "conditional", true);
-    if (decoded->target_kind == TARGET_CODE)
-        json_address(json, "target", decoded->target);
+    json_instruction(json, instruction->code);
     if (instruction->access.type)
         write_access(json, &instruction->access);
     write_source(writer, instruction->source);
@@ -114,7 +80,7 @@ static void write_instruction(Writer *writer, const AnnotatedInstruction *instru
         json_end_object(json);
     }
     json_end_array(json);
-    write_branches(json, &instruction->branches);
+    json_branches(json, &instruction->branches);
     json_end_object(json);
 }
 
@@ -170,10 +136,7 @@ static void write_subject(Writer *writer, const Subject *subject)
     for (uint32_t event = 0; event < writer->annotation->profile->event_count; event++)
         json_bool(json, NULL, annotation_misses_calls(writer->annotation, subject, event));
     json_end_array(json);
-    if (subject->branches.ipc > 0) {
-        json_double(json, "ipc", subject->branches.ipc);
-        json_double(json, "ipc_coverage", subject->branches.coverage);
-    }
+    json_function_figures(json, &subject->branches);
     json_begin_array(json, "instructions");
     for (uint32_t i = 0; i < subject->instruction_count; i++) {
         write_instruction(writer, &subject->instructions[i]);

@@ -1,12 +1,8 @@
 /* The ways into the annotation: from a row of another view, and from the command line. */
 #pragma once
 
+#include "annotate/question.h"
 #include "tui/view.h"
-
-/* The question that annotation needs answered, under the filters of `asked`. It fills in `options`, which
- * must last as long as the question. */
-Question annotate_question(const Recording *recording, const QueryOptions *asked, const GArray *zooms,
-                           QueryOptions *options);
 
 /* Annotates a frame of any answer, under that answer's filters and zooms. A dialog shows a failure. */
 void annotate_open_frame(Tui *tui, const Answer *from, const Frame *frame);

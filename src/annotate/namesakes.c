@@ -1,0 +1,103 @@
+#include "annotate/namesakes.h"
+
+#include "annotate/choice.h"
+#include "base/error.h"
+
+bool chain_inlines(SourceChain chain, const char *function)
+{
+    for (uint32_t depth = 0; depth < chain.count; depth++)
+        if (g_strcmp0(chain.frames[depth].function, function) == 0)
+            return true;
+    return false;
+}
+
+static void add_candidates(GArray *found, const GArray *candidates, const char *dso, bool are_hosts)
+{
+    const guint earlier = found->len;
+    for (guint i = 0; candidates && i < candidates->len; i++) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        bool is_wanted = !dso || g_str_equal(candidate->object->name, dso);
+        for (guint j = 0; j < earlier; j++)
+            is_wanted &= g_array_index(found, Namesake, j).symbol != candidate->symbol;
+        if (is_wanted)
+            g_array_append_vals(found,
+                                &(Namesake){candidate->object, candidate->symbol, .is_host = are_hosts}, 1);
+    }
+}
+
+/* For each location, one event's period of the stacks that pass through it, once for each time that they do.
+ */
+static uint64_t *periods_of_locations(const Profile *profile, uint32_t event)
+{
+    g_autofree uint64_t *beneath = g_new0(uint64_t, profile->node_count + 1);
+    for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++)
+        if (profile_column(profile, row->context, COLUMN_EVENT) == event)
+            beneath[row->stack] += row->cost.period;
+    uint64_t *periods = g_new0(uint64_t, profile->location_count + 1);
+    for (uint32_t i = profile->node_count; i-- > 0;) {
+        periods[profile->nodes[i].location] += beneath[i];
+        if (profile->nodes[i].caller != NO_STACK)
+            beneath[profile->nodes[i].caller] += beneath[i];
+    }
+    return periods;
+}
+
+static void weigh(GArray *found, const Profile *profile, uint32_t event, const AnnotationQuery *query)
+{
+    g_autoptr(GHashTable) by_symbol = g_hash_table_new(NULL, NULL);
+    for (Namesake *one = (Namesake *)(void *)found->data; one < &g_array_index(found, Namesake, found->len);
+         one++)
+        g_hash_table_insert(by_symbol, (void *)one->symbol, one);
+    g_autofree uint64_t *periods = periods_of_locations(profile, event);
+    for (uint32_t i = 0; i < profile->location_count; i++) {
+        const Location *location = &profile->locations[i];
+        Namesake *one = g_hash_table_lookup(by_symbol, location->symbol);
+        SourceRequest request = {.binary = location->object->binary, .address = location->address};
+        if (one && one->is_host)
+            sources_find(&request, 1, query->jobs, &query->progress);
+        if (one && (!one->is_host || chain_inlines(request.chain, query->name)))
+            one->weight += periods[i];
+    }
+}
+
+static void find_starts(GArray *found, const AnnotationQuery *query)
+{
+    g_autofree SourceRequest *requests = g_new(SourceRequest, found->len);
+    for (guint i = 0; i < found->len; i++) {
+        const Namesake *one = &g_array_index(found, Namesake, i);
+        requests[i] = (SourceRequest){.binary = one->object->binary, .address = one->symbol->start};
+    }
+    sources_find(requests, found->len, query->jobs, &query->progress);
+    for (guint i = 0; i < found->len; i++)
+        if (requests[i].chain.count)
+            g_array_index(found, Namesake, i).start = requests[i].chain.frames[requests[i].chain.count - 1];
+}
+
+static int compare_namesakes(const void *left, const void *right)
+{
+    const Namesake *a = left, *b = right;
+    return (a->weight < b->weight) - (a->weight > b->weight);
+}
+
+GArray *namesakes_find(const Profile *profile, const AnnotationQuery *query, const char *dso, uint32_t event,
+                       GError **error)
+{
+    g_autoptr(GArray) named = functions_named(profile, query->name, query->code.names, NULL);
+    g_autoptr(GArray) hosts = functions_inlining(profile, query->name, dso, query->jobs, &query->progress);
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Namesake));
+    add_candidates(found, named, dso, false);
+    add_candidates(found, hosts, dso, true);
+    if (!found->len) {
+        if (named)
+            set_error(error, ERROR_NO_RESULT, "no function is named '%s' in %s, but %s has one", query->name,
+                      dso, g_array_index(named, Candidate, 0).object->name);
+        else
+            named = functions_named(profile, query->name, query->code.names, error);
+        return NULL;
+    }
+    if (found->len > 1)
+        weigh(found, profile, event, query);
+    g_array_sort(found, compare_namesakes);
+    find_starts(found, query);
+    return g_steal_pointer(&found);
+}
