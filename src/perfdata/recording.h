@@ -16,7 +16,7 @@
 /* A run of whole records, some of them samples. */
 typedef struct {
     Bytes records;       /* for a compressed run, only the size */
-    uint64_t position;   /* of its first byte; see Moment */
+    uint64_t position;   /* of its first byte; see Instant */
     size_t first_growth; /* see perfdata/counters.h */
     struct DataFile *compressed_in;
 } Batch;
@@ -36,7 +36,7 @@ typedef struct Recording {
     GPtrArray *files; /* of DataFile; the first has the header */
 
     /* What the scan found. */
-    GArray *side_band; /* of SideBand, in order of their moments */
+    GArray *side_band; /* of SideBand, in order of their instants */
     GStringChunk *texts;
     GHashTable *cgroups; /* paths, by the ids themselves */
     GArray *batches, *growths;

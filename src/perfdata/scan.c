@@ -57,7 +57,7 @@ static void scan_side_band(Scan *scan, const Record *record)
         if (!body.overrun)
             g_hash_table_insert(recording->cgroups, GSIZE_TO_POINTER(id), path);
     } else if (side_band_read(record, recording->texts, &side_band)) {
-        side_band.moment = (Moment){record_time(scan->reader.list, record), scan->position};
+        side_band.instant = (Instant){record_time(scan->reader.list, record), scan->position};
         g_array_append_val(recording->side_band, side_band);
     }
 }
@@ -248,7 +248,7 @@ bool recording_scan(Recording *recording, const Progress *progress, GError **err
     tracing_data_name_events(&recording->header);
     recording->is_timed = is_timed(events);
     for (size_t i = 0; !recording->is_timed && i < recording->side_band->len; i++)
-        g_array_index(recording->side_band, SideBand, i).moment.time = 0;
+        g_array_index(recording->side_band, SideBand, i).instant.time = 0;
     side_band_sort(recording->side_band);
     return true;
 }

@@ -72,7 +72,7 @@ void side_band_sort(GArray *records)
     g_autofree SideBand *copy = g_memdup2(unsorted, records->len * sizeof *copy);
     g_autofree SortItem *order = g_new(SortItem, records->len);
     for (size_t i = 0; i < records->len; i++)
-        order[i] = (SortItem){copy[i].moment.time, i};
+        order[i] = (SortItem){copy[i].instant.time, i};
     sort_by_key(order, records->len);
     for (size_t i = 0; i < records->len; i++)
         g_array_index(records, SideBand, i) = copy[order[i].value];

@@ -9,9 +9,9 @@
 /* Orders records: by time, then by place in the recording. Time is 0 throughout one that has none. */
 typedef struct {
     uint64_t time, position;
-} Moment;
+} Instant;
 
-static inline bool moment_before(Moment a, Moment b)
+static inline bool instant_before(Instant a, Instant b)
 {
     return a.time != b.time ? a.time < b.time : a.position < b.position;
 }
@@ -19,7 +19,7 @@ static inline bool moment_before(Moment a, Moment b)
 typedef enum { SIDE_BAND_MAP, SIDE_BAND_NAME, SIDE_BAND_FORK, SIDE_BAND_KERNEL_CODE } SideBandKind;
 
 typedef struct {
-    Moment moment;
+    Instant instant;
     SideBandKind kind;
     uint16_t misc;
     uint32_t pid, tid;
@@ -42,7 +42,7 @@ typedef struct {
     };
 } SideBand;
 
-/* Fills in all but the moment. Returns false for a record of another kind, or a damaged one. */
+/* Fills in all but the instant. Returns false for a record of another kind, or a damaged one. */
 bool side_band_read(const Record *record, GStringChunk *texts, SideBand *result);
 
 /* Sorts an array of SideBand that is in order of position. */

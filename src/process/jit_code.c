@@ -12,8 +12,8 @@ static bool has_monotonic_clock(const Recording *recording)
 
 static void add_change(GArray *changes, const SideBand *announcement, uint64_t time, Mapping mapping)
 {
-    const Moment moment = time > announcement->moment.time ? (Moment){time, 0} : announcement->moment;
-    const CodeChange change = {moment, announcement->pid, mapping};
+    const Instant instant = time > announcement->instant.time ? (Instant){time, 0} : announcement->instant;
+    const CodeChange change = {instant, announcement->pid, mapping};
     g_array_append_val(changes, change);
 }
 
@@ -70,10 +70,10 @@ static void add_dump(GArray *changes, ObjectList *objects, const SideBand *annou
     add_spans(changes, announcement, dump, object, object_list_copy_with_warning(objects, object, warning));
 }
 
-static int compare_moments(const void *left, const void *right)
+static int compare_instants(const void *left, const void *right)
 {
     const CodeChange *a = left, *b = right;
-    return moment_before(b->moment, a->moment) - moment_before(a->moment, b->moment);
+    return instant_before(b->instant, a->instant) - instant_before(a->instant, b->instant);
 }
 
 GArray *jit_code_changes(ObjectList *objects)
@@ -88,6 +88,6 @@ GArray *jit_code_changes(ObjectList *objects)
             is_jit_dump_path(record->text) && g_hash_table_add(seen, (char *)record->text))
             add_dump(changes, objects, record);
     }
-    g_array_sort(changes, compare_moments); /* which is stable */
+    g_array_sort(changes, compare_instants); /* which is stable */
     return changes;
 }

@@ -7,10 +7,10 @@
 #include "process/objects.h"
 
 typedef struct {
-    Moment moment;
+    Instant instant;
     uint32_t pid;
     Mapping mapping; /* without `since`; and without an object where code is gone */
 } CodeChange;
 
-/* Returns an array of CodeChange, in order of their moments. */
+/* Returns an array of CodeChange, in order of their instants. */
 GArray *jit_code_changes(ObjectList *objects);

@@ -88,14 +88,14 @@ static void apply_kernel_code(Machine *machine, const SideBand *record, Epoch ep
         address_space_add_code(machine->kernel, &mapping);
 }
 
-static Epoch begin_epoch(Machine *machine, Moment moment)
+static Epoch begin_epoch(Machine *machine, Instant instant)
 {
-    return g_array_append_val(machine->moments, moment)->len;
+    return g_array_append_val(machine->instants, instant)->len;
 }
 
 static void apply_record(Machine *machine, const SideBand *record)
 {
-    const Epoch epoch = begin_epoch(machine, record->moment);
+    const Epoch epoch = begin_epoch(machine, record->instant);
     switch (record->kind) {
     case SIDE_BAND_MAP:
         apply_map(machine, record, epoch);
@@ -117,7 +117,7 @@ static void apply_record(Machine *machine, const SideBand *record)
 
 static void apply_code_change(Machine *machine, CodeChange change)
 {
-    change.mapping.since = begin_epoch(machine, change.moment);
+    change.mapping.since = begin_epoch(machine, change.instant);
     address_space_add_code(current(machine, change.pid)->space, &change.mapping);
 }
 
@@ -128,7 +128,7 @@ static void replay(Machine *machine, const GArray *side_band)
     for (size_t i = 0; i < side_band->len; i++) {
         const SideBand *record = &g_array_index(side_band, SideBand, i);
         while (next < changes->len &&
-               moment_before(g_array_index(changes, CodeChange, next).moment, record->moment))
+               instant_before(g_array_index(changes, CodeChange, next).instant, record->instant))
             apply_code_change(machine, g_array_index(changes, CodeChange, next++));
         apply_record(machine, record);
     }
@@ -154,7 +154,7 @@ static void seal_history(void *tid, void *pointer, void *unused)
 Machine *machine_new(const Recording *recording, BinaryStore *binaries)
 {
     Machine *machine = g_new(Machine, 1);
-    *machine = (Machine){g_array_new(FALSE, FALSE, sizeof(Moment)), object_list_new(recording, binaries),
+    *machine = (Machine){g_array_new(FALSE, FALSE, sizeof(Instant)), object_list_new(recording, binaries),
                          address_space_new(NULL, 0), g_hash_table_new_full(NULL, NULL, NULL, history_free),
                          PTHREAD_MUTEX_INITIALIZER};
     apply_name(machine, 0, g_string_chunk_insert_const(recording->texts, "swapper"), 0);
@@ -168,20 +168,20 @@ void machine_free(Machine *machine)
 {
     if (!machine)
         return;
-    g_array_unref(machine->moments);
+    g_array_unref(machine->instants);
     object_list_clear(&machine->objects);
     address_space_free(machine->kernel);
     g_hash_table_unref(machine->threads);
     g_free(machine);
 }
 
-EpochSpan machine_epoch_at(const Machine *machine, Moment moment)
+EpochSpan machine_epoch_at(const Machine *machine, Instant instant)
 {
     EpochSpan span = {.before = {UINT64_MAX, UINT64_MAX}};
-    for (Epoch high = machine->moments->len; span.epoch < high;) {
+    for (Epoch high = machine->instants->len; span.epoch < high;) {
         const Epoch middle = span.epoch + (high - span.epoch) / 2;
-        const Moment change = g_array_index(machine->moments, Moment, middle);
-        if (moment_before(change, moment)) {
+        const Instant change = g_array_index(machine->instants, Instant, middle);
+        if (instant_before(change, instant)) {
             span.epoch = middle + 1;
             span.after = change;
         } else {

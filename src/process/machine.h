@@ -6,7 +6,7 @@
 #include "process/objects.h"
 
 typedef struct Machine {
-    GArray *moments; /* at which each epoch ends */
+    GArray *instants; /* at which each epoch ends */
     ObjectList objects;
     AddressSpace *kernel;
     GHashTable *threads; /* by thread id, all who have had it */
@@ -19,10 +19,10 @@ void machine_free(Machine *machine);
 /* The time in which nothing changes. */
 typedef struct {
     Epoch epoch;
-    Moment after, before;
+    Instant after, before;
 } EpochSpan;
 
-EpochSpan machine_epoch_at(const Machine *machine, Moment moment);
+EpochSpan machine_epoch_at(const Machine *machine, Instant instant);
 
 typedef struct {
     const char *name, *last_name; /* equal names are one pointer */

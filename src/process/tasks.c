@@ -52,7 +52,7 @@ static void apply(Tree *tree, const SideBand *record, const Machine *machine)
     const uint32_t parent = find_or_add(tree, record->parent.pid, record->parent.tid);
     const uint32_t namesake = find(tree, record->tid);
     if (namesake)
-        branch_at(tree, namesake)->task.end = machine_epoch_at(machine, record->moment).epoch;
+        branch_at(tree, namesake)->task.end = machine_epoch_at(machine, record->instant).epoch;
     add(tree, record->pid, record->tid, parent);
 }
 
@@ -69,7 +69,7 @@ GArray *tasks_list(const Recording *recording, Machine *machine)
     for (uint32_t index = branch_at(&tree, 0)->first_child; index;) {
         const Branch *branch = branch_at(&tree, index);
         Task task = branch->task;
-        task.end = MIN(task.end, machine->moments->len);
+        task.end = MIN(task.end, machine->instants->len);
         task.state = machine_thread_at(machine, task.pid, task.tid, task.end);
         g_array_append_val(tasks, task);
         index = branch->first_child;

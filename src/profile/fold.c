@@ -13,6 +13,7 @@ Folder *folder_new(const FoldPlan *plan)
     folder->nodes = interner_new(1, 0);
     folder->rows = interner_new(2, sizeof(Cost));
     folder->blocks = blocks_new();
+    folder->log = plan->moments ? moment_log_new() : NULL;
     if (plan->payload_needs)
         folder->cutter = payload_cutter_new(plan->payloads, plan->payload_needs);
     return folder;
@@ -31,10 +32,10 @@ void folder_free(Folder *folder)
 
 static void enter_thread(Folder *folder, const Sample *sample, uint64_t position)
 {
-    const Moment moment = {folder->plan->recording->is_timed ? sample->time : 0, position};
+    const Instant instant = {folder->plan->recording->is_timed ? sample->time : 0, position};
     const uint64_t ids = pack_pair(sample->pid, sample->tid);
-    if (moment_before(moment, folder->span.after) || !moment_before(moment, folder->span.before))
-        folder->span = machine_epoch_at(folder->plan->machine, moment);
+    if (instant_before(instant, folder->span.after) || !instant_before(instant, folder->span.before))
+        folder->span = machine_epoch_at(folder->plan->machine, instant);
     else if (ids == folder->thread_ids)
         return;
     folder->thread_ids = ids;
@@ -209,6 +210,9 @@ static void add_waiting(Folder *folder)
     for (size_t i = 0; i < waiting->count; i++)
         cost_add(&((FoldedRow *)interner_record(&folder->rows, ids[i]))->cost,
                  (Cost){1, waiting->periods[i]});
+    Moment *moments = folder->log ? moment_log_extend(folder->log, waiting->count) : NULL;
+    for (size_t i = 0; moments && i < waiting->count; i++)
+        moments[i] = (Moment){waiting->times[i], waiting->periods[i], ids[i]};
     waiting->count = 0;
 }
 
@@ -221,6 +225,7 @@ G_ALWAYS_INLINE static inline void add_to_row(Folder *folder, const Sample *samp
     waiting->rows[waiting->count][0] = pack_pair(stack.caller, 0);
     waiting->rows[waiting->count][1] = intern_context(folder, sample);
     waiting->periods[waiting->count] = sample->period;
+    waiting->times[waiting->count] = sample->time;
     if (++waiting->count == INTERNED_AT_ONCE)
         add_waiting(folder);
 }
@@ -285,6 +290,8 @@ void folder_add_batch(Folder *folder, const Batch *batch)
     Cursor cursor = cursor_over(batch->records, header->swapped);
     size_t growth = batch->first_growth;
     uint64_t position = batch->position;
+    if (folder->log)
+        moment_log_begin(folder->log, position);
     for (Record record; record_next(&cursor, &record); position += record.size) {
         Sample sample;
         if (record.type != PERF_RECORD_SAMPLE)

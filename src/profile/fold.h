@@ -5,13 +5,14 @@
 #include "profile/needs.h"
 #include "profile/payloads.h"
 #include "profile/stack.h"
+#include "profile/time_order.h"
 
 /* What all threads fold by. */
 typedef struct {
     const Recording *recording;
     Machine *machine;
     const Arch *arch;
-    bool stacks, branch_history, blocks;
+    bool stacks, branch_history, blocks, moments;
     const PayloadNeeds *payload_needs; /* or NULL */
     PayloadPool *payloads;
     Counting counting;
@@ -31,7 +32,7 @@ typedef struct {
 typedef struct {
     uint64_t places[INTERNED_AT_ONCE][PLACE_WORDS];
     uint64_t rows[INTERNED_AT_ONCE][2]; /* the keys of FoldedRow, still without the place */
-    uint64_t periods[INTERNED_AT_ONCE];
+    uint64_t periods[INTERNED_AT_ONCE], times[INTERNED_AT_ONCE];
     size_t count;
 } Waiting;
 
@@ -43,6 +44,7 @@ typedef struct {
     Interner nodes;        /* pack_pair(caller, place) */
     Interner rows;         /* FoldedRow */
     Interner blocks;
+    MomentLog *log; /* or NULL; it outlives the folder */
     Waiting waiting;
     uint64_t unreadable_samples;
     uint64_t first_time, last_time;

@@ -35,6 +35,7 @@ static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
                      .cache_line_size = topology_cache_line_size(&profile->recording->header),
                      .branch_history = options->needs.branch_history,
                      .blocks = options->needs.blocks,
+                     .moments = options->needs.moments,
                      .payload_needs = options->needs.payloads,
                      .payloads = profile->payloads};
     for (unsigned column = 0; column < COLUMNS; column++) {
@@ -147,6 +148,7 @@ void profile_free(Profile *profile)
     table_memory_free(profile->locations, profile->location_count * sizeof(Location));
     table_memory_free(profile->nodes, profile->node_count * sizeof(StackNode));
     table_memory_free(profile->rows, profile->row_count * sizeof(ProfileRow));
+    table_memory_free(profile->moments, profile->moment_count * sizeof(Moment));
     g_free(profile->contexts);
     g_free(profile->blocks);
     g_free(profile->events);

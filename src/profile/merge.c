@@ -92,6 +92,7 @@ void merge_folders(Profile *profile, Folder **folders, size_t count, unsigned jo
 {
     g_autofree Share *shares = g_new(Share, count);
     Folder *first = folders[0];
+    MomentLog *logs[MAX_JOBS] = {0};
     for (size_t i = 0; i < count; i++) {
         uint32_t *locations = join(&first->locator.places, &folders[i]->locator.places);
         if (i)
@@ -99,6 +100,9 @@ void merge_folders(Profile *profile, Folder **folders, size_t count, unsigned jo
         shares[i] = (Share){folders[i], locations, join(&first->contexts, &folders[i]->contexts),
                             profile->node_count, profile->row_count};
         blocks_merge(profile, &folders[i]->blocks, locations, shares[i].contexts);
+        logs[i] = folders[i]->log;
+        if (logs[i])
+            logs[i]->first_row = profile->row_count;
         profile->node_count += folders[i]->nodes.count + folders[i]->rows.count;
         profile->row_count += folders[i]->rows.count;
     }
@@ -114,6 +118,8 @@ void merge_folders(Profile *profile, Folder **folders, size_t count, unsigned jo
     profile->rows = table_memory_new(profile->row_count * sizeof(ProfileRow));
     parallel_for(jobs, count + 1, copy_part, &merge);
     interner_clear(&merge.places);
+    if (logs[0])
+        moment_logs_join(profile, logs, count, jobs);
     for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++)
         cost_add(&profile->events[profile_column(profile, row->context, COLUMN_EVENT)].total, row->cost);
 }

@@ -10,4 +10,5 @@ sources += files(
   'payloads.c',
   'repair.c',
   'stack.c',
+  'time_order.c',
 )

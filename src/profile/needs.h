@@ -16,6 +16,7 @@ typedef struct {
     uint64_t columns;    /* COLUMN_BITs */
     bool stacks;         /* without, a row has only the frame that was sampled */
     bool blocks;         /* see profile/blocks.h */
+    bool moments;        /* see profile/time_order.h */
     bool branch_history; /* stacks start with the sample's branch records */
 
     /* What COLUMN_PAYLOAD holds; see profile/payloads.h. It must outlive the loading. */

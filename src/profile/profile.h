@@ -109,6 +109,14 @@ typedef struct {
     Cost cost;
 } ProfileRow;
 
+#define NO_ROW UINT32_MAX
+
+/* One sample, as it was added to a row. */
+typedef struct {
+    uint64_t time, period;
+    uint32_t row; /* of the loaded profile */
+} Moment;
+
 typedef struct {
     uint64_t count, mispredicted;
     uint64_t timed, cycles; /* how many of the runs have a cycle count, and the sum of those */
@@ -149,6 +157,10 @@ typedef struct {
     StackNode *nodes;
     ProfileRow *rows;
     uint32_t event_count, location_count, node_count, row_count;
+
+    Moment *moments; /* in time order; only if they were asked for. In a selection, see query/moments.h */
+    size_t moment_count;
+    uint32_t *moment_rows; /* each moment's row, where the rows are not the loaded ones; else NULL */
 
     ProfileBlock *blocks; /* only if they were asked for */
     uint32_t block_count;

@@ -1,6 +1,7 @@
 #include "query/coarse.h"
 
 #include "base/interner.h"
+#include "base/memory.h"
 
 bool coarse_profile_suits(const Query *query)
 {
@@ -61,14 +62,15 @@ static uint32_t *merge_nodes(Profile *coarse, const Profile *whole, const uint32
     return index_of;
 }
 
-static void merge_rows(Profile *coarse, const Profile *whole, const uint32_t *node_of)
+static uint32_t *merge_rows(Profile *coarse, const Profile *whole, const uint32_t *node_of)
 {
     g_auto(Interner) rows = interner_new(1, 0);
     GArray *merged = g_array_new(FALSE, FALSE, sizeof(ProfileRow));
     uint64_t keys[INTERNED_AT_ONCE] = {0};
-    uint32_t ids[INTERNED_AT_ONCE] = {0};
+    uint32_t *index_of = g_new(uint32_t, whole->row_count);
     for (uint32_t first = 0; first < whole->row_count; first += INTERNED_AT_ONCE) {
         const ProfileRow *from = whole->rows + first;
+        uint32_t *ids = index_of + first;
         const uint32_t count = MIN(whole->row_count - first, INTERNED_AT_ONCE);
         for (uint32_t i = 0; i < count; i++)
             keys[i] = pack_pair(from[i].context, node_of[from[i].stack]);
@@ -82,6 +84,7 @@ static void merge_rows(Profile *coarse, const Profile *whole, const uint32_t *no
     }
     coarse->row_count = merged->len;
     coarse->rows = (ProfileRow *)(void *)g_array_free(merged, FALSE);
+    return index_of;
 }
 
 Profile *coarse_profile_new(const FrameSet *frames)
@@ -89,7 +92,10 @@ Profile *coarse_profile_new(const FrameSet *frames)
     Profile *coarse = g_memdup2(frames->profile, sizeof *coarse);
     g_autofree uint32_t *location_of = merge_locations(coarse, frames);
     g_autofree uint32_t *node_of = merge_nodes(coarse, frames->profile, location_of);
-    merge_rows(coarse, frames->profile, node_of);
+    g_autofree uint32_t *row_of = merge_rows(coarse, frames->profile, node_of);
+    coarse->moment_rows = table_memory_new(coarse->moment_count * sizeof(uint32_t));
+    for (size_t i = 0; i < coarse->moment_count; i++)
+        coarse->moment_rows[i] = row_of[coarse->moments[i].row];
     return coarse;
 }
 
@@ -100,5 +106,6 @@ void coarse_profile_free(Profile *profile)
     g_free(profile->locations);
     g_free(profile->nodes);
     g_free(profile->rows);
+    table_memory_free(profile->moment_rows, profile->moment_count * sizeof(uint32_t));
     g_free(profile);
 }

@@ -38,8 +38,8 @@ static bool covers(const LoadedProfile *loaded, const LoadNeeds *needs, const ch
 {
     const LoadNeeds *has = &loaded->needs;
     return !(needs->columns & ~has->columns) && has->stacks >= needs->stacks &&
-           has->blocks >= needs->blocks && has->counting == needs->counting &&
-           has->branch_history == needs->branch_history &&
+           has->blocks >= needs->blocks && has->moments >= needs->moments &&
+           has->counting == needs->counting && has->branch_history == needs->branch_history &&
            (!needs->time_quantum || has->time_quantum == needs->time_quantum) &&
            (!needs->payloads || g_strcmp0(loaded->payload_keys, keys) == 0);
 }
@@ -50,8 +50,10 @@ static bool load(Explorer *explorer, LoadNeeds needs, const QueryOptions *option
     const bool is_current = explorer->loaded && explorer->loaded->profile->recording == explorer->recording;
     if (is_current && covers(explorer->loaded, &needs, keys))
         return true;
-    if (is_current) {
+    if (is_current || needs.moments)
         needs.columns |= COMMON_COLUMNS;
+    if (is_current) {
+        needs.moments |= explorer->loaded->needs.moments;
         needs.stacks |= explorer->loaded->needs.stacks && needs.counting != COUNT_BRANCHES;
     }
     const LoadOptions how = {.needs = needs, .jobs = explorer->jobs, .progress = explorer->progress};
@@ -87,6 +89,20 @@ static const FrameSet *coarse_frames_for(const Explorer *explorer, FrameOptions 
     return loaded->coarse_frames[options.inlines];
 }
 
+static LoadNeeds join_needs(const Recording *recording, LoadNeeds needs, const LoadNeeds *also)
+{
+    needs.stacks |= also->stacks;
+    needs.blocks |= also->blocks && event_list_fields(&recording->header.events) & PERF_SAMPLE_BRANCH_STACK;
+    needs.moments |= also->moments;
+    /* Moments serve a time filter and let the rows stay merged. Blocks have none. */
+    if (needs.columns & COLUMN_BIT(COLUMN_TIME) && !needs.blocks) {
+        needs.columns &= ~COLUMN_BIT(COLUMN_TIME);
+        needs.moments = true;
+    }
+    needs.columns |= also->columns;
+    return needs;
+}
+
 Answer *explorer_ask(Explorer *explorer, const Question *question, GError **error)
 {
     g_autoptr(Answer) answer = g_rc_box_new0(Answer);
@@ -98,11 +114,8 @@ Answer *explorer_ask(Explorer *explorer, const Question *question, GError **erro
     answer->query = query_new(explorer->recording, &options, error);
     if (!answer->query)
         return NULL;
-    LoadNeeds needs = answer->query->needs;
-    needs.columns |= question->also.columns;
-    needs.stacks |= question->also.stacks;
-    needs.blocks |= question->also.blocks;
-    if (!load(explorer, needs, &options, error) ||
+    if (!load(explorer, join_needs(explorer->recording, answer->query->needs, &question->also), &options,
+              error) ||
         !query_fit(answer->query, explorer->loaded->profile, error))
         return NULL;
     answer->loaded = g_rc_box_acquire(explorer->loaded);

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     const QueryOptions *options; /* their texts must outlive the answer, but for the sort keys */
     const GArray *zooms;         /* may be NULL */
-    LoadNeeds also;              /* columns, stacks and blocks that the view needs for itself */
+    LoadNeeds also;              /* columns, stacks, blocks and moments that the view needs for itself */
     bool by_function; /* the view shows no more of a location than the query's keys do: see query/coarse.h */
 } Question;
 

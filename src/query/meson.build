@@ -27,6 +27,7 @@ sources += files(
   'layout.c',
   'lists.c',
   'memory_keys.c',
+  'moments.c',
   'name_set.c',
   'outline.c',
   'parent_key.c',

@@ -120,13 +120,7 @@ static void add_parts(const Reshaper *reshaper)
 void reshaper_finish(Reshaper *reshaper, const uint32_t *stacks)
 {
     Selection *selection = reshaper->selection;
-    ProfileRow *rows = selection_own_rows(selection);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < selection->profile.row_count; i++) {
-        rows[count] = (ProfileRow){rows[i].context, stacks[rows[i].stack], rows[i].cost};
-        count += rows[count].stack != NO_STACK;
-    }
-    selection->profile.row_count = count;
+    selection_move_rows(selection, stacks);
     selection_set_nodes(selection, reshaper->nodes, reshaper->node_count);
     if (reshaper->parts.count)
         add_parts(reshaper);

@@ -121,16 +121,47 @@ static bool select_comms(Selection *selection, char **comms, GError **error)
     return keep_passing(selection, &values, "--comms", error);
 }
 
+static int compare_starts(const void *left, const void *right)
+{
+    const uint64_t a = ((const NumberRange *)left)->first, b = ((const NumberRange *)right)->first;
+    return (a > b) - (a < b);
+}
+
+/* Puts the spans in order, and joins those that overlap. */
+static void join_spans(GArray *spans)
+{
+    g_array_sort(spans, compare_starts);
+    NumberRange *all = (void *)spans->data;
+    size_t count = 0;
+    for (size_t i = 0; i < spans->len; i++) {
+        if (count && all[i].first <= all[count - 1].last)
+            all[count - 1].last = MAX(all[count - 1].last, all[i].last);
+        else if (all[i].first <= all[i].last)
+            all[count++] = all[i];
+    }
+    g_array_set_size(spans, count);
+}
+
+static void keep_timed_rows(Selection *selection)
+{
+    const Profile *profile = &selection->profile;
+    g_autofree bool *keeps = g_new(bool, profile->context_count);
+    for (uint32_t i = 0; i < profile->context_count; i++)
+        keeps[i] = number_list_has(selection->spans, profile_column(profile, i, COLUMN_TIME));
+    selection_keep_rows(selection, keeps, NULL);
+}
+
 static bool select_times(Selection *selection, const GArray *times, GError **error)
 {
     if (!times)
         return true;
     const Profile *profile = &selection->profile;
-    g_autoptr(GArray) spans = time_ranges_resolve(times, profile->first_time, profile->last_time);
-    g_autofree bool *keeps = g_new(bool, profile->context_count);
-    for (uint32_t i = 0; i < profile->context_count; i++)
-        keeps[i] = number_list_has(spans, profile_column(profile, i, COLUMN_TIME));
-    selection_keep_rows(selection, keeps, NULL);
+    selection->spans = time_ranges_resolve(times, profile->first_time, profile->last_time);
+    join_spans(selection->spans);
+    if (profile_has_column(profile, COLUMN_TIME))
+        keep_timed_rows(selection);
+    else
+        selection_keep_moments(selection);
     return profile->row_count ||
            fail(error,
                 "--time matches no sample; they run from %.6f to %.6f, which from the start is 0s,%.6fs",

@@ -154,7 +154,7 @@ Selection *selection_new(const FrameSet *frames, const Filter *filter, GError **
     g_autoptr(Selection) selection = g_new(Selection, 1);
     *selection = (Selection){*profile, frames,
                              frames,   g_new(Cost, profile->event_count),
-                             NULL,     g_ptr_array_new_with_free_func(g_free)};
+                             NULL,     .warnings = g_ptr_array_new_with_free_func(g_free)};
     for (uint32_t event = 0; event < profile->event_count; event++)
         selection->bases[event] = profile->events[event].total;
     if (!apply_filter(selection, filter, error))
@@ -170,6 +170,7 @@ void selection_free(Selection *selection)
         return;
     selection_release(selection);
     g_ptr_array_unref(selection->warnings);
+    g_clear_pointer(&selection->spans, g_array_unref);
     g_free(selection->has_no_row);
     g_free(selection->bases);
     g_free(selection);

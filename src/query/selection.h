@@ -15,6 +15,10 @@ typedef struct {
     Cost *bases;         /* for each event, what its percentages are of */
     bool *has_no_row;    /* for each frame, whether it counts for no row; NULL if all count */
     GPtrArray *warnings; /* about names and patterns that matched nothing */
+
+    GArray *spans;     /* of NumberRange, in order and apart: the times that are left; NULL for all */
+    uint32_t *origins; /* each row's index in the whole; NULL without moments, or if none was dropped */
+    uint32_t *places;  /* the reverse; see `selection_places` */
 } Selection;
 
 /* The profile must hold what `filter_add_needs` asks for. Fails if no sample is left. */

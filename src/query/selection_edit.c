@@ -1,6 +1,7 @@
 #include "query/selection_edit.h"
 
 #include "base/memory.h"
+#include "profile/time_order.h"
 
 static void free_unless_shared(void *part, const void *of_whole)
 {
@@ -29,19 +30,96 @@ static void keep_blocks(Selection *selection, const bool *of_context)
     profile->block_count = count;
 }
 
-void selection_keep_rows(Selection *selection, const bool *of_context, const bool *of_node)
+/* Keeps the flagged rows. */
+static void keep_rows(Selection *selection, const bool *keeps)
 {
     Profile *profile = &selection->profile;
+    const ProfileRow *rows = profile->rows;
+    const uint32_t *known = selection->origins, total = profile->row_count;
+    if (profile->moments && !known)
+        selection->origins = table_memory_new(selection->whole->profile->row_count * sizeof(uint32_t));
+    uint32_t *origins = selection->origins, count = 0;
     ProfileRow *kept = rows_to_write(selection);
-    uint32_t count = 0;
-    for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++) {
-        kept[count] = *row;
-        count += of_context ? of_context[row->context] : of_node[row->stack];
+    for (uint32_t i = 0; i < total; i++) {
+        kept[count] = rows[i];
+        if (origins)
+            origins[count] = known ? known[i] : i;
+        count += keeps[i];
     }
     profile->rows = kept;
     profile->row_count = count;
+}
+
+void selection_keep_rows(Selection *selection, const bool *of_context, const bool *of_node)
+{
+    Profile *profile = &selection->profile;
+    g_autofree bool *keeps = g_new0(bool, profile->row_count);
+    for (uint32_t i = 0; i < profile->row_count; i++)
+        keeps[i] = of_context ? of_context[profile->rows[i].context] : of_node[profile->rows[i].stack];
+    keep_rows(selection, keeps);
     if (of_context)
         keep_blocks(selection, of_context);
+}
+
+void selection_move_rows(Selection *selection, const uint32_t *stacks)
+{
+    ProfileRow *rows = selection_own_rows(selection);
+    g_autofree bool *keeps = g_new0(bool, selection->profile.row_count);
+    bool keeps_all = true;
+    for (uint32_t i = 0; i < selection->profile.row_count; i++) {
+        rows[i].stack = stacks[rows[i].stack];
+        keeps_all &= keeps[i] = rows[i].stack != NO_STACK;
+    }
+    if (!keeps_all)
+        keep_rows(selection, keeps);
+}
+
+/* Adds the moments from `first` to `end` to their rows; or takes them off, if `sign` is -1. */
+static void add_moments(Profile *profile, size_t first, size_t end, uint64_t sign)
+{
+    const Moment *moments = profile->moments;
+    const uint32_t *row_of = profile->moment_rows;
+    ProfileRow *rows = profile->rows;
+    for (size_t i = first; i < end; i++)
+        cost_add(&rows[row_of ? row_of[i] : moments[i].row].cost, (Cost){sign, sign * moments[i].period});
+}
+
+void selection_keep_moments(Selection *selection)
+{
+    Profile *profile = &selection->profile;
+    /* The moments between two neighbouring edges are in turn outside and inside. */
+    const size_t last = 2 * selection->spans->len + 1;
+    g_autofree size_t *edges = g_new0(size_t, last + 1);
+    size_t inside = 0;
+    for (size_t i = 1; i < last; i += 2) {
+        const NumberRange span = g_array_index(selection->spans, NumberRange, i / 2);
+        edges[i] = first_moment_from(profile->moments, profile->moment_count, span.first);
+        edges[i + 1] = first_moment_after(profile->moments, profile->moment_count, span.last);
+        inside += edges[i + 1] - edges[i];
+    }
+    edges[last] = profile->moment_count;
+
+    const bool adds = inside < profile->moment_count / 2;
+    ProfileRow *rows = selection_own_rows(selection);
+    for (uint32_t i = 0; adds && i < profile->row_count; i++)
+        rows[i].cost = (Cost){0};
+    for (size_t i = adds; i < last; i += 2)
+        add_moments(profile, edges[i], edges[i + 1], adds ? 1 : UINT64_MAX);
+    g_autofree bool *keeps = g_new0(bool, profile->row_count);
+    for (uint32_t i = 0; i < profile->row_count; i++)
+        keeps[i] = rows[i].cost.samples;
+    keep_rows(selection, keeps);
+}
+
+const uint32_t *selection_places(Selection *selection)
+{
+    if (selection->places || !selection->origins)
+        return selection->places;
+    const size_t size = selection->whole->profile->row_count * sizeof(uint32_t);
+    selection->places = memset(table_memory_new(size), 0xff, size);
+    for (uint32_t i = 0; i < selection->profile.row_count; i++)
+        selection->places[selection->origins[i]] = i;
+    return selection->places;
 }
 
 ProfileRow *selection_own_rows(Selection *selection)
@@ -111,6 +189,10 @@ void selection_release(Selection *selection)
     const Profile *whole = selection->whole->profile;
     if (selection->profile.rows != whole->rows)
         table_memory_free(selection->profile.rows, whole->row_count * sizeof(ProfileRow));
+    if (selection->origins)
+        table_memory_free(selection->origins, whole->row_count * sizeof(uint32_t));
+    if (selection->places)
+        table_memory_free(selection->places, whole->row_count * sizeof(uint32_t));
     free_unless_shared(selection->profile.events, whole->events);
     free_unless_shared(selection->profile.blocks, whole->blocks);
     selection_set_nodes(selection, NULL, 0);

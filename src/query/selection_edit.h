@@ -7,6 +7,17 @@
  * Blocks go by their context alone. */
 void selection_keep_rows(Selection *selection, const bool *of_context, const bool *of_node);
 
+/* Gives each row the node that `stacks` has for its old one, or drops it for NO_STACK. */
+void selection_move_rows(Selection *selection, const uint32_t *stacks);
+
+/* Makes the rows' costs those of their moments within `selection->spans`, and drops the rows that have none.
+ * It must be the first change. */
+void selection_keep_moments(Selection *selection);
+
+/* For each row of the whole, its index in the finished selection or NO_ROW; NULL if every row kept its place.
+ * The whole must have moments. */
+const uint32_t *selection_places(Selection *selection);
+
 /* The rows, to be changed in place. */
 ProfileRow *selection_own_rows(Selection *selection);
 

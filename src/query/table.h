@@ -6,8 +6,6 @@
 
 #include "query/report.h"
 
-#define NO_ROW UINT32_MAX
-
 typedef struct {
     uint64_t identity;
     uint32_t context_class, frame_class; /* above the last level, those of any row below it */

@@ -35,7 +35,7 @@ struct TracePrinter {
 static char *find_function(void *context, unsigned long long *address, char **module)
 {
     const Machine *machine = ((const TracePrinter *)context)->profile->machine;
-    const Mapping *mapping = address_space_find(machine->kernel, *address, machine->moments->len).mapping;
+    const Mapping *mapping = address_space_find(machine->kernel, *address, machine->instants->len).mapping;
     Binary *binary = mapping ? mapping->object->binary : NULL;
     uint64_t own;
     if (!binary || !binary_address_of(binary, *address + mapping->bias, &own))

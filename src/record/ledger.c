@@ -45,7 +45,7 @@ void ledger_add(Ledger *ledger, const Record *record, uint64_t time)
     SideBand about;
     if (!side_band_read(&readable, ledger->texts, &about))
         return;
-    about.moment.time = time;
+    about.instant.time = time;
     about.text = NULL;
     Entry *entry = g_malloc(sizeof *entry + record->size);
     *entry = (Entry){about, is_exit, .size = record->size};
@@ -83,7 +83,7 @@ static void find_needed(const Ledger *ledger, const LedgerNeeds *needs, GHashTab
         if (entry->about.kind == SIDE_BAND_FORK || entry->about.kind == SIDE_BAND_NAME) {
             Thread *thread = thread_of(threads, entry->about.tid);
             thread->pid = entry->about.pid;
-            thread->has_ended = entry->is_exit && entry->about.moment.time < needs->settled;
+            thread->has_ended = entry->is_exit && entry->about.instant.time < needs->settled;
         }
     }
     GHashTableIter all;
@@ -152,8 +152,8 @@ static bool keeps(GHashTable *threads, Thread *kernel, const SideBand *about, bo
 
 static int compare_times(const void *left, const void *right)
 {
-    const uint64_t a = (*(Entry *const *)left)->about.moment.time,
-                   b = (*(Entry *const *)right)->about.moment.time;
+    const uint64_t a = (*(Entry *const *)left)->about.instant.time,
+                   b = (*(Entry *const *)right)->about.instant.time;
     return (a > b) - (a < b);
 }
 
@@ -168,7 +168,7 @@ void ledger_prune(Ledger *ledger, const LedgerNeeds *needs)
         Entry *entry = g_ptr_array_index(ledger->entries, i);
         const SideBand *about = &entry->about;
         entry->is_kept =
-            !entry->is_exit && keeps(threads, &kernel, about, about->moment.time < needs->oldest);
+            !entry->is_exit && keeps(threads, &kernel, about, about->instant.time < needs->oldest);
         if (entry->is_kept)
             thread_of(threads, about->pid)->is_mentioned = thread_of(threads, about->tid)->is_mentioned =
                 true;
@@ -179,7 +179,7 @@ void ledger_prune(Ledger *ledger, const LedgerNeeds *needs)
     g_autofree Entry **entries = (Entry **)g_ptr_array_steal(ledger->entries, &count);
     for (size_t i = 0; i < count; i++) {
         Entry *entry = entries[i];
-        const bool is_recent = entry->about.moment.time >= needs->settled;
+        const bool is_recent = entry->about.instant.time >= needs->settled;
         if (entry->is_kept ||
             (entry->is_exit && (is_recent || thread_of(threads, entry->about.tid)->is_mentioned)))
             g_ptr_array_add(ledger->entries, entry);

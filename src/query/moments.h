@@ -1,0 +1,33 @@
+/* The samples that an answer's filters leave, in time order: what timelines and flame charts are read from.
+ *
+ * Samples of one time keep the order of the file. Nothing is copied: this is a slice of the loaded profile's
+ * moments, and the way from each of them to its row in the selection. */
+#pragma once
+
+#include "query/explorer.h"
+
+typedef struct {
+    const Moment *items; /* from the start of the time filter to its end. Read their rows by `moments_row` */
+    size_t count;
+
+    const uint32_t
+        *whole_rows;        /* the rows of `items` in what was selected from; NULL if they are their own */
+    const uint32_t *places; /* of those rows in the selection; NULL if it has them all */
+    const GArray *spans;    /* of NumberRange; NULL unless the time filter has several */
+} Moments;
+
+/* The question must have had `also.moments`. The result is valid as long as the answer. */
+Moments moments_of(const Answer *answer);
+
+/* The row in `answer->selection->profile`, or NO_ROW where a filter drops the sample. The sample's own cost
+ * is {1, its period}. */
+static inline uint32_t moments_row(const Moments *moments, size_t index)
+{
+    if (moments->spans && !number_list_has(moments->spans, moments->items[index].time))
+        return NO_ROW;
+    const uint32_t row = moments->whole_rows ? moments->whole_rows[index] : moments->items[index].row;
+    return moments->places ? moments->places[row] : row;
+}
+
+/* Those with a time in `span`, on the recording's clock. */
+Moments moments_within(Moments moments, NumberRange span);
