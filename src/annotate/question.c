@@ -1,5 +1,7 @@
 #include "annotate/question.h"
 
+#include "annotate/data_types.h"
+
 Question annotate_question(const Recording *recording, const QueryOptions *asked, const GArray *zooms,
                            QueryOptions *options)
 {
@@ -12,4 +14,14 @@ Question annotate_question(const Recording *recording, const QueryOptions *asked
                               .filter = asked->filter};
     const bool has_branches = event_list_fields(&recording->header.events) & PERF_SAMPLE_BRANCH_STACK;
     return (Question){options, zooms, .also = {.stacks = true, .blocks = has_branches}};
+}
+
+Question type_question(const Recording *recording, const QueryOptions *asked, const GArray *zooms,
+                       QueryOptions *options)
+{
+    Question question = annotate_question(recording, asked, zooms, options);
+    options->filter.is_relative = true;
+    question.also = (LoadNeeds){0};
+    type_profile_add_needs(recording, &question.also);
+    return question;
 }

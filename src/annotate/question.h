@@ -7,3 +7,7 @@
  * must last as long as the question. */
 Question annotate_question(const Recording *recording, const QueryOptions *asked, const GArray *zooms,
                            QueryOptions *options);
+
+/* As `annotate_question`, for data types. */
+Question type_question(const Recording *recording, const QueryOptions *asked, const GArray *zooms,
+                       QueryOptions *options);

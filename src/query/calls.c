@@ -64,3 +64,22 @@ GArray *calls_of_function(const CallStacks *stacks, uint32_t function, Cost *tot
     g_array_sort_with_data(calls, compare_calls, (void *)stacks);
     return calls;
 }
+
+FunctionCost *calls_sum_functions(const CallStacks *stacks)
+{
+    const uint32_t count = stacks->functions->frame_classes.count;
+    FunctionCost *costs = g_new0(FunctionCost, count);
+    g_autofree const Chain **last_chains = g_new0(const Chain *, count);
+    const Chains *chains = stacks->chains;
+    for (const Chain *chain = chains->chains; chain < chains->chains + chains->count; chain++) {
+        for (uint32_t level = 0; level < chain->depth; level++) {
+            const uint32_t function = call_stacks_function_at(stacks, chain->first + level);
+            if (last_chains[function] != chain)
+                cost_add(&costs[function].total, chain->cost);
+            last_chains[function] = chain;
+            if (level + 1 == chain->depth)
+                cost_add(&costs[function].self, chain->cost);
+        }
+    }
+    return costs;
+}

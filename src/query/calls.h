@@ -17,3 +17,10 @@ typedef struct {
 
 /* The stacks must have sites. Returns an array of Call: by role, and then the costliest first. */
 GArray *calls_of_function(const CallStacks *stacks, uint32_t function, Cost *total);
+
+typedef struct {
+    Cost self, total;
+} FunctionCost;
+
+/* For each function, the same own cost and total. To be freed. */
+FunctionCost *calls_sum_functions(const CallStacks *stacks);

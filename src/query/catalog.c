@@ -16,6 +16,7 @@ struct Catalog {
     TimeKey time;
     Counting counting;
     const char *arch;
+    uint32_t event_count;
 };
 
 static const char *const keys_of_perf_alone[] = {"cgroup_id",
@@ -92,7 +93,8 @@ Catalog *catalog_new(const Recording *recording, const KeyOptions *options, Coun
                          .trace = trace_keys_new(recording, options),
                          .time = time,
                          .counting = counting,
-                         .arch = feature_string(&recording->header, FEATURE_ARCH)};
+                         .arch = feature_string(&recording->header, FEATURE_ARCH),
+                         .event_count = recording->header.events.events->len};
     add_entries(catalog);
     return catalog;
 }
@@ -183,4 +185,46 @@ bool catalog_find(Catalog *catalog, const char *name, GArray *entries, GError **
         return fail_usage(error, "the key %s is for branch records; report them with -b", name_of(*entry));
     g_array_append_vals(entries, entry, 1);
     return true;
+}
+
+/* Returns NULL unless the name stands for just one key. */
+static const Key *key_named(Catalog *catalog, const char *name)
+{
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(CatalogEntry));
+    return catalog_find(catalog, name, found, NULL) && found->len == 1
+               ? g_array_index(found, CatalogEntry, 0).key
+               : NULL;
+}
+
+GArray *catalog_offers(Catalog *catalog, uint32_t event)
+{
+    GArray *offers = g_array_new(FALSE, FALSE, sizeof(CatalogEntry));
+    for (size_t i = 0; i < catalog->entries->len; i++)
+        catalog_find(catalog, name_of(g_array_index(catalog->entries, CatalogEntry, i)), offers, NULL);
+    const size_t first_field = offers->len;
+    g_autofree char *all_of_event = g_strdup_printf("%%%u.*", event + 1);
+    catalog_find(catalog, all_of_event, offers, NULL);
+    /* The plain name is the better one, since it holds for other events too. */
+    for (size_t i = first_field; i < offers->len; i++) {
+        CatalogEntry *offer = &g_array_index(offers, CatalogEntry, i);
+        const Key *plain = key_named(catalog, offer->key->name);
+        offer->key = plain && plain->applies_to ? plain : offer->key;
+    }
+    return offers;
+}
+
+char *catalog_spell(Catalog *catalog, CatalogEntry entry)
+{
+    const Key *key = entry.key;
+    for (uint32_t number = 0; key && key->applies_to && number <= catalog->event_count; number++) {
+        if (number && !key->applies_to(key, number - 1))
+            continue;
+        g_autofree char *name = number ? g_strdup_printf("%%%u.%s", number, key->name) : g_strdup(key->name);
+        g_autofree char *raw = g_strconcat(name, "/raw", NULL);
+        if (key_named(catalog, name) == key)
+            return g_steal_pointer(&name);
+        if (key_named(catalog, raw) == key)
+            return g_steal_pointer(&raw);
+    }
+    return g_strdup(name_of(entry));
 }

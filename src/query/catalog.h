@@ -28,3 +28,10 @@ void catalog_assume_fields(Catalog *catalog, uint64_t fields);
 /* Appends to `entries` what `name` stands for, which may be several keys. A name may be cut short. Fails for
  * an unknown name, and for one that the recording has no data for. */
 bool catalog_find(Catalog *catalog, const char *name, GArray *entries, GError **error);
+
+/* All that can be found for an event, as an array of CatalogEntry: its tracepoint's fields come last. */
+GArray *catalog_offers(Catalog *catalog, uint32_t event);
+
+/* A name by which the entry is found, such as "%2.pid" for a tracepoint's field that is called like a key. To
+ * be freed. */
+char *catalog_spell(Catalog *catalog, CatalogEntry entry);

@@ -71,15 +71,16 @@ static void sort_by_field(Sorting *sorting, const ReportColumn *column)
     sort_by_member(sorting, column, table->lead);
 }
 
-/* Puts each row after its parent, keeping siblings in their order. */
-static Outline nest(const Sorting *sorting)
+/* Puts each row after its parent, keeping siblings in their order or else reversing it. */
+static Outline nest(const Sorting *sorting, bool reverses)
 {
     const Table *table = sorting->table;
     const uint32_t top = table->rows.count;
     g_autofree uint32_t *first_child = g_new(uint32_t, top + 1), *next_sibling = g_new(uint32_t, top + 1);
     memset(first_child, 0xff, (top + 1) * sizeof *first_child);
     for (uint32_t i = sorting->count; i-- > 0;) {
-        const uint32_t id = sorting->items[i].value, parent = MIN(table_row(table, id)->parent, top);
+        const uint32_t id = sorting->items[reverses ? sorting->count - 1 - i : i].value;
+        const uint32_t parent = MIN(table_row(table, id)->parent, top);
         next_sibling[id] = first_child[parent];
         first_child[parent] = id;
     }
@@ -106,7 +107,7 @@ static bool has_rows(const Table *table)
     return has_key || !query->options.hierarchy || !query->layout.keys->len;
 }
 
-Outline outline_new(const Table *table, const GArray *order, double limit)
+static Outline arrange(const Table *table, const GArray *order, double limit, bool reverses)
 {
     g_autofree SortItem *items = g_new(SortItem, table->rows.count + 1);
     Sorting sorting = {table, items, 0};
@@ -121,7 +122,17 @@ Outline outline_new(const Table *table, const GArray *order, double limit)
         else
             sort_by_field(&sorting, column);
     }
-    return nest(&sorting);
+    return nest(&sorting, reverses);
+}
+
+Outline outline_new(const Table *table, const GArray *order, double limit)
+{
+    return arrange(table, order, limit, false);
+}
+
+Outline outline_new_reversed(const Table *table, const GArray *order, double limit)
+{
+    return arrange(table, order, limit, true);
 }
 
 void outline_clear(Outline *outline)

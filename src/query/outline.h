@@ -16,5 +16,9 @@ typedef struct {
 
 /* `order` is an array of ReportColumn, of which the first decides first. `limit` is in percent. */
 Outline outline_new(const Table *table, const GArray *order, double limit);
+
+/* The same, with the rows of each level from last to first. */
+Outline outline_new_reversed(const Table *table, const GArray *order, double limit);
+
 void outline_clear(Outline *outline);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outline, outline_clear)

@@ -264,16 +264,6 @@ static bool open_type(Tui *tui, void *shared, size_t index, GError **error)
     return true;
 }
 
-Question type_question(const Recording *recording, const QueryOptions *asked, const GArray *zooms,
-                       QueryOptions *options)
-{
-    Question question = annotate_question(recording, asked, zooms, options);
-    options->filter.is_relative = true;
-    question.also = (LoadNeeds){0};
-    type_profile_add_needs(recording, &question.also);
-    return question;
-}
-
 bool type_view_open_query(Tui *tui, Answer *answer, const void *context, GError **error)
 {
     TypeQuery query = *(const TypeQuery *)context;

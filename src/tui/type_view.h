@@ -2,11 +2,8 @@
 #pragma once
 
 #include "annotate/data_types.h"
+#include "annotate/question.h"
 #include "tui/view.h"
-
-/* As `annotate_question`, for data types. */
-Question type_question(const Recording *recording, const QueryOptions *asked, const GArray *zooms,
-                       QueryOptions *options);
 
 /* Opens the types that a TypeQuery finds, or a chooser if there are several. It takes over `answer`, which is
  * to `type_question`. */
