@@ -19,6 +19,8 @@ const Option filter_options[] = {
     {"ignore", 0, OPTION_TEXT_LIST, AT(ignored), "REGEX",
      "only samples without such a function in their stack"},
     {"hide-frames", 0, OPTION_TEXT_LIST, AT(hidden), "REGEX", "charge such functions to their callers"},
+    {"collapse-recursion", 0, OPTION_FLAG, AT(collapses_recursion), NULL,
+     "make a function that calls itself one frame"},
     {"ignore-callees", 0, OPTION_TEXT, AT(ignored_callees), "REGEX",
      "charge such functions with all they call"},
     {"callers", 0, OPTION_TEXT, AT(callers), "SYMBOL", "split this function's cost by who called it"},
@@ -60,7 +62,7 @@ static bool add_rule(Filter *filter, FrameAction action, FrameTestKind kind, con
                        ? name_list_parse(text, label, error)
                        : g_strdupv((char *[]){(char *)text, NULL});
     if (texts)
-        g_array_append_vals(filter->rules, &(FilterRule){action, {kind, texts, label}}, 1);
+        g_array_append_vals(filter->rules, &(FilterRule){action, .test = {kind, texts, label}}, 1);
     return texts;
 }
 
@@ -80,6 +82,9 @@ static bool add_rules(FilterSettings *settings, GError **error)
     add_regexes(filter, RULE_FOCUS, settings->focused, "--focus");
     add_regexes(filter, RULE_IGNORE, settings->ignored, "--ignore");
     add_regexes(filter, RULE_HIDE, settings->hidden, "--hide-frames");
+    const FilterRule collapse = {RULE_COLLAPSE_RECURSION,
+                                 .test = {TEST_IS_NAMED, NULL, "--collapse-recursion"}};
+    g_array_append_vals(filter->rules, &collapse, settings->collapses_recursion);
     return add_rule(filter, RULE_IGNORE_CALLEES, TEST_FUNCTION_REGEX, settings->ignored_callees,
                     "--ignore-callees", error) &&
            add_rule(filter, RULE_CALLERS, TEST_FUNCTION_NAMES, settings->callers, "--callers", error) &&

@@ -9,6 +9,7 @@ typedef struct {
     const char *comms, *pids, *tids, *cpus, *sockets, *times, *percentage, *max_stack;
     const char *objects, *symbols, *symbol_part, *callers, *callees, *ignored_callees;
     GPtrArray *focused, *ignored, *hidden;
+    bool collapses_recursion;
 
     Filter filter; /* its parts are the settings' own */
 } FilterSettings;

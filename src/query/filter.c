@@ -41,7 +41,8 @@ static bool check_rules(const Filter *filter, uint64_t recorded, GError **error)
     for (size_t i = 0; i < filter_rule_count(filter); i++) {
         const FilterRule *rule = filter_rule_at(filter, i);
         if (!frame_test_check(&rule->test, error) ||
-            (rule->action != RULE_ROWS && !require(recorded, STACK_FIELDS, rule->test.label, "-g", error)))
+            (rule->action != RULE_ROWS && !rule->suits_flat &&
+             !require(recorded, STACK_FIELDS, rule->test.label, "-g", error)))
             return false;
     }
     const FrameTest parent = {TEST_FUNCTION_REGEX, (char *[]){(char *)filter->parent, NULL}, "--parent"};

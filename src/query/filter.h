@@ -17,6 +17,8 @@ typedef enum {
     TEST_FUNCTION_PART,
     TEST_FUNCTION_REGEX,
     TEST_OBJECT_NAMES, /* or paths */
+    TEST_IS_NAMED,     /* these two have no texts */
+    TEST_IS_INLINED,
 } FrameTestKind;
 
 /* A frame passes if it matches any of the texts. */
@@ -32,6 +34,7 @@ typedef enum {
     RULE_IGNORE,
     RULE_IGNORE_CALLEES,
     RULE_HIDE,
+    RULE_COLLAPSE_RECURSION,
     RULE_CALLEES,
     RULE_CALLERS,
     RULE_ROWS, /* only they have rows */
@@ -40,6 +43,7 @@ typedef enum {
 typedef struct {
     FrameAction action;
     FrameTest test;
+    bool suits_flat; /* a recording without stacks is no error: each sample has one frame */
 } FilterRule;
 
 typedef struct {

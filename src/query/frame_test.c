@@ -33,7 +33,7 @@ static GRegex *compile(const char *pattern, GError **error)
 
 bool frame_test_check(const FrameTest *test, GError **error)
 {
-    for (char **text = test->texts; *text; text++) {
+    for (char **text = test->texts; text && *text; text++) {
         if (!**text)
             return fail_usage(error, "%s cannot be empty", test->label);
         g_autoptr(GError) cause = NULL;
@@ -157,8 +157,18 @@ static char *complain(Matcher *matcher, const Interner *verdicts, bool is_empty)
                            *hint ? hint : WHERE_NAMES_ARE);
 }
 
+static FrameMatches match_by_kind(FrameTestKind kind, const FrameSet *frames)
+{
+    bool *passes = g_new(bool, frames->count);
+    for (uint32_t i = 0; i < frames->count; i++)
+        passes[i] = kind == TEST_IS_NAMED ? frame_function(&frames->frames[i]) : frames->frames[i].inlined;
+    return (FrameMatches){.passes = passes};
+}
+
 FrameMatches frame_test_run(const FrameTest *test, const FrameSet *frames, NameStyle names)
 {
+    if (!test->texts)
+        return match_by_kind(test->kind, frames);
     g_auto(Matcher) matcher = matcher_new(test, names);
     g_auto(Interner) verdicts = interner_new(1, sizeof(Verdict) - sizeof(uint64_t));
     FrameMatches matches = {g_new0(bool, frames->count), true, NULL};

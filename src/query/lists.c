@@ -87,3 +87,17 @@ GArray *number_list_parse(const char *text, const char *label, GError **error)
     fail_usage(error, "%s needs numbers or rising ranges, such as 0,4-7, and not '%s'", label, text);
     return NULL;
 }
+
+GArray *number_list_narrow(const GArray *ranges, const NumberRange *others, size_t count)
+{
+    GArray *common = g_array_new(FALSE, FALSE, sizeof(NumberRange));
+    for (size_t i = 0; i < ranges->len; i++) {
+        const NumberRange range = g_array_index(ranges, NumberRange, i);
+        for (const NumberRange *other = others; other < others + count; other++) {
+            const NumberRange both = {MAX(range.first, other->first), MIN(range.last, other->last)};
+            if (both.first <= both.last)
+                g_array_append_val(common, both);
+        }
+    }
+    return common;
+}

@@ -17,6 +17,9 @@ typedef struct {
 /* Such as "0,4-7". Returns an array of NumberRange. */
 GArray *number_list_parse(const char *text, const char *label, GError **error);
 
+/* A new list of the numbers that are in both. */
+GArray *number_list_narrow(const GArray *ranges, const NumberRange *others, size_t count);
+
 static inline bool number_list_has(const GArray *ranges, uint64_t number)
 {
     for (size_t i = 0; i < ranges->len; i++) {

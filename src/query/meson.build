@@ -32,6 +32,7 @@ sources += files(
   'outline.c',
   'parent_key.c',
   'query.c',
+  'recursion.c',
   'report.c',
   'reshaper.c',
   'sample_accesses.c',

@@ -46,6 +46,18 @@ uint32_t reshaper_part(Reshaper *reshaper, FrameRange kept, uint32_t charged, co
     return location_count + intern(&reshaper->parts, key, PART_WORDS);
 }
 
+uint32_t reshaper_visible_part(Reshaper *reshaper, uint32_t location, const bool *hidden)
+{
+    const FrameRange range = frames_in_stack(reshaper->frames, location);
+    uint32_t outermost = NO_FRAME, visible = 0;
+    for (uint32_t frame = range.first; frame < range.first + range.count; frame++)
+        if (!hidden[frame] && !visible++)
+            outermost = frame;
+    if (visible == range.count)
+        return location;
+    return visible ? reshaper_part(reshaper, range, outermost, hidden) : NO_FRAME;
+}
+
 uint32_t reshaper_unknown_caller(Reshaper *reshaper)
 {
     return reshaper_part(reshaper, (FrameRange){0}, NO_FRAME, NULL);

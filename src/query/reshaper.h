@@ -26,6 +26,9 @@ uint32_t reshaper_add_node(Reshaper *reshaper, uint32_t caller, uint32_t locatio
  * NULL). Its self cost goes to the function of the frame `charged`, at the innermost line that is kept. */
 uint32_t reshaper_part(Reshaper *reshaper, FrameRange kept, uint32_t charged, const bool *hidden);
 
+/* The location without its hidden frames; NO_FRAME if it has no others. */
+uint32_t reshaper_visible_part(Reshaper *reshaper, uint32_t location, const bool *hidden);
+
 /* The location that stands for a caller that was not recorded. */
 uint32_t reshaper_unknown_caller(Reshaper *reshaper);
 

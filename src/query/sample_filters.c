@@ -114,7 +114,7 @@ static bool select_comms(Selection *selection, char **comms, GError **error)
         suggestions_offer(&near, GSIZE_TO_POINTER(((Verdict *)interner_record(&values.verdicts, id))->value));
     g_autofree char *complaint =
         near.wanted ? name_set_complaint(&wanted, "--comms", "command", &near) : NULL;
-    if (!any)
+    if (!any && complaint)
         return fail(error, "%s", complaint);
     if (complaint)
         g_ptr_array_add(selection->warnings, g_steal_pointer(&complaint));

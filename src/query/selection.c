@@ -1,6 +1,7 @@
 #include "query/selection.h"
 
 #include "query/frame_test.h"
+#include "query/recursion.h"
 #include "query/sample_filters.h"
 #include "query/selection_edit.h"
 #include "query/stack_filters.h"
@@ -31,6 +32,7 @@ static const struct {
     [RULE_IGNORE] = {stacks_ignore, false},
     [RULE_IGNORE_CALLEES] = {stacks_ignore_callees, false},
     [RULE_HIDE] = {stacks_hide, false},
+    [RULE_COLLAPSE_RECURSION] = {stacks_collapse_recursion, false},
     [RULE_CALLEES] = {stacks_to_callees, true},
     [RULE_CALLERS] = {stacks_to_callers, true},
     [RULE_ROWS] = {deny_rows, true},

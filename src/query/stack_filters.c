@@ -100,26 +100,13 @@ void stacks_ignore_callees(Selection *selection, const bool *passes)
     reshaper_finish(&reshaper, stacks);
 }
 
-/* The location without its hidden frames; NO_FRAME if it has no others. */
-static uint32_t visible_part(Reshaper *reshaper, uint32_t location, const bool *hidden)
-{
-    const FrameRange range = frames_in_stack(reshaper->frames, location);
-    uint32_t outermost = NO_FRAME, visible = 0;
-    for (uint32_t frame = range.first; frame < range.first + range.count; frame++)
-        if (!hidden[frame] && !visible++)
-            outermost = frame;
-    if (visible == range.count)
-        return location;
-    return visible ? reshaper_part(reshaper, range, outermost, hidden) : NO_FRAME;
-}
-
 void stacks_hide(Selection *selection, const bool *passes)
 {
     const Profile *profile = &selection->profile;
     Reshaper reshaper = reshaper_new(selection, false);
     g_autofree uint32_t *parts = g_new(uint32_t, profile->location_count);
     for (uint32_t location = 0; location < profile->location_count; location++)
-        parts[location] = visible_part(&reshaper, location, passes);
+        parts[location] = reshaper_visible_part(&reshaper, location, passes);
 
     g_autofree uint32_t *stacks = g_new(uint32_t, profile->node_count);
     g_autofree bool *is_visible = g_new(bool, profile->node_count); /* any of the stack is */

@@ -83,7 +83,7 @@ static bool read_shares(const char *text, TimeRange *range)
 
 static bool add_range(GArray *ranges, const char *text, bool is_share, GError **error)
 {
-    TimeRange range;
+    TimeRange range = {0};
     if (is_share && !read_shares(text, &range))
         return fail_usage(error,
                           "--time cannot be '%s'; write a share within 100%% as 10%%-30%%, or the "
@@ -141,11 +141,15 @@ GArray *time_ranges_resolve(const GArray *ranges, uint64_t first_time, uint64_t 
             /* Neighbouring slices have no sample in common. */
             span.last -= span.last > span.first && span.last < duration;
         }
-        if (range.scale != TIME_ABSOLUTE && span.first > duration)
-            continue;
+        const bool is_beyond = range.scale != TIME_ABSOLUTE && span.first > duration;
         if (range.scale != TIME_ABSOLUTE)
             span = (NumberRange){first_time + span.first, first_time + MIN(span.last, duration)};
-        g_array_append_val(spans, span);
+        if (range.narrows) {
+            g_autoptr(GArray) earlier = spans;
+            spans = number_list_narrow(earlier, &span, !is_beyond);
+        } else if (!is_beyond) {
+            g_array_append_val(spans, span);
+        }
     }
     return spans;
 }

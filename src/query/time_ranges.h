@@ -12,6 +12,7 @@ typedef enum {
 typedef struct {
     TimeScale scale;
     NumberRange span;
+    bool narrows; /* the ranges before it, and does not add to them */
 } TimeRange;
 
 /* Returns an array of TimeRange. */

@@ -13,6 +13,19 @@ typedef enum {
     ZOOM_KERNEL,
     ZOOM_FUNCTION,  /* the samples whose stack has it */
     ZOOM_NAME_PART, /* the rows whose function's name has this text */
+
+    ZOOM_TIME,    /* FROM-TO, in nanoseconds after the first sample; TO is excluded */
+    ZOOM_THREADS, /* these three have a list of numbers as their text */
+    ZOOM_PROCESSES,
+    ZOOM_CPUS,
+    ZOOM_CALLEES,
+    ZOOM_NO_FUNCTION,
+    ZOOM_HIDE_FUNCTION,
+    ZOOM_LIBRARY, /* the samples whose stack has it */
+    ZOOM_NO_LIBRARY,
+    ZOOM_HIDE_LIBRARY,
+    ZOOM_RECURSION,
+    ZOOM_INLINES,
 } ZoomKind;
 
 typedef struct {
@@ -25,6 +38,9 @@ typedef struct {
 GArray *zooms_new(void);
 GArray *zooms_copy(const GArray *zooms);
 void zooms_push(GArray *zooms, ZoomKind kind, const char *text, uint32_t number);
+
+/* Pushes the zoom that is spelt KIND:VALUE, such as "thread:12,13"; docs/web.md lists the kinds. */
+bool zoom_parse(GArray *zooms, const char *spelling, GError **error);
 
 /* Whether the row determines a zoom of this kind: all its samples agree on it by the table's keys. If so,
  * `zoom` borrows its text from the profile. ZOOM_THREAD becomes the narrowest of thread, process and command

@@ -1,6 +1,7 @@
 """Filters that choose samples by their stack, or change it."""
 
 from collections import Counter
+from itertools import groupby
 
 import pytest
 
@@ -127,6 +128,7 @@ MODELS = {
     "--ignore alpha|beta": lambda stack: not {"alpha", "beta"} & set(stack) and stack,
     "--hide-frames alpha|beta": lambda stack: [f for f in stack if f not in ("alpha", "beta")] or stack[:1],
     "--ignore-callees alpha": lambda stack: stack[: stack.index("alpha") + 1] if "alpha" in stack else stack,
+    "--collapse-recursion": lambda stack: [name for name, _ in groupby(stack)],
     "--callees alpha": lambda stack: "alpha" in stack and stack[stack.index("alpha") :],
     "--callers alpha": lambda stack: "alpha" in stack and callers_of_alpha(stack),
     "--max-stack 3": lambda stack: stack[-3:],
@@ -139,6 +141,7 @@ MODELS = {
         *([step] for step in MODELS),
         ["--focus alpha", "--hide-frames alpha|beta", "--max-stack 3"],
         ["--callees alpha", "--max-stack 3"],
+        ["--hide-frames alpha|beta", "--collapse-recursion", "--max-stack 3"],
         ["--ignore-callees alpha", "--callers alpha"],
     ],
     ids=" ".join,
@@ -191,3 +194,22 @@ def test_cost_that_moves_to_a_caller_is_on_the_line_of_the_call(hotlens, inlined
         return shares(hotlens, inlined, "--no-children", *options, key="srcline", title="Source:Line")
 
     assert lines("--callers", "inner") == lines("--hide-frames", "inner|leaf") == {"prog.c:4": 100}
+
+
+def test_recursion_collapses_through_an_inlined_copy(hotlens, compile_program):
+    source = """\
+volatile int sink;
+inline __attribute__((always_inline)) void step(void);
+void outer(void) { step(); }
+void again(void) __asm__("step");
+inline void step(void) { sink++; again(); }
+extern void step(void);
+int main(void) { return 0; }
+"""
+    program, recording = compile_program(source), Recording()
+    recording.comm(PID, "app")
+    program.map_into(recording, PID)
+    callers = [*program.returns("step") * 2, *program.returns("outer")]
+    recording.sample(PID, program.at("step", 8), callers=callers)
+    assert hotlens.folded(recording) == {"app;outer;step;step;step;step": 1}
+    assert hotlens.folded(recording, "--collapse-recursion") == {"app;outer;step": 1}
