@@ -1,0 +1,4 @@
+import { startShell } from "./shell.js";
+import { serverSource } from "./source.js";
+
+startShell(serverSource());

@@ -1,0 +1,22 @@
+// The views. Their tabs are in the order of TAB_ORDER.
+
+import { createSummary } from "./summary.js";
+
+/** @import { ViewKind } from "./types.js" */
+
+const TAB_ORDER = [
+    "summary",
+    "flame",
+    "top-down",
+    "bottom-up",
+    "calls",
+    "report",
+    "chart",
+    "annotate",
+    "types",
+];
+
+/** @type {ViewKind[]} */
+const KINDS = [{ id: "summary", title: "Summary", offline: true, keys: [], create: createSummary }];
+
+export const VIEWS = TAB_ORDER.flatMap((id) => KINDS.filter((kind) => kind.id === id));
