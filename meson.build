@@ -25,12 +25,14 @@ libraries = [
   dependency('dl'),
   dependency('libtraceevent', include_type: 'system'),
   dependency('libarchive').partial_dependency(compile_args: true), # see src/record/tar_library.h
+  dependency('libmicrohttpd').partial_dependency(compile_args: true), # see src/web/http_library.h
   dependency('capstone', include_type: 'system').partial_dependency(compile_args: true, includes: true),
   cc.find_library('iberty'),
   cc.find_library('m'),
   cc.find_library('Zydis'),
 ]
 
+subdir('web')
 subdir('src')
 subdir('tests')
 

@@ -1,7 +1,7 @@
 sources = []
 foreach folder : [
   'base', 'perfdata', 'arch', 'binary', 'code', 'process', 'unwind', 'record', 'profile', 'query',
-  'annotate', 'export', 'text', 'tui', 'cli',
+  'annotate', 'export', 'text', 'tui', 'web', 'cli',
 ]
   subdir(folder)
 endforeach

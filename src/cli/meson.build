@@ -18,4 +18,6 @@ sources += files(
   'report.c',
   'terminal.c',
   'top.c',
+  'web.c',
+  'web_session.c',
 )

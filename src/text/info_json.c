@@ -66,20 +66,24 @@ static void write_shortfall(Json *json, const Shortfall *shortfall)
     json_end_object(json);
 }
 
+void info_append_json(Json *json, const char *key, const Trust *trust)
+{
+    g_autofree char *verdict = trust_verdict(trust);
+    json_begin_object(json, key);
+    write_recording(json, trust->profile);
+    for (size_t i = 0; i < SHORTFALLS; i++)
+        write_shortfall(json, &trust->shortfalls[i]);
+    json_begin_array(json, "warnings");
+    for (size_t i = 0; i < trust->profile->warnings->len; i++)
+        json_string(json, NULL, trust->profile->warnings->pdata[i]);
+    json_end_array(json);
+    json_bool(json, "sound", trust_is_sound(trust));
+    json_string(json, "verdict", verdict);
+    json_end_object(json);
+}
+
 void info_write_json(Output *output, const Trust *trust)
 {
-    Json json = {.text = output->text};
-    g_autofree char *verdict = trust_verdict(trust);
-    json_begin_object(&json, NULL);
-    write_recording(&json, trust->profile);
-    for (size_t i = 0; i < SHORTFALLS; i++)
-        write_shortfall(&json, &trust->shortfalls[i]);
-    json_begin_array(&json, "warnings");
-    for (size_t i = 0; i < trust->profile->warnings->len; i++)
-        json_string(&json, NULL, trust->profile->warnings->pdata[i]);
-    json_end_array(&json);
-    json_bool(&json, "sound", trust_is_sound(trust));
-    json_string(&json, "verdict", verdict);
-    json_end_object(&json);
+    info_append_json(&(Json){.text = output->text}, NULL, trust);
     g_string_append_c(output->text, '\n');
 }

@@ -1,0 +1,14 @@
+#include "web/http_library.h"
+
+#include "base/library.h"
+
+bool http_library_load(HttpLibrary *library, GError **error)
+{
+    void *handle = dlopen("libmicrohttpd.so.12", RTLD_LAZY);
+    if (!handle)
+        return fail(error, "the browser UI needs libmicrohttpd; install it (%s)", dlerror());
+#define HTTP_LOAD(name) library->name = LIBRARY_FUNCTION(handle, MHD_##name);
+    HTTP_FUNCTIONS(HTTP_LOAD)
+#undef HTTP_LOAD
+    return true;
+}

@@ -1,0 +1,17 @@
+sources += custom_target(
+  input: assets,
+  output: 'embedded.c',
+  command: [find_program('python3'), files('../../tools/embed.py'), '@OUTPUT@', '@INPUT@'],
+)
+
+sources += files(
+  'assets.c',
+  'http_library.c',
+  'listener.c',
+  'request.c',
+  'routes.c',
+  'server.c',
+  'session.c',
+  'summary.c',
+  'values.c',
+)

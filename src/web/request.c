@@ -1,0 +1,156 @@
+#include "web/route.h"
+
+#include <inttypes.h>
+
+enum { MOST_KEPT = 12, MOST_ZOOMS = 100 };
+
+typedef struct {
+    char *key;
+    void *value;
+    GDestroyNotify free;
+} Kept;
+
+static void kept_free(void *pointer)
+{
+    Kept *kept = pointer;
+    kept->free(kept->value);
+    g_free(kept->key);
+    g_free(kept);
+}
+
+static bool add_parameter(Request *request, char *pair, GError **error)
+{
+    const char *equals = strchrnul(g_strdelimit(pair, "+", ' '), '=');
+    g_autofree char *name = g_uri_unescape_segment(pair, equals, NULL);
+    g_autofree char *value = g_uri_unescape_string(equals + (*equals != '\0'), NULL);
+    if (!name || !value)
+        return fail_usage(error, "a parameter has a broken %% escape, or a NUL");
+    GPtrArray *values = g_hash_table_lookup(request->parameters, name);
+    if (!values) {
+        values = g_ptr_array_new_with_free_func(g_free);
+        g_hash_table_insert(request->parameters, g_steal_pointer(&name), values);
+    }
+    g_ptr_array_add(values, g_steal_pointer(&value));
+    return true;
+}
+
+static bool parse_scope(Request *request, GError **error)
+{
+    const Session *session = request->session;
+    uint64_t event = session->first_event;
+    if (!request_number(request, "event", session->whole->selection->profile.event_count - 1, &event, error))
+        return false;
+    request->event = event;
+    const GPtrArray *zooms = request_texts(request, "z");
+    if (zooms->len > MOST_ZOOMS)
+        return fail_usage(error, "there can be %d filters at most; remove some", MOST_ZOOMS);
+    g_string_printf(request->scope, "%u %u ", request->event, zooms->len);
+    for (size_t i = 0; i < zooms->len; i++) {
+        const char *text = zooms->pdata[i];
+        if (!zoom_parse(request->zooms, text, error))
+            return false;
+        g_string_append_printf(request->scope, "%zu:%s", strlen(text), text);
+    }
+    return true;
+}
+
+bool request_parse(Request *request, Session *session, const char *parameters, GError **error)
+{
+    *request = (Request){session, zooms_new(),
+                         .parameters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                             (GDestroyNotify)g_ptr_array_unref),
+                         .no_values = g_ptr_array_new(), .scope = g_string_new(NULL)};
+    if (!session->kept)
+        session->kept = g_ptr_array_new_with_free_func(kept_free);
+    g_auto(GStrv) pairs = g_strsplit(parameters, "&", -1);
+    for (char **pair = pairs; *pair; pair++)
+        if (!add_parameter(request, *pair, error))
+            return false;
+    return parse_scope(request, error);
+}
+
+void request_clear(Request *request)
+{
+    if (!request->session)
+        return;
+    GPtrArray *kept = request->session->kept;
+    if (kept->len > MOST_KEPT)
+        g_ptr_array_remove_range(kept, 0, kept->len - MOST_KEPT);
+    g_array_unref(request->zooms);
+    g_hash_table_unref(request->parameters);
+    g_ptr_array_unref(request->no_values);
+    g_string_free(request->scope, TRUE);
+}
+
+const GPtrArray *request_texts(const Request *request, const char *name)
+{
+    const GPtrArray *values = g_hash_table_lookup(request->parameters, name);
+    return values ? values : request->no_values;
+}
+
+const char *request_text(const Request *request, const char *name)
+{
+    const GPtrArray *values = request_texts(request, name);
+    return values->len ? values->pdata[values->len - 1] : NULL;
+}
+
+bool request_number(const Request *request, const char *name, uint64_t most, uint64_t *value, GError **error)
+{
+    const char *text = request_text(request, name);
+    guint64 number = *value;
+    if (text && !g_ascii_string_to_unsigned(text, 10, 0, most, &number, NULL))
+        return fail_usage(error, "%s needs a number from 0 to %" PRIu64 ", not '%s'", name, most, text);
+    *value = number;
+    return true;
+}
+
+bool request_flag(const Request *request, const char *name)
+{
+    return g_strcmp0(request_text(request, name), "1") == 0;
+}
+
+Answer *request_answer(Request *request, Question question, GError **error)
+{
+    question.zooms = request->zooms;
+    if (!question.options)
+        question.options = &request->session->options;
+    return explorer_ask(&request->session->explorer, &question, error);
+}
+
+void *request_recall(Request *request, const char *key)
+{
+    GPtrArray *all = request->session->kept;
+    g_autofree char *wanted = g_strconcat(request->scope->str, key, NULL);
+    for (size_t i = all->len; i-- > 0;) {
+        const Kept *kept = all->pdata[i];
+        if (g_str_equal(kept->key, wanted)) {
+            g_ptr_array_add(all, g_ptr_array_steal_index(all, i));
+            return kept->value;
+        }
+    }
+    return NULL;
+}
+
+void *request_keep(Request *request, const char *key, void *value, GDestroyNotify free)
+{
+    if (!value)
+        return NULL;
+    Kept *kept = g_new(Kept, 1);
+    *kept = (Kept){g_strconcat(request->scope->str, key, NULL), value, free};
+    g_ptr_array_add(request->session->kept, kept);
+    return value;
+}
+
+const CallStacks *request_stacks(Request *request, bool with_sites, GError **error)
+{
+    const char *key = with_sites ? "stacks with sites" : "stacks";
+    const CallStacks *kept = request_recall(request, key);
+    if (kept)
+        return kept;
+    Session *session = request->session;
+    /* Only what was asked matters of an origin, so no samples are selected for it. */
+    const Answer origin = {session->options, request->zooms, .query = session->query};
+    return request_keep(request, key,
+                        call_stacks_new(&session->explorer, &origin, request->event, with_sites, error),
+                        (GDestroyNotify)call_stacks_free);
+}

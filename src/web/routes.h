@@ -1,0 +1,7 @@
+/* The routes, by name. Each file says what its own take and give. */
+#pragma once
+
+#include "web/route.h"
+
+Route route_summary;
+Route route_trail;

@@ -1,0 +1,39 @@
+#include "web/session.h"
+
+Answer *session_select(Session *session, const GArray *zooms, GError **error)
+{
+    QueryOptions options = {.sort = object_key->name,
+                            .children = SWITCH_OFF,
+                            .inlines = session->options.inlines,
+                            .branch_stack = SWITCH_OFF,
+                            .memory = session->options.memory,
+                            .graphs.mode = GRAPH_NONE,
+                            .filter = session->options.filter};
+    options.filter.parent = session->query->options.filter.parent;
+    const Question question = {&options, zooms, .also = {.stacks = true, .moments = true}};
+    return explorer_ask(&session->explorer, &question, error);
+}
+
+bool session_open(Session *session, GError **error)
+{
+    session->options.filter.is_relative = true;
+    session->query = query_new(session->explorer.recording, &session->options, error);
+    if (!session->query)
+        return false;
+    session->whole = session_select(session, NULL, error);
+    if (!session->whole)
+        return false;
+    const Profile *profile = &session->whole->selection->profile;
+    for (uint32_t i = profile->event_count; i-- > 0;)
+        if (profile->events[i].total.samples)
+            session->first_event = i;
+    return true;
+}
+
+void session_clear(Session *session)
+{
+    g_clear_pointer(&session->kept, g_ptr_array_unref);
+    g_clear_pointer(&session->whole, answer_free);
+    g_clear_pointer(&session->query, query_free);
+    explorer_clear(&session->explorer);
+}

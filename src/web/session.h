@@ -1,0 +1,36 @@
+/* One recording, open for the page's questions. The server and the HTML export both ask through it. */
+#pragma once
+
+#include "annotate/listing.h"
+#include "base/json.h"
+#include "query/explorer.h"
+#include "query/trust.h"
+
+typedef struct {
+    /* These are set before `session_open`. */
+    Explorer explorer;
+    QueryOptions options; /* the command line's */
+    NameStyle names;
+    ListingOptions listing;
+    DisassemblyOptions code;
+    void (*describe)(Json *json, const char *key, const Trust *trust); /* as `hotlens info` does */
+
+    Query *query;         /* of `options` */
+    Answer *whole;        /* the samples that the command line's filters leave */
+    uint32_t first_event; /* that has any of them */
+    GPtrArray *kept;      /* the most recently used last; see `request_keep` */
+} Session;
+
+/* Loads the profile, with all that the first views need. */
+bool session_open(Session *session, GError **error);
+void session_clear(Session *session);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
+
+/* The cheapest answer that has the samples which `zooms` leave: for its selection, not its report. */
+Answer *session_select(Session *session, const GArray *zooms, GError **error);
+
+/* `target` is "NAME?PARAMETERS", escaped as in a URL. Appends an object to `json`, or nothing on failure. */
+bool session_answer(Session *session, const char *target, GString *json, GError **error);
+
+/* Whether `target` names a route. */
+bool session_has_route(const char *target);
