@@ -31,7 +31,8 @@ static Answer *ask_for_stacks(Explorer *explorer, const Answer *origin, bool wit
     /* The direction says which end of a stack --max-stack keeps. */
     options.graphs = (GraphOptions){GRAPH_ABSOLUTE, with_sites ? GRAPH_BY_LINE : GRAPH_BY_FUNCTION,
                                     .callers_first = origin->query->callers_first ? SWITCH_ON : SWITCH_OFF};
-    return explorer_ask(explorer, &(Question){.options = &options, .zooms = origin->zooms}, error);
+    return explorer_ask(explorer,
+                        &(Question){.options = &options, .zooms = origin->zooms, .for_stacks = true}, error);
 }
 
 static void link_frames(CallStacks *stacks)

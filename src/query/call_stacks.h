@@ -12,7 +12,7 @@ typedef struct {
     uint32_t event;
     Cost base; /* what percentages are of */
     Grouping *functions;
-    Grouping *sites;        /* by source line; NULL unless they were asked for */
+    Grouping *sites;        /* of calls, by source line; NULL unless they were asked for */
     Chains *chains;         /* a label's name is a site where there are sites, and else a function */
     const Frame **examples; /* for each function, its frame at the lowest address */
     uint32_t *function_of_site;

@@ -3,38 +3,86 @@
 #include "base/interner.h"
 #include "base/memory.h"
 
-bool coarse_profile_suits(const Query *query)
+static bool needs_exact_places(const LoadNeeds *needs)
+{
+    return needs->columns & LOCATION_COLUMNS || needs->blocks || needs->branch_history ||
+           needs->counting != COUNT_SAMPLES;
+}
+
+Grain grain_for_report(const Query *query)
 {
     for (size_t i = 0; i < query->layout.keys->len; i++) {
         const Key *key = g_ptr_array_index(query->layout.keys, i);
         if (key->of_frame && key != symbol_key && key != object_key)
-            return false;
+            return GRAIN_EXACT;
     }
-    const LoadNeeds *needs = &query->needs;
-    return !query->frames.lines && !(needs->columns & LOCATION_COLUMNS) && !needs->blocks &&
-           !needs->branch_history && needs->counting == COUNT_SAMPLES;
+    return query->frames.lines || needs_exact_places(&query->needs) ? GRAIN_EXACT : GRAIN_SYMBOLS;
 }
 
-/* Returns the new index of each location. An address without a name is a row of its own, and so stays. */
-static uint32_t *merge_locations(Profile *coarse, const FrameSet *frames)
+static bool names_an_address(const Filter *filter)
+{
+    for (size_t i = 0; i < filter_rule_count(filter); i++)
+        for (char **text = filter_rule_at(filter, i)->test.texts; text && *text; text++)
+            if (g_str_has_prefix(*text, "0x"))
+                return true;
+    return false;
+}
+
+Grain grain_for_stacks(const Query *query)
+{
+    if (needs_exact_places(&query->needs) || names_an_address(&query->options.filter))
+        return GRAIN_EXACT;
+    return query->frames.lines ? GRAIN_SITES : GRAIN_FUNCTIONS;
+}
+
+static bool *find_callers(const Profile *profile)
+{
+    bool *calls = g_new0(bool, profile->location_count);
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        if (profile->nodes[i].caller != NO_STACK)
+            calls[profile->nodes[profile->nodes[i].caller].location] = true;
+    return calls;
+}
+
+/* Numbers the inlined functions at a location, with the lines of the first `sites` frames. Where there is no
+ * line, the address is shown. */
+static uint32_t number_frames(Interner *known, const FrameSet *frames, FrameRange range, uint32_t sites)
+{
+    uint32_t number = NO_STACK;
+    for (uint32_t i = !sites; i < range.count; i++) {
+        const Frame *frame = &frames->frames[range.first + i];
+        uint64_t key[] = {number, (uintptr_t)frame->inlined, 0, 0};
+        if (i < sites) {
+            key[2] = (uintptr_t)frame->file;
+            key[3] = frame->file ? frame->line : frame->location->address + 1;
+        }
+        number = intern(known, key, G_N_ELEMENTS(key));
+    }
+    return number;
+}
+
+/* Returns the new index of each location. */
+static uint32_t *merge_locations(Profile *coarse, const FrameSet *frames, Grain grain)
 {
     const Profile *whole = frames->profile;
-    g_auto(Interner) inlinings = interner_new(2, 0), places = interner_new(4, 0);
+    g_auto(Interner) inlinings = interner_new(4, 0), places = interner_new(4, 0);
+    g_autofree bool *calls = grain == GRAIN_SITES ? find_callers(whole) : NULL;
     GArray *locations = g_array_new(FALSE, FALSE, sizeof(Location));
     uint32_t *index_of = g_new(uint32_t, whole->location_count);
     for (uint32_t i = 0; i < whole->location_count; i++) {
         const Location *location = &whole->locations[i];
         const FrameRange range = frames_in_stack(frames, i);
-        uint32_t inlining = NO_STACK;
-        for (uint32_t frame = range.first + 1; frame < range.first + range.count; frame++)
-            inlining =
-                intern(&inlinings, (uint64_t[]){inlining, (uintptr_t)frames->frames[frame].inlined}, 2);
+        const uint32_t inlining =
+            number_frames(&inlinings, frames, range, calls ? range.count - !calls[i] : 0);
         const uint64_t key[] = {
-            (uintptr_t)location->object, (uintptr_t)location->symbol, location->symbol ? 0 : location->offset,
+            (uintptr_t)location->object, (uintptr_t)location->symbol,
+            location->symbol || grain != GRAIN_SYMBOLS ? 0 : location->offset,
             pack_pair(inlining, location->flags & (LOCATION_INFERRED | LOCATION_UNPLACED))};
         index_of[i] = intern(&places, key, G_N_ELEMENTS(key));
         if (index_of[i] == locations->len)
             g_array_append_vals(locations, location, 1);
+        else if (location->address < g_array_index(locations, Location, index_of[i]).address)
+            g_array_index(locations, Location, index_of[i]) = *location;
     }
     coarse->location_count = locations->len;
     coarse->locations = (Location *)(void *)g_array_free(locations, FALSE);
@@ -87,10 +135,10 @@ static uint32_t *merge_rows(Profile *coarse, const Profile *whole, const uint32_
     return index_of;
 }
 
-Profile *coarse_profile_new(const FrameSet *frames)
+Profile *coarse_profile_new(const FrameSet *frames, Grain grain)
 {
     Profile *coarse = g_memdup2(frames->profile, sizeof *coarse);
-    g_autofree uint32_t *location_of = merge_locations(coarse, frames);
+    g_autofree uint32_t *location_of = merge_locations(coarse, frames, grain);
     g_autofree uint32_t *node_of = merge_nodes(coarse, frames->profile, location_of);
     g_autofree uint32_t *row_of = merge_rows(coarse, frames->profile, node_of);
     coarse->moment_rows = table_memory_new(coarse->moment_count * sizeof(uint32_t));

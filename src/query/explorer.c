@@ -9,10 +9,10 @@
 struct LoadedProfile {
     Profile *profile;
     LoadNeeds needs;
-    char *payload_keys;     /* the keys that its payloads were cut for, or NULL */
-    FrameSet *frames[2][2]; /* by whether they have inlines, and lines; each made on first use */
-    Profile *coarse[2];     /* with its frames, by whether they have inlines; likewise */
-    FrameSet *coarse_frames[2];
+    char *payload_keys;         /* the keys that its payloads were cut for, or NULL */
+    FrameSet *frames[2][2];     /* by whether they have inlines, and lines; each made on first use */
+    Profile *coarse[GRAINS][2]; /* with its frames, by whether they have inlines; likewise */
+    FrameSet *coarse_frames[GRAINS][2];
 };
 
 static void loaded_clear(void *pointer)
@@ -20,9 +20,9 @@ static void loaded_clear(void *pointer)
     LoadedProfile *loaded = pointer;
     for (size_t i = 0; i < 4; i++)
         frame_set_free(loaded->frames[i / 2][i % 2]);
-    for (size_t i = 0; i < 2; i++) {
-        frame_set_free(loaded->coarse_frames[i]);
-        coarse_profile_free(loaded->coarse[i]);
+    for (size_t i = 0; i < 2 * GRAINS; i++) {
+        frame_set_free(loaded->coarse_frames[i / 2][i % 2]);
+        coarse_profile_free(loaded->coarse[i / 2][i % 2]);
     }
     profile_free(loaded->profile);
     g_free(loaded->payload_keys);
@@ -78,15 +78,31 @@ static const FrameSet *frames_for(const Explorer *explorer, FrameOptions options
     return *frames;
 }
 
-static const FrameSet *coarse_frames_for(const Explorer *explorer, FrameOptions options)
+static const FrameSet *frames_of_grain(const Explorer *explorer, FrameOptions options, Grain grain)
 {
-    LoadedProfile *loaded = explorer->loaded;
+    if (grain == GRAIN_EXACT)
+        return frames_for(explorer, options);
+    Profile **coarse = &explorer->loaded->coarse[grain][options.inlines];
+    FrameSet **frames = &explorer->loaded->coarse_frames[grain][options.inlines];
     options.jobs = explorer->jobs;
-    if (!loaded->coarse[options.inlines]) {
-        loaded->coarse[options.inlines] = coarse_profile_new(frames_for(explorer, options));
-        loaded->coarse_frames[options.inlines] = frame_set_new(loaded->coarse[options.inlines], &options);
+    if (!*coarse) {
+        *coarse = coarse_profile_new(frames_for(explorer, options), grain);
+        *frames = frame_set_new(*coarse, &options);
     }
-    return loaded->coarse_frames[options.inlines];
+    return *frames;
+}
+
+static const FrameSet *frames_to_select(const Explorer *explorer, const Question *question,
+                                        const Query *query)
+{
+    FrameOptions options = query->frames;
+    if (!question->for_stacks)
+        return frames_of_grain(explorer, options,
+                               question->by_function ? grain_for_report(query) : GRAIN_EXACT);
+    /* What goes by contexts then shares the profile of the call stacks. */
+    options.inlines |= query->options.inlines != SWITCH_OFF && explorer->loaded->needs.stacks &&
+                       event_list_fields(&explorer->recording->header.events) & STACK_FIELDS;
+    return frames_of_grain(explorer, options, grain_for_stacks(query));
 }
 
 static LoadNeeds join_needs(const Recording *recording, LoadNeeds needs, const LoadNeeds *also)
@@ -119,13 +135,12 @@ Answer *explorer_ask(Explorer *explorer, const Question *question, GError **erro
         !query_fit(answer->query, explorer->loaded->profile, error))
         return NULL;
     answer->loaded = g_rc_box_acquire(explorer->loaded);
-    const bool is_coarse = question->by_function && coarse_profile_suits(answer->query);
-    answer->selection =
-        selection_new((is_coarse ? coarse_frames_for : frames_for)(explorer, answer->query->frames),
-                      &answer->query->options.filter, error);
+    answer->selection = selection_new(frames_to_select(explorer, question, answer->query),
+                                      &answer->query->options.filter, error);
     if (!answer->selection)
         return NULL;
-    answer->report = report_new(answer->query, answer->selection);
+    if (!question->for_stacks)
+        answer->report = report_new(answer->query, answer->selection);
     return g_steal_pointer(&answer);
 }
 

@@ -35,6 +35,7 @@ typedef struct {
     const GArray *zooms;         /* may be NULL */
     LoadNeeds also;              /* columns, stacks, blocks and moments that the view needs for itself */
     bool by_function; /* the view shows no more of a location than the query's keys do: see query/coarse.h */
+    bool for_stacks;  /* it reads only contexts, and stacks as query/call_stacks.h does; it gets no report */
 } Question;
 
 Answer *explorer_ask(Explorer *explorer, const Question *question, GError **error);
