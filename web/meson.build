@@ -12,6 +12,7 @@ assets = files(
   'grid.js',
   'header.js',
   'help.js',
+  'hottest.js',
   'index.html',
   'main.js',
   'menu.js',
