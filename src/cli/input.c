@@ -162,6 +162,12 @@ static bool open_recording(Input *input, const Progress *progress, GError **erro
     return input->recording;
 }
 
+void input_reword(const Input *input, GPtrArray *warnings)
+{
+    for (size_t i = 0; input->archive.folder && i < warnings->len; i++)
+        unpacked_reword(&input->archive, input->path, (char **)&warnings->pdata[i]);
+}
+
 void input_warn(const Input *input)
 {
     g_auto(Trust) trust = trust_assess(input->profile, TRUST_BRIEF);
@@ -209,8 +215,7 @@ bool input_load(Input *input, const LoadNeeds *needs, GError **error)
     progress_bar_stop(&input->bar);
     if (!input->profile)
         return false;
-    for (size_t i = 0; input->archive.folder && i < input->profile->warnings->len; i++)
-        unpacked_reword(&input->archive, input->path, (char **)&input->profile->warnings->pdata[i]);
+    input_reword(input, input->profile->warnings);
     if (!input->omits_warnings)
         input_warn(input);
     return true;

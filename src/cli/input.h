@@ -57,6 +57,9 @@ bool input_select_samples(Input *input, LoadNeeds needs, bool inlines, Filter fi
 /* The same for a command that does have rows. */
 bool input_select_stacks(Input *input, LoadNeeds needs, bool inlines, Filter filter, GError **error);
 
+/* Makes a profile's warnings name an archive, and not the scratch folder that it was unpacked in. */
+void input_reword(const Input *input, GPtrArray *warnings);
+
 /* Prints what would mislead. --quiet does not hide that a result is wrong or partial. */
 void input_warn(const Input *input);
 

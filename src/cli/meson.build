@@ -1,6 +1,7 @@
 sources += files(
   'annotate.c',
   'archive.c',
+  'browser.c',
   'config.c',
   'config_syntax.c',
   'contents.c',

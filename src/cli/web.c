@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "cli/browser.h"
 #include "cli/filter_options.h"
 #include "cli/query_options.h"
 #include "cli/web_session.h"
@@ -23,7 +24,38 @@ static const Option web_options[] = {
     {0},
 };
 
-static bool serve(Listener *listener, Session *session, const Settings *settings, GError **error)
+static void advise(const Listener *listener, bool opens)
+{
+    if (!listener->is_loopback) {
+        print_message("other machines can reach this port, and nothing on the way is encrypted, not even the "
+                      "token; an ssh tunnel is safer");
+    } else if (!opens) {
+        g_autofree char *tunnel =
+            g_strdup_printf("to look from another machine, run `ssh -N -L %u:%s:%u %s` there first",
+                            listener->port, listener->host, listener->port, g_get_host_name());
+        print_message(tunnel);
+    }
+    print_message("serving until Ctrl-C");
+}
+
+/* The server is of use without a browser of its own, so a failure here ends nothing. */
+static void announce(const Listener *listener, const Settings *settings, bool quiet, Sweeper *sweeper)
+{
+    g_autofree char *url = listener_url(listener);
+    printf("%s\n", url);
+    fflush(stdout);
+    const bool opens =
+        settings->opens == SWITCH_ON || (settings->opens != SWITCH_OFF && browser_is_at_hand());
+    g_autoptr(GError) failure = NULL;
+    if (opens && !browser_open(url, sweeper, &failure)) {
+        g_prefix_error(&failure, "open that address yourself, since no browser could be started: ");
+        print_message(failure->message);
+    }
+    if (!quiet || !listener->is_loopback)
+        advise(listener, opens);
+}
+
+static bool serve(Listener *listener, Session *session, const Settings *settings, bool quiet, GError **error)
 {
     /* The server's threads inherit the mask, so these signals come only to sigwait. */
     sigset_t endings;
@@ -34,10 +66,11 @@ static bool serve(Listener *listener, Session *session, const Settings *settings
     g_autoptr(Server) server = server_start(listener, session, error);
     if (!server)
         return false;
-    g_autofree char *url = listener_url(listener);
-    printf("%s\n", url);
-    fflush(stdout);
+    g_auto(Sweeper) sweeper = {0};
+    announce(listener, settings, quiet, &sweeper);
     sigwait(&endings, &(int){0});
+    /* A second signal does not wait for the query that is running. */
+    pthread_sigmask(SIG_UNBLOCK, &endings, NULL);
     return true;
 }
 
@@ -69,11 +102,13 @@ bool run_web(char **arguments, GError **error)
         return fail_usage(error, "--port needs a number from 0 to %d, not %u", UINT16_MAX, settings.port);
     if (!filter_settings_finish(&filters, input_name_style(&input), error))
         return false;
+    if (filters.percentage && !filters.filter.is_relative)
+        return fail_usage(error, "the page's percentages are of what the filters leave; drop --percentage");
     query.filter = filters.filter;
 
     /* First, so that nobody waits for a load only to hear that the port is taken. */
     g_autoptr(Listener) listener = listener_new(settings.host, settings.port, error);
     g_auto(Session) session = {0};
     return listener && web_session_open(&session, &input, &query, &listing, error) &&
-           serve(listener, &session, &settings, error);
+           serve(listener, &session, &settings, input.quiet, error);
 }

@@ -23,6 +23,7 @@ bool web_session_open(Session *session, Input *input, const QueryOptions *option
     binary_store_set_progress(input->binaries, (Progress){0});
 
     const Selection *selection = session->whole->selection;
+    input_reword(input, selection->whole->profile->warnings);
     g_auto(Trust) trust = trust_assess(selection->whole->profile, TRUST_BRIEF);
     g_autoptr(GPtrArray) warnings = trust_warnings(&trust);
     print_messages(warnings);
