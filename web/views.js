@@ -1,5 +1,6 @@
 // The views. Their tabs are in the order of TAB_ORDER.
 
+import { ANNOTATE_KEYS, createAnnotate } from "./annotate.js";
 import { createSummary } from "./summary.js";
 
 /** @import { ViewKind } from "./types.js" */
@@ -17,6 +18,9 @@ const TAB_ORDER = [
 ];
 
 /** @type {ViewKind[]} */
-const KINDS = [{ id: "summary", title: "Summary", offline: true, keys: [], create: createSummary }];
+const KINDS = [
+    { id: "annotate", title: "Annotate", offline: true, keys: ANNOTATE_KEYS, create: createAnnotate },
+    { id: "summary", title: "Summary", offline: true, keys: [], create: createSummary },
+];
 
 export const VIEWS = TAB_ORDER.flatMap((id) => KINDS.filter((kind) => kind.id === id));

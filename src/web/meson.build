@@ -5,6 +5,8 @@ sources += custom_target(
 )
 
 sources += files(
+  'annotate.c',
+  'annotation_rows.c',
   'assets.c',
   'http_library.c',
   'listener.c',

@@ -4,6 +4,7 @@ static const struct {
     const char *name;
     Route *route;
 } routes[] = {
+    {"annotate", route_annotate},
     {"summary", route_summary},
     {"trail", route_trail},
 };

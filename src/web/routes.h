@@ -3,5 +3,6 @@
 
 #include "web/route.h"
 
+Route route_annotate;
 Route route_summary;
 Route route_trail;
