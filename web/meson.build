@@ -37,6 +37,10 @@ assets = files(
   'theme.js',
   'timeline.js',
   'trail.js',
+  'tree_columns.js',
+  'tree_model.js',
+  'trees.css',
+  'trees.js',
   'types.js',
   'views.js',
 )

@@ -2,6 +2,7 @@
 
 import { ANNOTATE_KEYS, createAnnotate } from "./annotate.js";
 import { createSummary } from "./summary.js";
+import { TREE_VIEWS } from "./trees.js";
 
 /** @import { ViewKind } from "./types.js" */
 
@@ -19,6 +20,7 @@ const TAB_ORDER = [
 
 /** @type {ViewKind[]} */
 const KINDS = [
+    ...TREE_VIEWS,
     { id: "annotate", title: "Annotate", offline: true, keys: ANNOTATE_KEYS, create: createAnnotate },
     { id: "summary", title: "Summary", offline: true, keys: [], create: createSummary },
 ];

@@ -24,6 +24,7 @@ sources += files(
   'graph_names.c',
   'graph_options.c',
   'grouping.c',
+  'joined_tree.c',
   'layout.c',
   'lists.c',
   'memory_keys.c',

@@ -15,5 +15,6 @@ sources += files(
   'server.c',
   'session.c',
   'summary.c',
+  'tree.c',
   'values.c',
 )

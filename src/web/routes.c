@@ -7,6 +7,8 @@ static const struct {
     {"annotate", route_annotate},
     {"summary", route_summary},
     {"trail", route_trail},
+    {"tree", route_tree},
+    {"tree-search", route_tree_search},
 };
 
 static Route *find_route(const char *target)

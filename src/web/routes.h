@@ -6,3 +6,5 @@
 Route route_annotate;
 Route route_summary;
 Route route_trail;
+Route route_tree;
+Route route_tree_search;

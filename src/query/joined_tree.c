@@ -1,0 +1,243 @@
+#include "query/joined_tree.h"
+
+/* A stack on its way down the tree. */
+typedef struct {
+    uint32_t column, chain;
+    uint32_t function; /* at the level that is being sorted out */
+} Strand;
+
+static const Chain *chain_of(const JoinedTree *tree, Strand strand)
+{
+    return &tree->chains[strand.column]->chains[strand.chain];
+}
+
+static uint32_t function_at(const JoinedTree *tree, Strand strand, uint32_t level)
+{
+    const Chain *chain = chain_of(tree, strand);
+    return chain_label(tree->chains[strand.column], chain,
+                       tree->is_bottom_up ? chain->depth - 1 - level : level)
+        .name;
+}
+
+static uint32_t function_count(const JoinedTree *tree)
+{
+    return tree->stacks->functions->frame_classes.count;
+}
+
+static uint32_t add_node(JoinedTree *tree, JoinedNode node)
+{
+    g_array_append_val(tree->nodes, node);
+    g_array_set_size(tree->costs, tree->nodes->len * tree->column_count);
+    return tree->nodes->len - 1;
+}
+
+static void add_column(JoinedTree *tree, uint32_t event)
+{
+    const CallStacks *stacks = tree->stacks;
+    tree->events[tree->column_count] = event;
+    tree->chains[tree->column_count++] =
+        event == stacks->event ? stacks->chains : chains_new(stacks->functions, stacks->functions, event);
+}
+
+static void add_root(JoinedTree *tree)
+{
+    JoinedCost *costs = joined_tree_costs(tree, add_node(tree, (JoinedNode){.function = NO_CLASS}));
+    for (Strand strand = {0}; strand.column < tree->column_count; strand.column++)
+        for (strand.chain = 0; strand.chain < tree->chains[strand.column]->count; strand.chain++) {
+            cost_add(&costs[strand.column].total, chain_of(tree, strand)->cost);
+            g_array_append_val(tree->strands, strand);
+        }
+    g_array_index(tree->nodes, JoinedNode, 0).strand_count = tree->strands->len;
+}
+
+JoinedTree *joined_tree_new(CallStacks *stacks, bool is_bottom_up)
+{
+    const Selection *selection = stacks->answer->selection;
+    const uint32_t event_count = selection->profile.event_count;
+    JoinedTree *tree = g_new(JoinedTree, 1);
+    *tree = (JoinedTree){stacks,
+                         is_bottom_up,
+                         .events = g_new(uint32_t, event_count),
+                         .chains = g_new(Chains *, event_count),
+                         .nodes = g_array_new(FALSE, FALSE, sizeof(JoinedNode)),
+                         .costs = g_array_new(FALSE, TRUE, sizeof(JoinedCost)),
+                         .strands = g_array_new(FALSE, FALSE, sizeof(Strand))};
+    tree->marks = g_new0(uint32_t, function_count(tree));
+    tree->child_of_function = g_new0(uint32_t, function_count(tree));
+    for (uint32_t event = 0; event < event_count; event++)
+        if (event == stacks->event || selection->profile.events[event].total.samples)
+            add_column(tree, event);
+    add_root(tree);
+    return tree;
+}
+
+void joined_tree_free(JoinedTree *tree)
+{
+    for (uint32_t i = 0; i < tree->column_count; i++)
+        if (tree->events[i] != tree->stacks->event)
+            chains_free(tree->chains[i]);
+    call_stacks_free(tree->stacks);
+    g_array_unref(tree->nodes);
+    g_array_unref(tree->costs);
+    g_array_unref(tree->strands);
+    g_free(tree->events);
+    g_free((void *)tree->chains);
+    g_free(tree->marks);
+    g_free(tree->child_of_function);
+    g_free(tree);
+}
+
+static uint32_t mark_of(JoinedTree *tree, uint32_t function)
+{
+    if (!tree->marks[function]) {
+        g_autoptr(GString) name = g_string_new(NULL);
+        call_stacks_append_function(name, tree->stacks, function, NAMES_RAW);
+        const uint64_t words[] = {g_str_hash(name->str),
+                                  g_str_hash(call_stacks_object(tree->stacks, function))};
+        tree->marks[function] = hash_words(words, G_N_ELEMENTS(words));
+    }
+    return tree->marks[function];
+}
+
+static int compare_functions(const void *left, const void *right, void *functions)
+{
+    return call_stacks_compare(functions, *(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+/* Gives the node a child for each function that its strands go on to. */
+static void add_children(JoinedTree *tree, JoinedNode *parent, Strand *strands)
+{
+    g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < parent->strand_count; i++) {
+        const uint32_t function = strands[i].function = function_at(tree, strands[i], parent->depth);
+        if (!tree->child_of_function[function]++)
+            g_array_append_val(functions, function);
+    }
+    g_array_sort_with_data(functions, compare_functions, tree->stacks->functions);
+    parent->first_child = tree->nodes->len;
+    parent->child_count = functions->len;
+
+    g_auto(Interner) taken = interner_new(1, 0);
+    uint32_t first_strand = parent->first_strand;
+    for (uint32_t i = 0; i < functions->len; i++) {
+        const uint32_t function = g_array_index(functions, uint32_t, i);
+        uint32_t mark = mark_of(tree, function);
+        while (intern(&taken, &(uint64_t){mark}, 1) != i)
+            mark++;
+        const JoinedNode child = {function, mark, .first_strand = first_strand, .depth = parent->depth + 1};
+        first_strand += tree->child_of_function[function];
+        tree->child_of_function[function] = add_node(tree, child);
+    }
+}
+
+JoinedNode joined_tree_unfold(JoinedTree *tree, uint32_t node)
+{
+    JoinedNode parent = joined_tree_node(tree, node);
+    if (parent.child_count || !parent.strand_count)
+        return parent;
+    /* The children share out their parent's place among the strands. */
+    Strand *all = (void *)tree->strands->data;
+    g_autofree Strand *strands = g_memdup2(all + parent.first_strand, parent.strand_count * sizeof(Strand));
+    add_children(tree, &parent, strands);
+    JoinedNode *nodes = (void *)tree->nodes->data;
+    for (uint32_t i = 0; i < parent.strand_count; i++) {
+        const uint32_t child = tree->child_of_function[strands[i].function];
+        const Chain *chain = chain_of(tree, strands[i]);
+        JoinedCost *cost = &joined_tree_costs(tree, child)[strands[i].column];
+        const bool goes_on = chain->depth > nodes[child].depth;
+        cost_add(&cost->total, chain->cost);
+        if (tree->is_bottom_up ? !node : !goes_on)
+            cost_add(&cost->self, chain->cost);
+        if (goes_on)
+            all[nodes[child].first_strand + nodes[child].strand_count++] = strands[i];
+    }
+    for (uint32_t i = 0; i < parent.child_count; i++)
+        tree->child_of_function[nodes[parent.first_child + i].function] = 0;
+    return nodes[node] = parent;
+}
+
+uint32_t joined_tree_child(JoinedTree *tree, uint32_t node, uint32_t mark)
+{
+    const JoinedNode parent = joined_tree_unfold(tree, node);
+    for (uint32_t i = 0; i < parent.child_count; i++)
+        if (joined_tree_node(tree, parent.first_child + i).mark == mark)
+            return parent.first_child + i;
+    return NO_CLASS;
+}
+
+double joined_tree_share(const JoinedTree *tree, uint32_t node, uint32_t whole)
+{
+    const JoinedCost *parts = joined_tree_costs(tree, node), *wholes = joined_tree_costs(tree, whole);
+    double most = 0;
+    for (uint32_t i = 0; i < tree->column_count; i++)
+        if (wholes[i].total.period)
+            most = MAX(most, (double)parts[i].total.period / (double)wholes[i].total.period);
+    return most;
+}
+
+/* A matching node, told from others by a digest of the way to it, so that none has to be built. */
+typedef struct {
+    uint64_t digest;
+    uint64_t period; /* in the event asked for */
+    Strand example;
+    uint32_t depth;
+} Match;
+
+static int compare_matches(const void *left, const void *right)
+{
+    const Match *a = left, *b = right;
+    if (a->period != b->period)
+        return a->period > b->period ? -1 : 1;
+    return (a->digest > b->digest) - (a->digest < b->digest);
+}
+
+static Match *find_match(JoinedTree *tree, Strand strand, const bool *matching, Interner *matches)
+{
+    uint64_t digest = 0;
+    for (uint32_t level = 0; level < chain_of(tree, strand)->depth; level++) {
+        const uint32_t function = function_at(tree, strand, level);
+        digest = (digest ^ digest >> 32 ^ mark_of(tree, function)) * 0x9e3779b97f4a7c15;
+        if (!matching[function])
+            continue;
+        Match *match = intern_record(matches, &digest, 1);
+        match->example = strand;
+        match->depth = level + 1;
+        return match;
+    }
+    return NULL;
+}
+
+static GArray *way_to(JoinedTree *tree, const Match *match)
+{
+    GArray *marks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t level = 0, node = 0; level < match->depth; level++) {
+        const uint32_t function = function_at(tree, match->example, level);
+        node = joined_tree_unfold(tree, node).first_child;
+        while (joined_tree_node(tree, node).function != function)
+            node++;
+        g_array_append_vals(marks, &(uint32_t){joined_tree_node(tree, node).mark}, 1);
+    }
+    return marks;
+}
+
+JoinedSearch joined_tree_search(JoinedTree *tree, const char *text, NameStyle names, uint32_t event,
+                                uint32_t most_ways)
+{
+    g_autofree bool *matching = call_stacks_search(tree->stacks, text, names).matches;
+    g_auto(Interner) matches = interner_new(1, sizeof(Match) - sizeof(uint64_t));
+    JoinedSearch search = {.ways = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+    for (Strand strand = {0}; strand.column < tree->column_count; strand.column++)
+        for (strand.chain = 0; strand.chain < tree->chains[strand.column]->count; strand.chain++) {
+            Match *match = find_match(tree, strand, matching, &matches);
+            if (match && tree->events[strand.column] == event) {
+                match->period += chain_of(tree, strand)->cost.period;
+                cost_add(&search.cost, chain_of(tree, strand)->cost);
+            }
+        }
+    search.count = matches.count;
+    if (matches.count)
+        qsort(matches.records, matches.count, sizeof(Match), compare_matches);
+    for (uint32_t i = 0; i < MIN(matches.count, most_ways); i++)
+        g_ptr_array_add(search.ways, way_to(tree, interner_record(&matches, i)));
+    return search;
+}
