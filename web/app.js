@@ -69,7 +69,7 @@ export class App extends EventTarget {
      * @param {State} state
      * @returns {State & {event: number}} With a view and an event that exist.
      */
-    #resolve({ view, event, zooms, params }) {
+    #resolve({ view, event, zooms, tracks, params }) {
         const { events } = this.summary;
         const usual = Math.max(
             0,
@@ -79,6 +79,7 @@ export class App extends EventTarget {
             view: (this.views.find(({ id }) => id === view) ?? this.views[0]).id,
             event: event !== null && event < events.length ? event : usual,
             zooms: this.isOffline ? [] : zooms,
+            tracks,
             params,
         };
     }

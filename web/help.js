@@ -2,6 +2,7 @@
 
 import { FUNCTION_ACTIONS } from "./actions.js";
 import { h } from "./dom.js";
+import { TIMELINE_KEYS } from "./timeline.js";
 
 /** @import { App } from "./types.js" */
 
@@ -48,6 +49,7 @@ export function openHelp(app) {
             actions.map(({ key, title }) => [key, title]),
         ),
         section("Lists", LIST_KEYS),
+        section("Timeline", app.isOffline ? [] : TIMELINE_KEYS),
     ];
     const close = h("button", { onclick: () => dialog.close() }, "Close");
     const dialog = h(

@@ -36,6 +36,7 @@
  * @property {string} view
  * @property {number | null} event
  * @property {string[]} zooms The filter stack, each KIND:VALUE.
+ * @property {string} [tracks] What the timeline has a track for; it outlasts a change of view.
  * @property {Record<string, string>} params The view's own.
  */
 

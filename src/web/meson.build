@@ -16,5 +16,6 @@ sources += files(
   'session.c',
   'summary.c',
   'tree.c',
+  'timeline.c',
   'values.c',
 )

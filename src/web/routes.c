@@ -5,7 +5,9 @@ static const struct {
     Route *route;
 } routes[] = {
     {"annotate", route_annotate},
+    {"markers", route_markers},
     {"summary", route_summary},
+    {"timeline", route_timeline},
     {"trail", route_trail},
     {"tree", route_tree},
     {"tree-search", route_tree_search},

@@ -4,7 +4,9 @@
 #include "web/route.h"
 
 Route route_annotate;
+Route route_markers;
 Route route_summary;
+Route route_timeline;
 Route route_trail;
 Route route_tree;
 Route route_tree_search;

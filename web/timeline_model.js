@@ -1,0 +1,125 @@
+// What the server says about a timeline, and the arithmetic of its buckets and picks.
+
+/** @import { Cost } from "./types.js" */
+
+/** @typedef {[bucket: number, samples: number, period: number, pickedPeriod: number]} Cell */
+/** @typedef {[bucket: number, count: number, event: number]} MarkerCell */
+
+/**
+ * @typedef {object} Track
+ * @property {number | null} id Null for the overall track, and where it was not recorded.
+ * @property {string | null} name
+ * @property {Cost} total
+ * @property {boolean} isPicked Whether the filters leave any of its samples.
+ * @property {Cell[]} cells
+ * @property {MarkerCell[]} markers
+ */
+
+/**
+ * @typedef {object} Timeline
+ * @property {"process" | "thread" | "cpu"} by
+ * @property {boolean} hasTimes
+ * @property {boolean} hasCpus
+ * @property {number} from In nanoseconds after the first sample.
+ * @property {number} to Excluded.
+ * @property {number} buckets
+ * @property {number} peak The highest period in a bucket of any one track.
+ * @property {number} trackCount
+ * @property {number} first The index of the first of `tracks`.
+ * @property {Track[]} tracks
+ * @property {Track} overall
+ */
+
+/**
+ * @typedef {object} Marker
+ * @property {number} moment Its place among the samples.
+ * @property {number} event
+ * @property {number} time
+ * @property {number | null} tid
+ * @property {string | null} thread
+ * @property {number | null} cpu
+ * @property {string[][] | null} fields Pairs of a name and a value.
+ */
+
+/** The index of the track that adds up the others. */
+export const OVERALL = -1;
+
+export const TRACK_KINDS = [
+    ["process", "Process"],
+    ["thread", "Thread"],
+    ["cpu", "CPU"],
+];
+
+/** @type {(value: number, least: number, most: number) => number} */
+export const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
+
+/** @type {(timeline: Timeline, index: number) => Track | undefined} Undefined unless it has been fetched. */
+export const trackAt = (timeline, index) =>
+    index === OVERALL ? timeline.overall : timeline.tracks[index - timeline.first];
+
+/** @type {(timeline: Timeline, share: number) => number} */
+export const timeAt = ({ from, to }, share) => from + Math.round(clamp(share, 0, 1) * (to - from));
+
+/** @type {(timeline: Timeline, time: number) => number} */
+export const shareOf = ({ from, to }, time) => (time - from) / (to - from);
+
+/** @type {(timeline: Timeline, bucket: number) => number} */
+export const bucketStart = ({ from, to, buckets }, bucket) =>
+    from + Number((BigInt(to - from) * BigInt(bucket)) / BigInt(buckets));
+
+/** @type {(timeline: Timeline, share: number) => number} */
+export const bucketAt = ({ buckets }, share) => clamp(Math.floor(share * buckets), 0, buckets - 1);
+
+/**
+ * @param {Timeline} timeline
+ * @param {Track} track
+ */
+export function trackTitle({ by, overall }, track) {
+    if (track === overall) return "All";
+    if (by === "cpu") return `CPU ${track.id ?? "unknown"}`;
+    return `${track.name ?? "unknown"} ${track.id ?? ""}`.trim();
+}
+
+/**
+ * A time in seconds, with the decimals that tell apart two times `step` nanoseconds from each other.
+ * @param {number} time
+ * @param {number} step
+ */
+export function seconds(time, step) {
+    return `${(time / 1e9).toFixed(clamp(9 - Math.floor(Math.log10(step)), 0, 9))} s`;
+}
+
+/** @type {(zoom: string) => string} */
+const kindOf = (zoom) => zoom.split(":")[0];
+
+/** @param {string[]} zooms */
+export function withoutPicks(zooms) {
+    return zooms.filter((zoom) => !TRACK_KINDS.some(([kind]) => kind === kindOf(zoom)));
+}
+
+/**
+ * The numbers that the last zoom of a kind lists.
+ * @param {string[]} zooms
+ * @param {string} kind
+ */
+export function pickedIds(zooms, kind) {
+    return (
+        zooms
+            .findLast((zoom) => kindOf(zoom) === kind)
+            ?.slice(kind.length + 1)
+            .split(",") ?? []
+    );
+}
+
+/**
+ * Zooms of one kind narrow each other, so a pick replaces the earlier ones.
+ * @param {string[]} zooms
+ * @param {string} kind
+ * @param {string[]} ids
+ * @param {boolean} widens Whether the picks of other kinds, which may rule the new one out, go too.
+ */
+export function withPick(zooms, kind, ids, widens) {
+    const others = widens ? withoutPicks(zooms) : zooms.filter((zoom) => kindOf(zoom) !== kind);
+    const sorted = [...new Set(ids)].sort((a, b) => parseInt(a) - parseInt(b));
+    return ids.length ? [...others, `${kind}:${sorted.join(",")}`] : others;
+}
