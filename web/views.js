@@ -1,6 +1,8 @@
 // The views. Their tabs are in the order of TAB_ORDER.
 
 import { ANNOTATE_KEYS, createAnnotate } from "./annotate.js";
+import { CHART_VIEW } from "./chart.js";
+import { FLAME_VIEW } from "./flame.js";
 import { createSummary } from "./summary.js";
 import { TREE_VIEWS } from "./trees.js";
 
@@ -22,6 +24,8 @@ const TAB_ORDER = [
 const KINDS = [
     ...TREE_VIEWS,
     { id: "annotate", title: "Annotate", offline: true, keys: ANNOTATE_KEYS, create: createAnnotate },
+    FLAME_VIEW,
+    CHART_VIEW,
     { id: "summary", title: "Summary", offline: true, keys: [], create: createSummary },
 ];
 

@@ -42,7 +42,7 @@ bool event_is_precise(const Profile *profile, uint32_t event)
 {
     const Event *recorded = event_at(&profile->recording->header.events, event);
     if (recorded->type == PERF_TYPE_SOFTWARE)
-        return recorded->config != PERF_COUNT_SW_CPU_CLOCK && recorded->config != PERF_COUNT_SW_TASK_CLOCK;
+        return !event_counts_time(recorded);
     return recorded->type == PERF_TYPE_TRACEPOINT || recorded->flags >> EVENT_PRECISION_SHIFT & 3 ||
            g_str_has_prefix(recorded->name, "ibs_op") || g_str_has_prefix(recorded->name, "arm_spe");
 }

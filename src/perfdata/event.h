@@ -40,6 +40,13 @@ typedef struct {
     uint64_t lost_samples; /* as the scan found */
 } Event;
 
+/* Whether its periods are nanoseconds. */
+static inline bool event_counts_time(const Event *event)
+{
+    return event->type == PERF_TYPE_SOFTWARE &&
+           (event->config == PERF_COUNT_SW_CPU_CLOCK || event->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
 typedef struct {
     GPtrArray *events; /* of Event */
     GHashTable *by_id; /* the keys are the ids themselves */

@@ -8,6 +8,8 @@ sources += files(
   'annotate.c',
   'annotation_rows.c',
   'assets.c',
+  'chart.c',
+  'flame.c',
   'http_library.c',
   'listener.c',
   'request.c',

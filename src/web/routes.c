@@ -4,12 +4,9 @@ static const struct {
     const char *name;
     Route *route;
 } routes[] = {
-    {"annotate", route_annotate},
-    {"markers", route_markers},
-    {"summary", route_summary},
-    {"timeline", route_timeline},
-    {"trail", route_trail},
-    {"tree", route_tree},
+    {"annotate", route_annotate},       {"chart", route_chart},     {"flame", route_flame},
+    {"markers", route_markers},         {"matches", route_matches}, {"summary", route_summary},
+    {"timeline", route_timeline},       {"trail", route_trail},     {"tree", route_tree},
     {"tree-search", route_tree_search},
 };
 

@@ -5,6 +5,9 @@
 
 Route route_annotate;
 Route route_markers;
+Route route_chart;
+Route route_flame;
+Route route_matches;
 Route route_summary;
 Route route_timeline;
 Route route_trail;

@@ -7,12 +7,6 @@
 
 enum { NANOSECONDS = 1000000000 };
 
-static bool counts_time(const Event *event)
-{
-    return event->type == PERF_TYPE_SOFTWARE &&
-           (event->config == PERF_COUNT_SW_CPU_CLOCK || event->config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
 static void write_events(Json *json, const Answer *answer)
 {
     const Profile *profile = &answer->selection->profile;
@@ -23,7 +17,7 @@ static void write_events(Json *json, const Answer *answer)
         json_string(json, "name", profile->events[i].name);
         json_cost(json, "total", answer->selection->bases[i]);
         json_string(json, "unit",
-                    counts_time(event) && answer->query->needs.counting == COUNT_SAMPLES ? "ns" : "");
+                    event_counts_time(event) && answer->query->needs.counting == COUNT_SAMPLES ? "ns" : "");
         json_bool(json, "hasStacks", profile->events[i].has_stacks);
         json_bool(json, "isTracepoint", event->type == PERF_TYPE_TRACEPOINT);
         json_end_object(json);

@@ -1,0 +1,244 @@
+#include "query/chart.h"
+
+#include "base/error.h"
+#include "base/sort.h"
+#include "perfdata/recording.h"
+#include "query/frame_test.h"
+
+enum { LONE_SAMPLE_NANOSECONDS = 1000 };
+
+static int compare_threads(const void *left, const void *right)
+{
+    const ChartThread *a = left, *b = right;
+    const int by_cost = compare_numbers(b->cost.period, a->cost.period);
+    return by_cost ? by_cost : compare_numbers(pack_pair(a->tid, a->pid), pack_pair(b->tid, b->pid));
+}
+
+/* For each context, the index of its thread, or NO_CLASS if it is of another event. */
+static uint32_t *list_threads(GArray *threads, const Profile *profile, uint32_t event)
+{
+    g_auto(Interner) ids = interner_new(1, 0);
+    uint32_t *thread_of = g_new(uint32_t, profile->context_count);
+    for (uint32_t i = 0; i < profile->context_count; i++) {
+        thread_of[i] = NO_CLASS;
+        if (profile_column(profile, i, COLUMN_EVENT) != event)
+            continue;
+        ChartThread thread = {.pid = profile_column(profile, i, COLUMN_PID),
+                              .tid = profile_column(profile, i, COLUMN_TID)};
+        thread_of[i] = intern(&ids, (uint64_t[]){pack_pair(thread.pid, thread.tid)}, 1);
+        if (thread_of[i] == threads->len) {
+            thread.moments = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+            g_array_append_val(threads, thread);
+        }
+    }
+    return thread_of;
+}
+
+static void thread_clear(void *thread)
+{
+    g_array_unref(((ChartThread *)thread)->moments);
+}
+
+static void sort_into_threads(Chart *chart, uint32_t event)
+{
+    const Profile *profile = &chart->answer->selection->profile;
+    g_autofree uint32_t *thread_of = list_threads(chart->threads, profile, event);
+    for (uint32_t i = 0; i < chart->moments.count; i++) {
+        const uint32_t row = moments_row(&chart->moments, i);
+        if (row == NO_ROW || thread_of[profile->rows[row].context] == NO_CLASS)
+            continue;
+        const uint32_t context = profile->rows[row].context;
+        ChartThread *thread = &g_array_index(chart->threads, ChartThread, thread_of[context]);
+        thread->command = profile_text(profile, context, COLUMN_COMM);
+        cost_add(&thread->cost, (Cost){1, chart->moments.items[i].period});
+        g_array_append_val(thread->moments, i);
+    }
+    for (uint32_t i = chart->threads->len; i-- > 0;)
+        if (!g_array_index(chart->threads, ChartThread, i).moments->len)
+            g_array_remove_index_fast(chart->threads, i);
+    g_array_sort(chart->threads, compare_threads);
+}
+
+Chart *chart_new(Explorer *explorer, const CallStacks *stacks, GError **error)
+{
+    const ProfileEvent *event = &stacks->answer->selection->profile.events[stacks->event];
+    if (!(event->fields & PERF_SAMPLE_TIME)) {
+        set_error(error, ERROR_NO_RESULT, "the samples of %s have no times; record with -T", event->name);
+        return NULL;
+    }
+    const uint64_t columns = COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_TID) | COLUMN_BIT(COLUMN_COMM);
+    const Question question = {&stacks->answer->options, stacks->answer->zooms,
+                               .also = {.columns = columns, .moments = true}, .by_function = true};
+    Answer *answer = explorer_ask(explorer, &question, error);
+    if (!answer)
+        return NULL;
+    const bool is_clock = event_counts_time(event_at(&explorer->recording->header.events, stacks->event));
+    Chart *chart = g_new(Chart, 1);
+    *chart = (Chart){answer, moments_of(answer), is_clock, g_array_new(FALSE, FALSE, sizeof(ChartThread))};
+    g_array_set_clear_func(chart->threads, thread_clear);
+    sort_into_threads(chart, stacks->event);
+    return chart;
+}
+
+void chart_free(Chart *chart)
+{
+    g_array_unref(chart->threads);
+    answer_free(chart->answer);
+    g_free(chart);
+}
+
+static uint32_t moment_of(const ChartThread *thread, uint32_t sample)
+{
+    return g_array_index(thread->moments, uint32_t, sample);
+}
+
+static uint64_t start_of(const Chart *chart, const ChartThread *thread, uint32_t sample)
+{
+    const uint64_t time = chart->moments.items[moment_of(thread, sample)].time;
+    return time - MIN(time, chart->answer->selection->profile.first_time);
+}
+
+/* The median; of two, the shorter. */
+static uint64_t usual_gap(const Chart *chart, ChartThread *thread)
+{
+    if (thread->usual_gap)
+        return thread->usual_gap;
+    const uint32_t count = thread->moments->len - 1;
+    if (!count)
+        return LONE_SAMPLE_NANOSECONDS;
+    g_autofree SortItem *gaps = g_new0(SortItem, count);
+    for (uint32_t i = 0; i < count; i++)
+        gaps[i].key = start_of(chart, thread, i + 1) - start_of(chart, thread, i);
+    sort_by_key(gaps, count);
+    return thread->usual_gap = MAX(gaps[(count - 1) / 2].key, 1);
+}
+
+static uint64_t end_of(const Chart *chart, ChartThread *thread, uint32_t sample)
+{
+    const uint64_t start = start_of(chart, thread, sample);
+    const uint64_t period = chart->moments.items[moment_of(thread, sample)].period;
+    const uint64_t length =
+        MIN(chart->is_clock ? MAX(period, 1) : usual_gap(chart, thread), (UINT64_MAX - start) / 2);
+    if (sample + 1 < thread->moments->len &&
+        start_of(chart, thread, sample + 1) - start < length + length / 2)
+        return start_of(chart, thread, sample + 1);
+    return start + length;
+}
+
+ChartSpan chart_extent(const Chart *chart, ChartThread *thread)
+{
+    return (ChartSpan){start_of(chart, thread, 0), end_of(chart, thread, thread->moments->len - 1)};
+}
+
+static uint32_t first_sample_from(const Chart *chart, const ChartThread *thread, uint64_t time)
+{
+    uint32_t low = 0, high = thread->moments->len;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (start_of(chart, thread, middle) < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+typedef struct {
+    const Selection *selection;
+    const CallStacks *stacks;
+    Interner identities; /* what makes frames one function; the payload is its number, plus one */
+    GArray *functions;   /* of the sample at hand, innermost first */
+    GArray *open;        /* the boxes of the sample before, outermost first */
+    GArray *boxes;
+} Drawing;
+
+enum { IDENTITY_WORDS = 3 };
+
+static uint64_t *known_function(Drawing *drawing, const Frame *frame)
+{
+    const Location *location = frame->location;
+    const uint64_t identity[IDENTITY_WORDS] = {
+        (uintptr_t)frame_function(frame), frame->inlined ? 0 : (uintptr_t)location->symbol,
+        (uintptr_t)location->object + location_is_unknown_caller(location)};
+    return (uint64_t *)intern_record(&drawing->identities, identity, IDENTITY_WORDS) + IDENTITY_WORDS;
+}
+
+static void read_stack(Drawing *drawing, uint32_t row)
+{
+    const Profile *profile = &drawing->selection->profile;
+    const FrameSet *frames = drawing->selection->frames;
+    g_array_set_size(drawing->functions, 0);
+    for (uint32_t node = profile->rows[row].stack; node != NO_STACK; node = profile->nodes[node].caller) {
+        const FrameRange range = frames_in_stack(frames, profile->nodes[node].location);
+        for (uint32_t i = range.count; i-- > 0;) {
+            const Frame *frame = &frames->frames[range.first + i];
+            uint64_t *known = known_function(drawing, frame);
+            if (!*known)
+                *known = (uint64_t)call_stacks_find(drawing->stacks, frame) + 1;
+            const uint32_t function = *known - 1;
+            if (function != NO_CLASS)
+                g_array_append_val(drawing->functions, function);
+        }
+    }
+}
+
+/* Lengthens the open boxes as far down as they agree with the stack at hand, and starts new ones below. */
+static void add_stack(Drawing *drawing, ChartSpan span, Cost cost, bool is_estimate)
+{
+    const uint32_t depth = drawing->functions->len;
+    uint32_t parent = NO_BOX;
+    for (uint32_t level = 0; level < depth; level++) {
+        const uint32_t function = g_array_index(drawing->functions, uint32_t, depth - 1 - level);
+        if (level >= drawing->open->len ||
+            g_array_index(drawing->boxes, ChartBox, g_array_index(drawing->open, uint32_t, level)).function !=
+                function) {
+            g_array_append_val(g_array_set_size(drawing->open, level), drawing->boxes->len);
+            g_array_append_vals(drawing->boxes, &(ChartBox){parent, function, .span = span}, 1);
+        }
+        parent = g_array_index(drawing->open, uint32_t, level);
+        ChartBox *box = &g_array_index(drawing->boxes, ChartBox, parent);
+        box->span.to = span.to;
+        box->is_estimate |= is_estimate;
+        cost_add(&box->cost, cost);
+        if (level + 1 == depth)
+            cost_add(&box->self, cost);
+    }
+    g_array_set_size(drawing->open, depth);
+}
+
+GArray *chart_boxes(const Chart *chart, ChartThread *thread, const CallStacks *stacks, ChartSpan window,
+                    uint32_t steps)
+{
+    g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    Drawing drawing = {chart->answer->selection,
+                       stacks,
+                       interner_new(IDENTITY_WORDS, sizeof(uint64_t)),
+                       functions,
+                       open,
+                       g_array_new(FALSE, FALSE, sizeof(ChartBox))};
+    for (uint32_t i = 0; i < stacks->functions->frame_classes.count; i++)
+        if (stacks->examples[i])
+            *known_function(&drawing, stacks->examples[i]) = (uint64_t)i + 1;
+
+    /* Steps lie at multiples of their length, so that the picture keeps still while it is panned. */
+    const uint64_t step = (window.to - window.from - 1) / steps + 1;
+    uint32_t first = first_sample_from(chart, thread, window.from);
+    if (first && end_of(chart, thread, first - 1) > window.from)
+        first--;
+    first = MIN(first, first_sample_from(chart, thread, window.from - window.from % step));
+    for (uint64_t end = 0; first < thread->moments->len && start_of(chart, thread, first) < window.to;) {
+        const uint64_t start = start_of(chart, thread, first);
+        const uint32_t next = first_sample_from(chart, thread, start - start % step + step);
+        const uint32_t moment = moment_of(thread, first + (next - first) / 2);
+        if (start > end)
+            g_array_set_size(open, 0);
+        end = end_of(chart, thread, next - 1);
+        read_stack(&drawing, moments_row(&chart->moments, moment));
+        add_stack(&drawing, (ChartSpan){start, end}, (Cost){1, chart->moments.items[moment].period},
+                  next - first > 1);
+        first = next;
+    }
+    interner_clear(&drawing.identities);
+    return drawing.boxes;
+}
