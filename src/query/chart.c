@@ -68,7 +68,7 @@ Chart *chart_new(Explorer *explorer, const CallStacks *stacks, GError **error)
     }
     const uint64_t columns = COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_TID) | COLUMN_BIT(COLUMN_COMM);
     const Question question = {&stacks->answer->options, stacks->answer->zooms,
-                               .also = {.columns = columns, .moments = true}, .by_function = true};
+                               .also = {.columns = columns, .moments = true}, .for_stacks = true};
     Answer *answer = explorer_ask(explorer, &question, error);
     if (!answer)
         return NULL;
