@@ -50,6 +50,9 @@ static void *begin_exchange(void *unused, const char *target, struct MHD_Connect
     Exchange *exchange = g_new(Exchange, 1);
     *exchange = (Exchange){g_strdup(target ? target : ""), .status = MHD_HTTP_OK, .type = "application/json",
                            .body = g_string_new(NULL)};
+    /* It goes on to split its own copy into parameters, and hangs up if there are some thousands. */
+    if (target)
+        g_strdelimit((char *)target, "&", ',');
     return exchange;
 }
 
@@ -89,9 +92,25 @@ static bool refuse(Exchange *exchange, unsigned status, const char *reason)
     return false;
 }
 
-static bool admit(const Server *server, struct MHD_Connection *connection, const char *method,
+/* Its parts as the library gives them, all within one buffer. */
+typedef struct {
+    const char *method, *path, *version;
+} RequestLine;
+
+/* A NUL in the target shows only as a gap before the version. */
+static bool is_well_formed(RequestLine line, const char *target)
+{
+    const char *end = target;
+    while ((uint8_t)*end > ' ')
+        end++;
+    return !*end && line.version - line.path == end - target + 1;
+}
+
+static bool admit(const Server *server, struct MHD_Connection *connection, RequestLine line,
                   Exchange *exchange)
 {
+    if (!is_well_formed(line, exchange->target))
+        return refuse(exchange, MHD_HTTP_BAD_REQUEST, "the target has a blank or a control character");
     if (strlen(exchange->target) > LONGEST_TARGET)
         return refuse(exchange, MHD_HTTP_URI_TOO_LONG, "the request is too long; remove some filters");
     if (server->http.get_connection_values(connection, MHD_HEADER_KIND, note_header, exchange) > MOST_HEADERS)
@@ -102,7 +121,7 @@ static bool admit(const Server *server, struct MHD_Connection *connection, const
     if (!listener_strip_token(server->listener, exchange->target))
         return refuse(exchange, MHD_HTTP_FORBIDDEN,
                       "the token is missing or wrong; open the address that hotlens printed");
-    if (!g_str_equal(method, MHD_HTTP_METHOD_GET))
+    if (!g_str_equal(line.method, MHD_HTTP_METHOD_GET))
         return refuse(exchange, MHD_HTTP_METHOD_NOT_ALLOWED, "only GET is served");
     if (exchange->has_body)
         return refuse(exchange, MHD_HTTP_CONTENT_TOO_LARGE, "a request can have no body");
@@ -182,7 +201,7 @@ static enum MHD_Result serve(void *context, struct MHD_Connection *connection, c
     Exchange *exchange = *state;
     if (exchange->is_admitted) {
         answer(server, connection, exchange);
-    } else if (admit(server, connection, method, exchange)) {
+    } else if (admit(server, connection, (RequestLine){method, path, version}, exchange)) {
         exchange->is_admitted = true;
         return MHD_YES;
     }
