@@ -3,6 +3,9 @@
 import { ANNOTATE_KEYS, createAnnotate } from "./annotate.js";
 import { CHART_VIEW } from "./chart.js";
 import { FLAME_VIEW } from "./flame.js";
+import { CALLS_KEYS, createCalls } from "./calls.js";
+import { createDataTypes, TYPES_KEYS } from "./data_types.js";
+import { createReport, REPORT_KEYS } from "./report.js";
 import { createSummary } from "./summary.js";
 import { TREE_VIEWS } from "./trees.js";
 
@@ -26,6 +29,9 @@ const KINDS = [
     { id: "annotate", title: "Annotate", offline: true, keys: ANNOTATE_KEYS, create: createAnnotate },
     FLAME_VIEW,
     CHART_VIEW,
+    { id: "calls", title: "Callers", offline: false, keys: CALLS_KEYS, create: createCalls },
+    { id: "report", title: "Report", offline: false, keys: REPORT_KEYS, create: createReport },
+    { id: "types", title: "Data types", offline: false, keys: TYPES_KEYS, create: createDataTypes },
     { id: "summary", title: "Summary", offline: true, keys: [], create: createSummary },
 ];
 

@@ -58,3 +58,6 @@ void json_cost(Json *json, const char *key, Cost cost);
 
 /* As {name, symbol, dso, inlined, kernel}. */
 void json_function(Json *json, const char *key, const CallStacks *stacks, uint32_t function, NameStyle names);
+
+/* The same for a frame's function, shown as `name`. */
+void json_frame(Json *json, const char *key, const Frame *frame, const char *name);

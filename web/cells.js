@@ -1,0 +1,42 @@
+// Cells and columns that the tables of functions and types share.
+
+import { functionColour } from "./colours.js";
+import { h } from "./dom.js";
+import { cost, counted, percent } from "./format.js";
+import { heatCell } from "./grid.js";
+
+/** @import { Cost, EventSummary, Fn } from "./types.js" */
+
+/**
+ * @param {Fn} fn
+ * @param {Node | string} [content]
+ */
+export function functionCell(fn, content = fn.name) {
+    return h(
+        "span",
+        null,
+        h("i", { class: "function-mark", style: { background: functionColour(fn) } }),
+        content,
+    );
+}
+
+/**
+ * A cost as a percentage with its bar, or nothing if it has no samples.
+ * @param {Cost} part
+ * @param {Cost} whole
+ * @param {EventSummary} event
+ */
+export function shareCell(part, whole, event) {
+    if (!part[0]) return "";
+    const cell = heatCell(part[1] / whole[1], percent(part[1], whole[1]));
+    cell.title = `${cost(part, event)} in ${counted(part[0], "sample")}`;
+    return cell;
+}
+
+/**
+ * The width in pixels that a right-aligned column needs for its title.
+ * @param {string} title
+ */
+export function widthFor(title) {
+    return Math.min(240, Math.max(88, 34 + 7 * title.length));
+}
