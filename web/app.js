@@ -75,8 +75,9 @@ export class App extends EventTarget {
             0,
             events.findIndex(({ total }) => total[0] > 0),
         );
+        const wanted = view || (events[usual].hasStacks ? "flame" : "summary");
         return {
-            view: (this.views.find(({ id }) => id === view) ?? this.views[0]).id,
+            view: (this.views.find(({ id }) => id === wanted) ?? this.views[0]).id,
             event: event !== null && event < events.length ? event : usual,
             zooms: this.isOffline ? [] : zooms,
             tracks,

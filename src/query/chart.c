@@ -231,12 +231,13 @@ GArray *chart_boxes(const Chart *chart, ChartThread *thread, const CallStacks *s
         const uint64_t start = start_of(chart, thread, first);
         const uint32_t next = first_sample_from(chart, thread, start - start % step + step);
         const uint32_t moment = moment_of(thread, first + (next - first) / 2);
-        if (start > end)
+        /* Pauses within a step do not show, so neither does as short a one at its edge. */
+        const bool is_estimate = next - first > 1;
+        if (start > end && !(is_estimate && start - end < step))
             g_array_set_size(open, 0);
         end = end_of(chart, thread, next - 1);
         read_stack(&drawing, moments_row(&chart->moments, moment));
-        add_stack(&drawing, (ChartSpan){start, end}, (Cost){1, chart->moments.items[moment].period},
-                  next - first > 1);
+        add_stack(&drawing, (ChartSpan){start, end}, (Cost){1, chart->moments.items[moment].period}, is_estimate);
         first = next;
     }
     interner_clear(&drawing.identities);
