@@ -47,6 +47,8 @@ class TimelineView {
     #timeline;
     #askedBuckets = 0;
     #isAsking = false;
+    /** The filters and kind of track that picks were last brought into sight for. */
+    #revealed = "";
     #signal = new AbortController().signal;
 
     /**
@@ -125,6 +127,9 @@ class TimelineView {
         this.#note.classList.toggle("over-tracks", timeline.hasTimes);
         this.#names.show(timeline);
         this.#resize(this.#room);
+        const scope = JSON.stringify([by, this.#app.state.zooms]);
+        if (scope !== this.#revealed) this.#names.revealPicks();
+        this.#revealed = scope;
         this.#follow();
     }
 

@@ -26,6 +26,7 @@
  * @property {number} peak The highest period in a bucket of any one track.
  * @property {number} trackCount
  * @property {number} first The index of the first of `tracks`.
+ * @property {number} firstPicked The index of the first picked track, or `trackCount`.
  * @property {Track[]} tracks
  * @property {Track} overall
  */

@@ -73,6 +73,15 @@ export class TrackNames {
             this.scroller.scrollTop = clamp(scrollTop, top + TRACK_HEIGHT - clientHeight, top);
     }
 
+    /** Scrolls to a picked track, unless one is in sight. */
+    revealPicks() {
+        const timeline = this.#timeline;
+        if (!timeline || timeline.firstPicked === timeline.trackCount) return;
+        const [first, end] = this.visible;
+        for (let index = first; index < end; index++) if (trackAt(timeline, index)?.isPicked) return;
+        this.scroller.scrollTop = timeline.firstPicked * TRACK_HEIGHT;
+    }
+
     #markCurrent() {
         this.current = clamp(this.current, OVERALL, (this.#timeline?.trackCount ?? 0) - 1);
         this.element.querySelector(".current")?.classList.remove("current");

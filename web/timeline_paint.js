@@ -14,7 +14,7 @@ export const TRACK_HEIGHT = 22;
 const MARKER_HEIGHT = 5;
 const MARKER_WIDTH = 3;
 const TICK_SPACING = 100;
-const DIMMED = 0.3;
+const DIMMED = 0.4;
 const MARKER_COLOURS = ["heat", "good", "match", "warning", "error", "text"];
 
 /**
@@ -94,11 +94,13 @@ function paintTrack(context, timeline, track, { top, width, height, peak }) {
     context.fill(picked);
     context.globalAlpha = track.isPicked ? 1 : DIMMED;
     for (const [event, cells] of Map.groupBy(track.markers, (cell) => cell[2])) {
-        context.fillStyle = markerColour(event);
+        const marks = new Path2D();
         for (const [bucket] of cells) {
             const middle = (edge(bucket) + edge(bucket + 1)) / 2;
-            context.fillRect(Math.round(middle - MARKER_WIDTH / 2), top + 1, MARKER_WIDTH, MARKER_HEIGHT - 1);
+            marks.rect(Math.round(middle - MARKER_WIDTH / 2), top + 1, MARKER_WIDTH, MARKER_HEIGHT - 1);
         }
+        context.fillStyle = markerColour(event);
+        context.fill(marks);
     }
     context.globalAlpha = 1;
 }

@@ -5,7 +5,7 @@
 #include "perfdata/sample.h"
 #include "profile/time_order.h"
 
-enum { BUCKETS_AT_ONCE = 16, NO_TRACK = INT32_MAX };
+enum { BUCKETS_AT_ONCE = 16, MOMENTS_AT_ONCE = 1024, NO_TRACK = INT32_MAX };
 
 static const struct {
     Column id, name;
@@ -20,9 +20,19 @@ uint32_t track_id_of(const Profile *profile, uint32_t context, TrackKind kind)
     return profile_column(profile, context, track_columns[kind].id);
 }
 
-bool timeline_applies_zoom(ZoomKind kind)
+GArray *timeline_zooms(const GArray *zooms)
 {
-    return kind == ZOOM_TIME || kind == ZOOM_THREADS || kind == ZOOM_PROCESSES || kind == ZOOM_CPUS;
+    GArray *needed = zooms_new();
+    bool drops_samples = false;
+    for (size_t i = 0; i < zooms->len; i++) {
+        const Zoom *zoom = &g_array_index(zooms, Zoom, i);
+        const ZoomKind kind = zoom->kind;
+        if (kind == ZOOM_TIME || kind == ZOOM_THREADS || kind == ZOOM_PROCESSES || kind == ZOOM_CPUS)
+            continue;
+        zooms_push(needed, kind, zoom->text, zoom->number);
+        drops_samples |= kind != ZOOM_RECURSION && kind != ZOOM_INLINES;
+    }
+    return drops_samples ? needed : g_array_set_size(needed, 0);
 }
 
 bool timeline_span(const Profile *profile, const Filter *filter, NumberRange *span, GError **error)
@@ -55,18 +65,31 @@ static size_t bucket_start(const Bucketing *work, uint64_t bucket)
                              activity->from + span / count * bucket + span % count * bucket / count);
 }
 
+/* Rows are far more than the cache holds, so this is kept apart from the adding: the waits then overlap. */
+static void find_contexts(const Bucketing *work, size_t first, size_t count, uint32_t *contexts)
+{
+    const Moments moments = work->moments;
+    const ProfileRow *rows = work->activity->answer->selection->profile.rows;
+    for (size_t i = 0; i < count; i++)
+        contexts[i] = moments_row(&moments, first + i);
+    for (size_t i = 0; i < count; i++)
+        contexts[i] = contexts[i] == NO_ROW ? NO_ROW : rows[contexts[i]].context;
+}
+
 static void fill_bucket(const Bucketing *work, uint32_t bucket, Cost *sums, GArray *cells)
 {
-    const ProfileRow *rows = work->activity->answer->selection->profile.rows;
     const size_t first_cell = cells->len, end = bucket_start(work, bucket + 1);
-    for (size_t i = bucket_start(work, bucket); i < end; i++) {
-        const uint32_t row = moments_row(&work->moments, i);
-        if (row == NO_ROW)
-            continue;
-        const uint32_t context = rows[row].context;
-        if (!sums[context].samples)
-            g_array_append_vals(cells, &(ActivityCell){bucket, context, {0}}, 1);
-        cost_add(&sums[context], (Cost){1, work->moments.items[i].period});
+    for (size_t first = bucket_start(work, bucket); first < end; first += MOMENTS_AT_ONCE) {
+        const size_t count = MIN(end - first, MOMENTS_AT_ONCE);
+        uint32_t contexts[MOMENTS_AT_ONCE];
+        find_contexts(work, first, count, contexts);
+        for (size_t i = 0; i < count; i++) {
+            if (contexts[i] == NO_ROW)
+                continue;
+            if (!sums[contexts[i]].samples)
+                g_array_append_vals(cells, &(ActivityCell){bucket, contexts[i], {0}}, 1);
+            cost_add(&sums[contexts[i]], (Cost){1, work->moments.items[first + i].period});
+        }
     }
     for (size_t i = first_cell; i < cells->len; i++) {
         ActivityCell *cell = &g_array_index(cells, ActivityCell, i);

@@ -19,8 +19,9 @@ typedef struct {
     GArray *cells; /* of ActivityCell, by bucket */
 } Activity;
 
-/* Whether a timeline applies such zooms itself, to an answer without them. So it can show what they drop. */
-bool timeline_applies_zoom(ZoomKind kind);
+/* The zooms that a timeline's answer needs. It applies times and picks itself, so that it can show what they
+ * drop. */
+GArray *timeline_zooms(const GArray *zooms);
 
 /* The times from the first that the filter leaves to the last. Fails if it leaves none. */
 bool timeline_span(const Profile *profile, const Filter *filter, NumberRange *span, GError **error);

@@ -27,14 +27,11 @@ static bool read_kind(const Request *request, TrackKind *kind, GError **error)
 static Request widened(const Request *request)
 {
     Request wide = *request;
-    wide.zooms = zooms_new();
+    wide.zooms = timeline_zooms(request->zooms);
     wide.scope = g_string_new("timeline ");
-    for (size_t i = 0; i < request->zooms->len; i++) {
-        const Zoom *zoom = &g_array_index(request->zooms, Zoom, i);
-        if (timeline_applies_zoom(zoom->kind))
-            continue;
+    for (size_t i = 0; i < wide.zooms->len; i++) {
+        const Zoom *zoom = &g_array_index(wide.zooms, Zoom, i);
         const char *text = zoom->text ? zoom->text : "";
-        zooms_push(wide.zooms, zoom->kind, zoom->text, zoom->number);
         g_string_append_printf(wide.scope, "%d %zu:%s", zoom->kind, strlen(text), text);
     }
     return wide;
@@ -123,6 +120,10 @@ static void write_tracks(Json *json, const Timeline *timeline, size_t first, siz
     json_unsigned(json, "peak", timeline->peak);
     json_unsigned(json, "trackCount", timeline->tracks->len);
     json_unsigned(json, "first", first);
+    size_t picked = 0;
+    while (picked < timeline->tracks->len && !g_array_index(timeline->tracks, Track, picked).is_picked)
+        picked++;
+    json_unsigned(json, "firstPicked", picked);
     g_autofree Bucket *buckets = timeline_buckets(timeline, first, count);
     write_track(json, "overall", &timeline->overall, buckets + count * width, width);
     json_begin_array(json, "tracks");
@@ -140,8 +141,6 @@ static void write_ids(Json *json, const Timeline *timeline, size_t first, size_t
             json_unsigned(json, NULL, g_array_index(timeline->tracks, Track, i).id);
     json_end_array(json);
 }
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FilterParts, filter_parts_clear)
 
 bool route_timeline(Request *request, Json *json, GError **error)
 {

@@ -169,4 +169,5 @@ def test_only_tracks_in_sight_are_on_the_page_and_missing_data_is_named(page, we
     assert view.run(f"return document.querySelectorAll('{NAME}').length") < 20
     view.do(view.point_at(NAME, "1999").key_down(Keys.SHIFT).click().key_up(Keys.SHIFT))
     assert "999 samples" in view.text(".trail")
+    assert view.go("view=summary&z=thread:1500").find(f"{NAME}[aria-selected=true]", "1500")
     assert "no CPU numbers" in view.click(".timeline button", "CPU").text(PLOT)
