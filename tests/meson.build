@@ -1,6 +1,6 @@
 # Each folder lists its C tests in `unit_tests`; they are built only where cmocka is installed.
 unit_tests = []
-foreach folder : ['base', 'arch', 'binary', 'code', 'unwind', 'record']
+foreach folder : ['base', 'arch', 'binary', 'code', 'unwind', 'record', 'profile']
   subdir(folder)
 endforeach
 

@@ -16,7 +16,14 @@ static size_t records_size(const Interner *interner)
 
 Interner interner_new(size_t key_words, size_t payload_bytes)
 {
+    return interner_sized(key_words, payload_bytes, 0);
+}
+
+Interner interner_sized(size_t key_words, size_t payload_bytes, size_t expected)
+{
     Interner interner = {.capacity = FIRST_CAPACITY, .record_words = key_words + (payload_bytes + 7) / 8};
+    while (interner.capacity < MIN(expected, LARGEST_CAPACITY))
+        interner.capacity *= 2;
     interner.slots = table_memory_new(slots_size(&interner));
     interner.records = table_memory_new(records_size(&interner));
     return interner;

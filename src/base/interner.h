@@ -21,6 +21,8 @@ typedef struct {
 } Interner;
 
 Interner interner_new(size_t key_words, size_t payload_bytes);
+/* With room for so many keys, which spares the growing. */
+Interner interner_sized(size_t key_words, size_t payload_bytes, size_t expected);
 void interner_clear(Interner *interner);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Interner, interner_clear)
 

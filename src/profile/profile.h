@@ -157,6 +157,7 @@ typedef struct {
     StackNode *nodes;
     ProfileRow *rows;
     uint32_t event_count, location_count, node_count, row_count;
+    bool is_coarse; /* few of its nodes and rows are alike; see query/coarse.h */
 
     Moment *moments; /* in time order; only if they were asked for. In a selection, see query/moments.h */
     size_t moment_count;

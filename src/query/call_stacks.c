@@ -1,5 +1,6 @@
 #include "query/call_stacks.h"
 
+#include "base/parallel.h"
 #include "query/frame_test.h"
 
 enum { FUNCTION, OBJECT, LINE };
@@ -35,6 +36,14 @@ static Answer *ask_for_stacks(Explorer *explorer, const Answer *origin, bool wit
                         &(Question){.options = &options, .zooms = origin->zooms, .for_stacks = true}, error);
 }
 
+static void group_frames(void *context, size_t by_site, unsigned worker)
+{
+    CallStacks *stacks = context;
+    const Key *keys[] = {[FUNCTION] = &named_function_key, [OBJECT] = object_key, [LINE] = line_key};
+    *(by_site ? &stacks->sites : &stacks->functions) =
+        grouping_new(stacks->answer->selection, (KeyList){keys, (by_site ? LINE : OBJECT) + 1});
+}
+
 static void link_frames(CallStacks *stacks)
 {
     const FrameSet *frames = stacks->functions->frames;
@@ -56,13 +65,11 @@ CallStacks *call_stacks_new(Explorer *explorer, const Answer *origin, uint32_t e
     Answer *answer = ask_for_stacks(explorer, origin, with_sites, error);
     if (!answer)
         return NULL;
-    const Key *keys[] = {[FUNCTION] = &named_function_key, [OBJECT] = object_key, [LINE] = line_key};
     CallStacks *stacks = g_new(CallStacks, 1);
-    *stacks =
-        (CallStacks){answer, event, answer->selection->bases[event],
-                     grouping_new(answer->selection, (KeyList){keys, OBJECT + 1}),
-                     .sites = with_sites ? grouping_new(answer->selection, (KeyList){keys, LINE + 1}) : NULL};
-    stacks->chains = chains_new(stacks->functions, with_sites ? stacks->sites : stacks->functions, event);
+    *stacks = (CallStacks){answer, event, .base = answer->selection->bases[event]};
+    parallel_for(explorer->jobs, 1 + with_sites, group_frames, stacks);
+    stacks->chains = with_sites ? chains_trace(stacks->functions, stacks->sites, event)
+                                : chains_new(stacks->functions, stacks->functions, event);
     link_frames(stacks);
     return stacks;
 }
@@ -131,13 +138,15 @@ StackSearch call_stacks_search(const CallStacks *stacks, const char *text, NameS
         call_stacks_append_function(g_string_truncate(name, 0), stacks, i, names);
         search.matches[i] = strcasestr(name->str, text);
     }
-    for (uint32_t i = 0; i < stacks->chains->count; i++) {
-        const Chain *chain = &stacks->chains->chains[i];
-        uint32_t level = 0;
-        while (level < chain->depth && !search.matches[call_stacks_function_at(stacks, chain->first + level)])
-            level++;
-        if (level < chain->depth)
-            cost_add(&search.cost, chain->cost);
+    const Chains *chains = stacks->chains;
+    g_autofree bool *has_match = g_new0(bool, chains->path_count);
+    for (uint32_t i = 0; i < chains->path_count; i++) {
+        const Path path = chains->paths[i];
+        has_match[i] = search.matches[call_stacks_function_of_label(stacks, path.label)] ||
+                       (path.caller != NO_STACK && has_match[path.caller]);
     }
+    for (uint32_t i = 0; i < chains->count; i++)
+        if (has_match[chains->chains[i].path])
+            cost_add(&search.cost, chains->chains[i].cost);
     return search;
 }

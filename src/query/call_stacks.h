@@ -26,10 +26,16 @@ CallStacks *call_stacks_new(Explorer *explorer, const Answer *origin, uint32_t e
                             GError **error);
 void call_stacks_free(CallStacks *stacks);
 
+static inline uint32_t call_stacks_function_of_label(const CallStacks *stacks, uint32_t label)
+{
+    const uint32_t name = stacks->chains->labels[label].name;
+    return stacks->sites ? stacks->function_of_site[name] : name;
+}
+
+/* The stacks must be without sites: with them, the chains are not spelt out. */
 static inline uint32_t call_stacks_function_at(const CallStacks *stacks, uint32_t frame)
 {
-    const uint32_t name = stacks->chains->labels[stacks->chains->frames[frame]].name;
-    return stacks->sites ? stacks->function_of_site[name] : name;
+    return call_stacks_function_of_label(stacks, stacks->chains->frames[frame]);
 }
 
 /* The function of a frame from any answer on the same recording, or NO_CLASS. */

@@ -1,6 +1,7 @@
 #include "query/call_tree.h"
 
 #include "query/graph_growth.h"
+#include "query/path_tree.h"
 
 /* Adds the chain to the nodes that it shares with the way to the focus. Returns what it has below the focus.
  */
@@ -21,7 +22,7 @@ static Tail follow_focus(const CallStacks *stacks, const GrowthRules *rules, con
 
 CallGraph *call_tree_new(const CallStacks *stacks, const TreeRequest *request)
 {
-    GrowthRules rules = {stacks->chains, stacks->functions, call_stacks_compare, !request->is_bottom_up,
+    GrowthRules rules = {stacks->chains, stacks->functions, call_stacks_compare, false,
                          .mode = GRAPH_ABSOLUTE};
     CallGraph *tree = g_new(CallGraph, 1);
     *tree =
@@ -31,14 +32,17 @@ CallGraph *call_tree_new(const CallStacks *stacks, const TreeRequest *request)
                                 .child_count = level < request->depth};
         g_array_append_val(tree->nodes, node);
     }
+    if (!request->is_bottom_up) {
+        path_tree_grow(tree, stacks, request);
+        return tree;
+    }
     g_autoptr(GArray) tails = g_array_new(FALSE, FALSE, sizeof(Tail));
     for (uint32_t i = 0; i < stacks->chains->count; i++) {
         const Tail tail = follow_focus(stacks, &rules, &stacks->chains->chains[i], tree->nodes);
         if (tail.length)
             g_array_append_val(tails, tail);
     }
-    const double least = (double)graph_node(tree, request->depth)->cost.period * request->least_share;
-    rules.least_period = (uint64_t)least + ((double)(uint64_t)least < least);
+    rules.least_period = call_tree_least_period(tree, request);
     g_autofree uint32_t *scratch = g_new0(uint32_t, stacks->functions->frame_classes.count);
     graph_grow(tree, request->depth, &rules, tails, scratch);
     return tree;

@@ -19,6 +19,13 @@ typedef struct {
  * only that one child. */
 CallGraph *call_tree_new(const CallStacks *stacks, const TreeRequest *request);
 
+/* What a node below the focus must have to be shown, once the focus has its cost. */
+static inline uint64_t call_tree_least_period(const CallGraph *tree, const TreeRequest *request)
+{
+    const double least = (double)graph_node(tree, request->depth)->cost.period * request->least_share;
+    return (uint64_t)least + ((double)(uint64_t)least < least);
+}
+
 /* The part of a node's cost that was sampled in its function. Bottom-up, only the root's children have any.
  */
 Cost call_tree_self(const CallGraph *tree, uint32_t node, bool is_bottom_up);

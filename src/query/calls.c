@@ -1,5 +1,7 @@
 #include "query/calls.h"
 
+#include "query/children.h"
+
 typedef struct {
     uint64_t role, function_and_site;
     Cost cost;
@@ -13,24 +15,45 @@ static void add_call(Interner *sums, Call call)
         call.cost);
 }
 
-/* Returns whether the chain has the function. */
-static bool add_chain(Interner *sums, const CallStacks *stacks, const Chain *chain, uint32_t function)
+/* The innermost call of the function on a path. These are paths too, or NO_STACK where there is none. */
+typedef struct {
+    uint32_t own, caller, callee;
+} Visit;
+
+static Visit *find_visits(const CallStacks *stacks, uint32_t function)
 {
-    uint32_t level = chain->depth;
-    while (level && call_stacks_function_at(stacks, chain->first + level - 1) != function)
-        level--;
-    if (!level)
-        return false;
-    if (level == chain->depth)
-        add_call(sums, (Call){CALL_SELF, function, NO_CLASS, chain->cost});
+    const Chains *chains = stacks->chains;
+    Visit *visits = g_new0(Visit, chains->path_count);
+    for (uint32_t i = 0; i < chains->path_count; i++) {
+        const Path path = chains->paths[i];
+        const Visit above =
+            path.caller == NO_STACK ? (Visit){NO_STACK, NO_STACK, NO_STACK} : visits[path.caller];
+        const bool is_called = above.own == path.caller;
+        if (call_stacks_function_of_label(stacks, path.label) == function)
+            visits[i] = (Visit){i, is_called ? above.caller : path.caller, NO_STACK};
+        else
+            visits[i] = (Visit){above.own, above.caller, is_called ? i : above.callee};
+    }
+    return visits;
+}
+
+static uint32_t site_of(const CallStacks *stacks, uint32_t path)
+{
+    return path == NO_STACK ? NO_CLASS : stacks->chains->labels[stacks->chains->paths[path].label].name;
+}
+
+static uint32_t function_of(const CallStacks *stacks, uint32_t path)
+{
+    return path == NO_STACK ? NO_CLASS : stacks->function_of_site[site_of(stacks, path)];
+}
+
+static void add_visit(Interner *sums, const CallStacks *stacks, Visit visit, Cost cost)
+{
+    if (visit.callee == NO_STACK)
+        add_call(sums, (Call){CALL_SELF, function_of(stacks, visit.own), NO_CLASS, cost});
     else
-        add_call(sums, (Call){CALL_TO, call_stacks_function_at(stacks, chain->first + level),
-                              chain_label(stacks->chains, chain, level - 1).name, chain->cost});
-    while (level && call_stacks_function_at(stacks, chain->first + level - 1) == function)
-        level--;
-    const uint32_t site = level ? chain_label(stacks->chains, chain, level - 1).name : NO_CLASS;
-    add_call(sums, (Call){CALL_FROM, level ? stacks->function_of_site[site] : NO_CLASS, site, chain->cost});
-    return true;
+        add_call(sums, (Call){CALL_TO, function_of(stacks, visit.callee), site_of(stacks, visit.own), cost});
+    add_call(sums, (Call){CALL_FROM, function_of(stacks, visit.caller), site_of(stacks, visit.caller), cost});
 }
 
 static int compare_calls(const void *left, const void *right, void *context)
@@ -51,9 +74,14 @@ GArray *calls_of_function(const CallStacks *stacks, uint32_t function, Cost *tot
 {
     g_auto(Interner) sums = interner_new(2, sizeof(Cost));
     *total = (Cost){0};
-    for (uint32_t i = 0; i < stacks->chains->count; i++)
-        if (add_chain(&sums, stacks, &stacks->chains->chains[i], function))
-            cost_add(total, stacks->chains->chains[i].cost);
+    g_autofree Visit *visits = find_visits(stacks, function);
+    for (uint32_t i = 0; i < stacks->chains->count; i++) {
+        const Chain *chain = &stacks->chains->chains[i];
+        if (visits[chain->path].own == NO_STACK)
+            continue;
+        add_visit(&sums, stacks, visits[chain->path], chain->cost);
+        cost_add(total, chain->cost);
+    }
     GArray *calls = g_array_new(FALSE, FALSE, sizeof(Call));
     for (uint32_t id = 0; id < sums.count; id++) {
         const CallSum *sum = interner_record(&sums, id);
@@ -68,18 +96,17 @@ GArray *calls_of_function(const CallStacks *stacks, uint32_t function, Cost *tot
 FunctionCost *calls_sum_functions(const CallStacks *stacks)
 {
     const uint32_t count = stacks->functions->frame_classes.count;
-    FunctionCost *costs = g_new0(FunctionCost, count);
-    g_autofree const Chain **last_chains = g_new0(const Chain *, count);
     const Chains *chains = stacks->chains;
-    for (const Chain *chain = chains->chains; chain < chains->chains + chains->count; chain++) {
-        for (uint32_t level = 0; level < chain->depth; level++) {
-            const uint32_t function = call_stacks_function_at(stacks, chain->first + level);
-            if (last_chains[function] != chain)
-                cost_add(&costs[function].total, chain->cost);
-            last_chains[function] = chain;
-            if (level + 1 == chain->depth)
-                cost_add(&costs[function].self, chain->cost);
-        }
-    }
+    FunctionCost *costs = g_new0(FunctionCost, count);
+    g_autofree uint32_t *functions = g_new0(uint32_t, chains->label_count);
+    for (uint32_t i = 0; i < chains->label_count; i++)
+        functions[i] = call_stacks_function_of_label(stacks, i);
+    g_autofree bool *is_first = chains_find_first_occurrences(chains, functions, count);
+    g_autofree Cost *totals = chains_sum_paths(chains);
+    for (uint32_t i = 0; i < chains->path_count; i++)
+        if (is_first[i])
+            cost_add(&costs[functions[chains->paths[i].label]].total, totals[i]);
+    for (const Chain *chain = chains->chains; chain < chains->chains + chains->count; chain++)
+        cost_add(&costs[functions[chains->paths[chain->path].label]].self, chain->cost);
     return costs;
 }

@@ -16,15 +16,19 @@ static uint32_t *label_frames(Chains *chains, const Grouping *rows, const Groupi
 {
     const FrameSet *frames = rows->frames;
     g_auto(Interner) labels = interner_new(2, 0);
+    g_autofree uint32_t *last_of_class = g_new0(uint32_t, (names ? names : rows)->frame_classes.count);
     uint32_t *label_of = g_new(uint32_t, frames->count);
     for (uint32_t i = 0; i < frames->count; i++) {
         const uint32_t flags = names ? frames->frames[i].location->flags : 0;
         const Label label = {row_class(rows, i), names ? names->class_of_frame[i] : 0,
                              flags & LOCATION_BRANCH ? flags : 0, flags & LOCATION_INFERRED};
-        label_of[i] = intern(&labels,
-                             (uint64_t[]){pack_pair(label.frame_class, label.name),
-                                          pack_pair(label.branch, label.is_inferred)},
-                             2);
+        const uint64_t key[] = {pack_pair(label.frame_class, label.name),
+                                pack_pair(label.branch, label.is_inferred)};
+        /* The frames of a class nearly always have one label. */
+        uint32_t *last = &last_of_class[(names ? names : rows)->class_of_frame[i]];
+        if (!labels.count || memcmp(interner_record(&labels, *last), key, sizeof key) != 0)
+            *last = intern(&labels, key, 2);
+        label_of[i] = *last;
     }
     chains->label_count = labels.count;
     chains->labels = g_new(Label, labels.count);
@@ -138,7 +142,7 @@ static void trace_nodes(Tracing *tracing)
 static Interner add_up_rows(const Grouping *rows, const uint32_t *path_of, uint32_t event)
 {
     const Profile *profile = rows->profile;
-    Interner costs = interner_new(2, sizeof(Cost));
+    Interner costs = interner_sized(2, sizeof(Cost), profile->is_coarse ? profile->row_count : 0);
     uint64_t keys[INTERNED_AT_ONCE][2] = {{0}};
     uint32_t ids[INTERNED_AT_ONCE] = {0};
     Cost waiting[INTERNED_AT_ONCE] = {{0}};
@@ -162,7 +166,11 @@ Chains *chains_trace(const Grouping *rows, const Grouping *names, uint32_t event
     Chains *chains = g_new0(Chains, 1);
     g_autofree uint32_t *label_of = label_frames(chains, rows, names);
     g_autofree uint32_t *path_of = g_new0(uint32_t, rows->profile->node_count);
-    Tracing tracing = {chains, rows->profile, rows->frames, label_of, false, interner_new(1, 0), path_of};
+    Tracing tracing = {
+        chains,       rows->profile,
+        rows->frames, label_of,
+        false,        interner_sized(1, 0, rows->profile->is_coarse ? rows->profile->node_count : 0),
+        path_of};
     for (uint32_t i = 0; i < chains->label_count; i++)
         tracing.has_history |= chains->labels[i].branch != 0;
     trace_nodes(&tracing);

@@ -26,7 +26,8 @@ static uint32_t class_of(const Chains *chains, uint32_t path)
 }
 
 /* A walk of the tree that counts, for each class, how often it is among the open paths. */
-static bool *find_first_occurrences(const Chains *chains, uint32_t class_count)
+bool *chains_find_first_occurrences(const Chains *chains, const uint32_t *class_of_label,
+                                    uint32_t class_count)
 {
     const uint32_t top = chains->path_count;
     g_autofree uint32_t *next_child = g_new(uint32_t, top + 1), *sibling = g_new(uint32_t, top + 1);
@@ -41,15 +42,25 @@ static bool *find_first_occurrences(const Chains *chains, uint32_t class_count)
     for (uint32_t at = top; at != top || next_child[top] != NO_STACK;) {
         const uint32_t child = next_child[at];
         if (child == NO_STACK) {
-            open[MIN(class_of(chains, at), class_count)]--;
+            open[MIN(class_of_label[chains->paths[at].label], class_count)]--;
             at = MIN(chains->paths[at].caller, top);
         } else {
             next_child[at] = sibling[child];
-            is_first[child] = !open[MIN(class_of(chains, child), class_count)]++;
+            is_first[child] = !open[MIN(class_of_label[chains->paths[child].label], class_count)]++;
             at = child;
         }
     }
     return is_first;
+}
+
+Cost *chains_sum_paths(const Chains *chains)
+{
+    Cost *totals = g_new0(Cost, chains->path_count + 1);
+    for (const Chain *chain = chains->chains; chain < chains->chains + chains->count; chain++)
+        cost_add(&totals[chain->path], chain->cost);
+    for (uint32_t i = chains->path_count; i-- > 0;)
+        cost_add(&totals[MIN(chains->paths[i].caller, chains->path_count)], totals[i]);
+    return totals;
 }
 
 static void add_chain(Sums *sums, const Chain *chain)
@@ -99,7 +110,10 @@ static void hand_out(Sums *sums, uint32_t context_class)
 void children_add_up(const Chains *chains, uint32_t class_count, bool callers_first, ChildrenSink *sink,
                      void *context)
 {
-    g_autofree bool *is_first = find_first_occurrences(chains, class_count);
+    g_autofree uint32_t *classes = g_new0(uint32_t, chains->label_count);
+    for (uint32_t i = 0; i < chains->label_count; i++)
+        classes[i] = chains->labels[i].frame_class;
+    g_autofree bool *is_first = chains_find_first_occurrences(chains, classes, class_count);
     g_autofree uint32_t *reached = g_new(uint32_t, chains->path_count + 1);
     Sums sums = {chains,   callers_first,
                  sink,     context,

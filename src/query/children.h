@@ -12,3 +12,10 @@ typedef void ChildrenSink(void *context, uint32_t context_class, uint32_t frame_
 
 void children_add_up(const Chains *chains, uint32_t class_count, bool callers_first, ChildrenSink *sink,
                      void *context);
+
+/* For each path, whether none of its callers is of its class. To be freed. */
+bool *chains_find_first_occurrences(const Chains *chains, const uint32_t *class_of_label,
+                                    uint32_t class_count);
+
+/* For each path, the cost at and below it; and then that of all. To be freed. */
+Cost *chains_sum_paths(const Chains *chains);

@@ -44,13 +44,18 @@ static bool covers(const LoadedProfile *loaded, const LoadNeeds *needs, const ch
            (!needs->payloads || g_strcmp0(loaded->payload_keys, keys) == 0);
 }
 
+static bool has_stacks(const Explorer *explorer)
+{
+    return event_list_fields(&explorer->recording->header.events) & STACK_FIELDS;
+}
+
 static bool load(Explorer *explorer, LoadNeeds needs, const QueryOptions *options, GError **error)
 {
     g_autofree char *keys = g_strjoin(" ", options->sort ? options->sort : "", options->fields, NULL);
     const bool is_current = explorer->loaded && explorer->loaded->profile->recording == explorer->recording;
     if (is_current && covers(explorer->loaded, &needs, keys))
         return true;
-    if (is_current || needs.moments)
+    if (is_current || needs.moments || (needs.stacks && has_stacks(explorer)))
         needs.columns |= COMMON_COLUMNS;
     if (is_current) {
         needs.moments |= explorer->loaded->needs.moments;
@@ -100,8 +105,8 @@ static const FrameSet *frames_to_select(const Explorer *explorer, const Question
         return frames_of_grain(explorer, options,
                                question->by_function ? grain_for_report(query) : GRAIN_EXACT);
     /* What goes by contexts then shares the profile of the call stacks. */
-    options.inlines |= query->options.inlines != SWITCH_OFF && explorer->loaded->needs.stacks &&
-                       event_list_fields(&explorer->recording->header.events) & STACK_FIELDS;
+    options.inlines |=
+        query->options.inlines != SWITCH_OFF && explorer->loaded->needs.stacks && has_stacks(explorer);
     return frames_of_grain(explorer, options, grain_for_stacks(query));
 }
 

@@ -1,8 +1,9 @@
 /* Answers one query after another on an open recording, for the interactive views.
  *
- * The first profile holds only what the first query needs, so that the first screen comes as soon as text
- * would. When a query needs more, the samples are folded once more, with every column that zooms and the
- * common keys use. An answer keeps its own profile alive, so views may hold several. */
+ * Beside stacks, the columns that zooms and the common keys use cost next to nothing, and are loaded from the
+ * start. Without, the first profile holds only what the first query needs, so that the first screen comes as
+ * soon as text would. When a query needs more, the samples are folded once more, with all of those. An answer
+ * keeps its own profile alive, so views may hold several. */
 #pragma once
 
 #include "profile/load.h"

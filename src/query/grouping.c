@@ -27,6 +27,16 @@ static void join_class(Grouping *grouping, uint32_t frame, uint32_t frame_class)
         *lowest = frame;
 }
 
+/* Neighbours often have the same value, such as their shared object. `last` is the id that the last one had.
+ */
+static uint32_t add_value(ValueSet *set, KeyValue value, uint32_t last)
+{
+    const KeyValue known = value_set_get(set, last);
+    const bool is_same = set->values.count && known.text == value.text && known.number == value.number &&
+                         known.detail == value.detail;
+    return is_same ? last : value_set_add(set, value);
+}
+
 static void classify_frames(Grouping *grouping, const KeyScope *scope, uint64_t *ids)
 {
     const FrameSet *frames = grouping->frames;
@@ -34,10 +44,13 @@ static void classify_frames(Grouping *grouping, const KeyScope *scope, uint64_t 
     grouping->frame_of_class = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t frame = 0; frame < frames->count; frame++) {
         size_t count = 0;
-        for (ValueSet *set = grouping->values; set < grouping->values + grouping->key_count; set++)
-            if (set->key->of_frame)
-                ids[count++] =
-                    value_set_add(set, set->key->of_frame(set->key, scope, &frames->frames[frame]));
+        for (ValueSet *set = grouping->values; set < grouping->values + grouping->key_count; set++) {
+            if (!set->key->of_frame)
+                continue;
+            const KeyValue value = set->key->of_frame(set->key, scope, &frames->frames[frame]);
+            ids[count] = add_value(set, value, frame ? ids[count] : 0);
+            count++;
+        }
         join_class(grouping, frame, intern(&grouping->frame_classes, ids, count));
     }
 }

@@ -36,6 +36,7 @@ sources += files(
   'outline.c',
   'parent_key.c',
   'path_keys.c',
+  'path_tree.c',
   'query.c',
   'recursion.c',
   'report.c',

@@ -10,7 +10,8 @@ Answer *session_select(Session *session, const GArray *zooms, GError **error)
                             .graphs.mode = GRAPH_NONE,
                             .filter = session->options.filter};
     options.filter.parent = session->query->options.filter.parent;
-    const Question question = {&options, zooms, .also = {.stacks = true, .moments = true}};
+    const Question question = {&options, zooms, .also = {.stacks = true, .moments = true},
+                               .for_stacks = zooms};
     return explorer_ask(&session->explorer, &question, error);
 }
 
