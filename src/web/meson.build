@@ -12,6 +12,7 @@ sources += files(
   'chart.c',
   'flame.c',
   'http_library.c',
+  'keeper.c',
   'listener.c',
   'report.c',
   'report_lines.c',

@@ -2,21 +2,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_KEPT = 12, MOST_ZOOMS = 100 };
-
-typedef struct {
-    char *key;
-    void *value;
-    GDestroyNotify free;
-} Kept;
-
-static void kept_free(void *pointer)
-{
-    Kept *kept = pointer;
-    kept->free(kept->value);
-    g_free(kept->key);
-    g_free(kept);
-}
+enum { MOST_ZOOMS = 100 };
 
 static bool add_parameter(Request *request, char *pair, GError **error)
 {
@@ -60,8 +46,6 @@ bool request_parse(Request *request, Session *session, const char *parameters, G
                          .parameters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                                              (GDestroyNotify)g_ptr_array_unref),
                          .no_values = g_ptr_array_new(), .scope = g_string_new(NULL)};
-    if (!session->kept)
-        session->kept = g_ptr_array_new_with_free_func(kept_free);
     g_auto(GStrv) pairs = g_strsplit(parameters, "&", -1);
     for (char **pair = pairs; *pair; pair++)
         if (!add_parameter(request, *pair, error))
@@ -73,9 +57,7 @@ void request_clear(Request *request)
 {
     if (!request->session)
         return;
-    GPtrArray *kept = request->session->kept;
-    if (kept->len > MOST_KEPT)
-        g_ptr_array_remove_range(kept, 0, kept->len - MOST_KEPT);
+    keeper_end_turn(request->session->keeper);
     g_array_unref(request->zooms);
     g_hash_table_unref(request->parameters);
     g_ptr_array_unref(request->no_values);
@@ -119,25 +101,15 @@ Answer *request_answer(Request *request, Question question, GError **error)
 
 void *request_recall(Request *request, const char *key)
 {
-    GPtrArray *all = request->session->kept;
-    g_autofree char *wanted = g_strconcat(request->scope->str, key, NULL);
-    for (size_t i = all->len; i-- > 0;) {
-        const Kept *kept = all->pdata[i];
-        if (g_str_equal(kept->key, wanted)) {
-            g_ptr_array_add(all, g_ptr_array_steal_index(all, i));
-            return kept->value;
-        }
-    }
-    return NULL;
+    g_autofree char *whole_key = g_strconcat(request->scope->str, key, NULL);
+    return keeper_recall(request->session->keeper, whole_key);
 }
 
 void *request_keep(Request *request, const char *key, void *value, GDestroyNotify free)
 {
-    if (!value)
-        return NULL;
-    Kept *kept = g_new(Kept, 1);
-    *kept = (Kept){g_strconcat(request->scope->str, key, NULL), value, free};
-    g_ptr_array_add(request->session->kept, kept);
+    g_autofree char *whole_key = g_strconcat(request->scope->str, key, NULL);
+    if (value)
+        keeper_add(request->session->keeper, whole_key, value, free);
     return value;
 }
 

@@ -44,7 +44,7 @@ bool request_flag(const Request *request, const char *name);
 Answer *request_answer(Request *request, Question question, GError **error);
 
 /* What was built for the last few requests, or NULL. The zooms and the event are part of the key already.
- * A value lasts at least until the request ends, but may go before another that was kept with it. */
+ * A value lasts until the request ends, and may borrow from those that the request had before it. */
 void *request_recall(Request *request, const char *key);
 
 /* Takes `value` over, and returns it. NULL is not kept. */

@@ -1,5 +1,7 @@
 #include "web/session.h"
 
+enum { MOST_KEPT = 12 };
+
 Answer *session_select(Session *session, const GArray *zooms, GError **error)
 {
     QueryOptions options = {.sort = object_key->name,
@@ -17,6 +19,7 @@ Answer *session_select(Session *session, const GArray *zooms, GError **error)
 
 bool session_open(Session *session, GError **error)
 {
+    session->keeper = keeper_new(MOST_KEPT);
     session->options.filter.is_relative = true;
     session->query = query_new(session->explorer.recording, &session->options, error);
     if (!session->query)
@@ -33,7 +36,7 @@ bool session_open(Session *session, GError **error)
 
 void session_clear(Session *session)
 {
-    g_clear_pointer(&session->kept, g_ptr_array_unref);
+    g_clear_pointer(&session->keeper, keeper_free);
     g_clear_pointer(&session->whole, answer_free);
     g_clear_pointer(&session->query, query_free);
     explorer_clear(&session->explorer);

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "query/explorer.h"
 #include "query/trust.h"
+#include "web/keeper.h"
 
 typedef struct {
     /* These are set before `session_open`. */
@@ -18,7 +19,7 @@ typedef struct {
     Query *query;         /* of `options` */
     Answer *whole;        /* the samples that the command line's filters leave */
     uint32_t first_event; /* that has any of them */
-    GPtrArray *kept;      /* the most recently used last; see `request_keep` */
+    Keeper *keeper;       /* see `request_keep` */
 } Session;
 
 /* Loads the profile, with all that the first views need. */

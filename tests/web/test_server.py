@@ -283,3 +283,12 @@ def test_it_serves_without_a_browser_to_open(web, hotlens, data, tmp_path):
     assert server.request("").status == 200
     server.close()
     assert "xdg-open" in server.stderr()
+
+
+def test_an_answer_stays_the_same_however_much_was_asked_in_between(server):
+    """A chart borrows from the call stacks, and both are kept only for some requests."""
+    first = server.get("api/chart")
+    for between in range(9, 15):
+        for number in range(between):
+            server.get("api/flame", z=f"time:0-{10**9 + between * 100 + number}")
+        assert server.get("api/chart") == first
