@@ -7,6 +7,7 @@ import { functionColour } from "./colours.js";
 import { searchBox, select } from "./controls.js";
 import { h } from "./dom.js";
 import { duration, percent } from "./format.js";
+import { AXIS_HEIGHT, paintAxis } from "./timeline_paint.js";
 
 /** @import { Box, Span } from "./box_graph.js" */
 /** @import { App, Cost, Fn, ViewKind } from "./types.js" */
@@ -23,7 +24,6 @@ import { duration, percent } from "./format.js";
 
 const SHORTEST_WINDOW = 100;
 const PIXELS_PER_STEP = 1.5;
-const PIXELS_PER_TICK = 110;
 const REST_MILLISECONDS = 60;
 
 /** @param {Chart} chart */
@@ -106,7 +106,7 @@ class ChartView {
                 t: () => this.#filter.click(),
             },
         });
-        const ruler = h("div", { class: "chart-ruler" });
+        const ruler = h("div", { class: "chart-ruler", style: { height: `${AXIS_HEIGHT}px` } });
         this.#ruler = new Surface(ruler, (context, _, height) => this.#paintRuler(context, height));
         const hint = h("span", { class: "spacer muted chart-hint" }, "Ctrl+wheel zooms, dragging pans");
         const tools = [
@@ -137,22 +137,9 @@ class ChartView {
      * @param {number} height
      */
     #paintRuler(context, height) {
-        if (!this.#chart) return;
-        const { from, to } = this.#graph.window;
-        const perPixel = (to - from) / this.#graph.surface.width;
-        const least = Math.max(1, perPixel * PIXELS_PER_TICK);
-        const power = 10 ** Math.floor(Math.log10(least));
-        const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
-        Object.assign(context, {
-            font: `11px ${themeColour("font")}`,
-            fillStyle: themeColour("muted"),
-            textBaseline: "middle",
-        });
-        for (let time = Math.ceil(from / step) * step; time < to; time += step) {
-            const x = Math.round((time - from) / perPixel);
-            context.fillRect(x, height / 4, 1, height);
-            context.fillText(timeIn(time, { from, to }), x + 4, height / 2 + 1);
-        }
+        context.font = `11px ${themeColour("font")}`;
+        context.textBaseline = "middle";
+        if (this.#chart) paintAxis(context, this.#graph.window, this.#graph.surface.width, height);
     }
 
     /** @param {WheelEvent} event */

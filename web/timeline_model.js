@@ -61,7 +61,7 @@ export const trackAt = (timeline, index) =>
 /** @type {(timeline: Timeline, share: number) => number} */
 export const timeAt = ({ from, to }, share) => from + Math.round(clamp(share, 0, 1) * (to - from));
 
-/** @type {(timeline: Timeline, time: number) => number} */
+/** @type {(span: {from: number, to: number}, time: number) => number} */
 export const shareOf = ({ from, to }, time) => (time - from) / (to - from);
 
 /** @type {(timeline: Timeline, bucket: number) => number} */

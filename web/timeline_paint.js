@@ -40,11 +40,11 @@ export const indexAt = (y, scroll) =>
 
 /**
  * @param {CanvasRenderingContext2D} context
- * @param {Timeline} timeline
+ * @param {{from: number, to: number}} timeline
  * @param {number} width
  * @param {number} height
  */
-function paintAxis(context, timeline, width, height) {
+export function paintAxis(context, timeline, width, height) {
     const least = Math.max(1, ((timeline.to - timeline.from) * TICK_SPACING) / width);
     const power = 10 ** Math.floor(Math.log10(least));
     const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);

@@ -237,7 +237,8 @@ GArray *chart_boxes(const Chart *chart, ChartThread *thread, const CallStacks *s
             g_array_set_size(open, 0);
         end = end_of(chart, thread, next - 1);
         read_stack(&drawing, moments_row(&chart->moments, moment));
-        add_stack(&drawing, (ChartSpan){start, end}, (Cost){1, chart->moments.items[moment].period}, is_estimate);
+        add_stack(&drawing, (ChartSpan){start, end}, (Cost){1, chart->moments.items[moment].period},
+                  is_estimate);
         first = next;
     }
     interner_clear(&drawing.identities);
