@@ -3,6 +3,7 @@
 
 import { Columns } from "./columns.js";
 import { h, isShortcut } from "./dom.js";
+import { ROW_HEIGHT, Scroller } from "./scroller.js";
 
 /**
  * @template Row
@@ -36,11 +37,8 @@ import { h, isShortcut } from "./dom.js";
  * @property {() => unknown} [onScroll] Called after each drawing.
  */
 
-/** In pixels, of the heading too. */
-export const ROW_HEIGHT = 22;
+export { ROW_HEIGHT };
 const INDENT = 12;
-/** Browsers limit an element's height. Beyond this, a pixel of scrolling stands for more than one of rows. */
-const MOST_HEIGHT = 4_000_000;
 
 /**
  * @param {number} share From 0 to 1.
@@ -54,8 +52,6 @@ export function heatCell(share, text) {
 
 /** @template Row */
 export class Grid {
-    /** How far the rows are scrolled, in pixels. */
-    offset = 0;
     #options;
     /** @type {Columns<Row>} */
     #columns;
@@ -68,7 +64,7 @@ export class Grid {
     #index = -1;
     /** The reader has moved to a row that has not come yet. */
     #awaitsRow = false;
-    #scrollTop = 0;
+    #scroller;
     #id = `grid-${Math.random().toString(36).slice(2)}`;
     #window = h("div", { class: "grid-rows", role: "rowgroup" });
     #body = h("div", { class: "grid-body" }, this.#window);
@@ -94,6 +90,7 @@ export class Grid {
             "aria-label": options.label,
         };
         this.element = h("div", props, this.#columns.element, this.#body, this.#empty);
+        this.#scroller = new Scroller(this.element);
         this.element.style.setProperty("--row-height", `${ROW_HEIGHT}px`);
         this.#empty.textContent = options.empty ?? "No rows";
         this.element.addEventListener("scroll", () => this.#draw());
@@ -122,26 +119,20 @@ export class Grid {
 
     /** The rows in sight, if only in part. */
     get visible() {
-        const first = Math.floor(this.offset / ROW_HEIGHT);
-        const end = Math.min(this.#rows.length, Math.ceil((this.offset + this.#height) / ROW_HEIGHT));
-        return { first, count: Math.max(0, end - first) };
+        return this.#scroller.visible;
     }
 
-    get #height() {
-        return Math.max(ROW_HEIGHT, this.element.clientHeight - ROW_HEIGHT);
-    }
-
-    /** Pixels of rows for each pixel of scrolling. */
-    get #scale() {
-        const full = this.#rows.length * ROW_HEIGHT;
-        return full > MOST_HEIGHT ? (full - this.#height) / (MOST_HEIGHT - this.#height) : 1;
+    /** How far the rows are scrolled, in pixels. */
+    get offset() {
+        return this.#scroller.offset;
     }
 
     /** @param {Rows<Row>} rows */
     setRows(rows) {
         const isSamePages = rows === this.#rows && Boolean(rows.need);
         this.#rows = rows;
-        this.#body.style.height = `${Math.min(rows.length * ROW_HEIGHT, MOST_HEIGHT)}px`;
+        this.#scroller.setLength(rows.length);
+        this.#body.style.height = `${this.#scroller.extent}px`;
         this.#empty.hidden = rows.length > 0;
         this.element.ariaRowCount = String(rows.length + 1);
         this.#awaitsRow &&= isSamePages;
