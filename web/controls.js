@@ -92,7 +92,14 @@ export function segmented(label, choices, onChange) {
 export function select(label, choices, onChange) {
     const options = choices.map(([value, title]) => h("option", { value }, title));
     const element = h("select", { "aria-label": label, title: label }, options);
-    element.addEventListener("change", () => onChange(element.value));
+    let byPointer = false;
+    element.addEventListener("pointerdown", () => (byPointer = true));
+    element.addEventListener("keydown", () => (byPointer = false));
+    element.addEventListener("change", () => {
+        // It would keep the page's keys for itself.
+        if (byPointer) element.blur();
+        onChange(element.value);
+    });
     return {
         element,
         set(value) {

@@ -137,7 +137,7 @@ export class Grid {
         this.element.ariaRowCount = String(rows.length + 1);
         this.#awaitsRow &&= isSamePages;
         if (!this.#awaitsRow) this.#index = this.#find(this.#key);
-        if (!isSamePages) this.#reveal();
+        if (!isSamePages) this.#scroller.reveal(this.#index);
         this.refresh();
     }
 
@@ -170,13 +170,13 @@ export class Grid {
         this.#index = index;
         this.#awaitsRow = index >= 0 && this.selected === undefined;
         this.#key = this.selected === undefined ? null : this.#options.keyOf(this.selected);
-        this.#reveal();
+        this.#scroller.reveal(this.#index);
         this.#draw();
     }
 
     /** @param {number} offset */
     scrollTo(offset) {
-        this.#setOffset(offset);
+        this.#scroller.moveTo(offset);
         this.#draw();
     }
 
@@ -203,36 +203,12 @@ export class Grid {
         return -1;
     }
 
-    /** @param {number} offset */
-    #setOffset(offset) {
-        this.offset = Math.max(0, Math.min(offset, this.#rows.length * ROW_HEIGHT - this.#height));
-        this.element.scrollTop = this.offset / this.#scale;
-        this.#scrollTop = this.element.scrollTop;
-    }
-
-    #followScrollBar() {
-        if (this.element.scrollTop === this.#scrollTop) return;
-        this.#scrollTop = this.element.scrollTop;
-        this.offset = Math.max(0, Math.round(this.#scrollTop * this.#scale));
-    }
-
-    /** Brings the selection into sight: to the nearest edge if it is close, else to the middle. */
-    #reveal() {
-        this.#followScrollBar();
-        const top = this.#index * ROW_HEIGHT;
-        const nearest =
-            this.#index < 0
-                ? this.offset
-                : Math.min(top, Math.max(this.offset, top + ROW_HEIGHT - this.#height));
-        this.#setOffset(Math.abs(nearest - this.offset) > this.#height ? top - this.#height / 2 : nearest);
-    }
-
     #draw() {
-        this.#followScrollBar();
+        this.#scroller.followScrollBar();
         const { first, count } = this.visible;
         const indices = Array.from({ length: count }, (_, i) => first + i);
         this.#drawRows(indices);
-        this.#window.style.top = `${this.#scrollTop - (this.offset % ROW_HEIGHT)}px`;
+        this.#window.style.top = `${this.#scroller.top}px`;
         const rows = indices.map((i) => this.#rows.at(i));
         const depths = rows.map((row) => (row === undefined ? 0 : (this.#options.depthOf?.(row) ?? 0)));
         this.#columns.layOut(this.element, INDENT * Math.max(0, ...depths));
@@ -361,7 +337,7 @@ export class Grid {
      */
     #useKey(key, row) {
         const at = this.#index;
-        const page = Math.max(1, Math.floor(this.#height / ROW_HEIGHT) - 1);
+        const page = Math.max(1, Math.floor(this.#scroller.height / ROW_HEIGHT) - 1);
         const moves = {
             ArrowDown: at + 1,
             ArrowUp: at - 1,

@@ -38,6 +38,7 @@ assets = files(
   'pages.js',
   'report.js',
   'report_keys.js',
+  'scroller.js',
   'shell.css',
   'shell.js',
   'source.js',
