@@ -7,7 +7,7 @@ import { baseName, isFile, parseAddress, prepare } from "./annotate_listing.js";
 import { Panes, paramsOf } from "./annotate_panes.js";
 import { searchBox, segmented, select } from "./controls.js";
 import { h } from "./dom.js";
-import { count, counted, percent } from "./format.js";
+import { count, counted, fixed, percent } from "./format.js";
 
 /** @import { Hottest } from "./annotate_hottest.js" */
 /** @import { Choice, Listing } from "./annotate_listing.js" */
@@ -83,7 +83,7 @@ function headingOf(app, { function: shown, choices, chosen, bases }) {
         share("self"),
         app.event.hasStacks && share("inclusive"),
         h("span", { class: "annotate-note" }, counted(shown.inclusive[event][0], "sample")),
-        shown.ipc && h("span", { "data-figure": "ipc" }, "IPC ", h("b", null, shown.ipc.toFixed(2))),
+        shown.ipc && h("span", { "data-figure": "ipc" }, "IPC ", h("b", null, fixed(shown.ipc, 2))),
         (choices.length > 1 || choices[chosen].isHost) && chooser.element,
     ].flatMap((part) => part || []);
 }
@@ -118,6 +118,7 @@ class Annotate {
         this.#search.element.addEventListener("keydown", (event) => {
             if (event.key !== "Enter") return;
             event.preventDefault();
+            this.#search.element.blur();
             if (this.#listing) this.#panes.active.grid.focus();
             else this.#hottest.open();
         });
@@ -183,6 +184,7 @@ class Annotate {
      */
     #showHottest(reply, find) {
         const listed = this.#hottest.show(reply);
+        if (this.#listing) this.#hottest.grid.focus();
         this.#listing = undefined;
         this.#heading.replaceChildren("Choose a function to see its source and assembly");
         this.#warnings.textContent = "";

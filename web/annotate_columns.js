@@ -1,9 +1,9 @@
 // The columns of the source and of the assembly: what each shows, and what it sorts by.
 
 import { arrowsWidth, drawArrows } from "./annotate_arrows.js";
-import { baseName, callsOf, referenceTo } from "./annotate_listing.js";
+import { baseName, callsOf, referenceTo, weightOf } from "./annotate_listing.js";
 import { h } from "./dom.js";
-import { count, percent } from "./format.js";
+import { count, fixed, percent } from "./format.js";
 import { heatCell } from "./grid.js";
 import { coloured, colouredOperands, languageOf, tokenize } from "./syntax.js";
 
@@ -23,6 +23,8 @@ const CHARACTER = 7.3;
 const PADDING = 18;
 const LONGEST_LINE = 400;
 const MOST_CALLS = 3;
+/** The columns of more would leave no room for the code. */
+const MOST_EVENTS = 2;
 const UNPLACED = "unplaced: beneath one of several calls; perf record --call-graph dwarf tells which";
 
 /**
@@ -40,8 +42,9 @@ function widthOf(rows, lengthOf, least) {
  * @param {Row} row
  * @param {"self" | "inclusive"} member
  * @param {number} event
+ * @param {number} most The period that fills a heat bar.
  */
-function costCell({ app, listing }, row, member, event) {
+function costCell({ app, listing }, row, member, event, most) {
     const [samples, period] = row[member]?.[event] ?? [0, 0];
     const isUnsure = member === "inclusive" && row.unsure?.includes(event);
     const help = "The stacks do not show all that this calls. Record with --call-graph dwarf.";
@@ -52,16 +55,20 @@ function costCell({ app, listing }, row, member, event) {
         unit === "samples"
             ? count(samples)
             : percent(period, unit === "global" ? listing.bases[event][1] : whole);
-    const cell = heatCell(period / whole, isUnsure ? `≥${text}` : text);
+    const cell = heatCell(period / most, isUnsure ? `≥${text}` : text);
     if (isUnsure) cell.title = help;
     return cell;
 }
 
 /**
  * @param {Context} context
+ * @param {Row[]} rows
  * @returns {Column[]}
  */
-function costColumns(context) {
+function costColumns(context, rows) {
+    const most = context.listing.bases.map((_, event) =>
+        rows.reduce((top, row) => Math.max(top, weightOf(row, event)), 1),
+    );
     const events = [...context.app.summary.events.entries()].filter(([, { total }]) => total[0]);
     const members = /** @type {const} */ ([
         ["self", "Self"],
@@ -72,9 +79,10 @@ function costColumns(context) {
             id: `${member}${event}`,
             title: events.length > 1 ? `${title.slice(0, 4)} ${name}` : title,
             help: `${title} cost in ${name}`,
+            hidden: events.length > MOST_EVENTS && event !== context.app.state.event,
             width: events.length > 1 ? 104 : member === "self" ? 70 : 86,
             align: "right",
-            render: (/** @type {Row} */ row) => costCell(context, row, member, event),
+            render: (/** @type {Row} */ row) => costCell(context, row, member, event, most[event]),
             order: (/** @type {Row} */ row) =>
                 -(row[member]?.[event][context.app.state.params.unit === "samples" ? 0 : 1] ?? 0),
         })),
@@ -89,13 +97,13 @@ function costColumns(context) {
 function branchColumns(rows) {
     /** @type {[string, string, number, (row: Row) => number | undefined, (value: number, row: Row) => string][]} */
     const figures = [
-        ["ipc", "IPC", 54, (row) => row.ipc, (value) => value.toFixed(2)],
+        ["ipc", "IPC", 54, (row) => row.ipc, (value) => fixed(value, 2)],
         [
             "cycles",
             "Cycles (min/max)",
-            132,
+            150,
             (row) => row.cycles?.avg,
-            (value, { cycles }) => `${value.toFixed(1)} (${cycles?.min}/${cycles?.max})`,
+            (value, { cycles }) => `${fixed(value, 1)} (${cycles?.min}/${cycles?.max})`,
         ],
         [
             "taken",
@@ -134,9 +142,8 @@ function branchColumns(rows) {
  * @param {Row} line
  */
 function callsAfter({ app, linkTo }, line) {
-    const sampled = callsOf(line, app.state.event).filter(
-        ({ row, inclusive }) => inclusive && (row === "callee" || line.inclusive),
-    );
+    // Any instruction can be interrupted, which says nothing about its line.
+    const sampled = callsOf(line, app.state.event).filter((row) => row.inclusive && (row.call ?? row).kind);
     const links = [...new Map(sampled.map(({ link }) => [link?.copy, link])).values()];
     if (!links.length) return null;
     const shown = links
@@ -175,7 +182,7 @@ export function sourceColumns(context, isSorted) {
     const fileOf = (/** @type {Row} */ row) => (row.line ? baseName(files[row.file ?? 0].path) : "");
     const file = { id: "file", title: "File", width: 130, render: fileOf, order: fileOf };
     return [
-        ...costColumns(context),
+        ...costColumns(context, source),
         ...(isSorted && files.length > 1 ? [file] : []),
         {
             id: "line",
@@ -270,12 +277,12 @@ function referenceColumn({ listing }) {
 export function assemblyColumns(context, isSorted) {
     const { assembly } = context.listing;
     return [
-        ...costColumns(context),
+        ...costColumns(context, assembly),
         ...branchColumns(assembly),
         {
             id: "address",
             title: "Address",
-            width: widthOf(assembly, (row) => (row.address && row.address.length - 2) || 0, 8),
+            width: widthOf(assembly, (row) => (row.address && row.address.length - 2) || 0, 10),
             align: "right",
             render: (row) => row.address?.slice(2) ?? "",
             order: (row) => row.index,

@@ -42,7 +42,8 @@ export function createHottest(app) {
                 title: "Self",
                 width: 110,
                 align: "right",
-                render: ({ self }) => heatCell(self[event][1] / whole, percent(self[event][1], whole)),
+                render: ({ self }) =>
+                    heatCell(self[event][1] / offers[0].self[event][1], percent(self[event][1], whole)),
             },
             {
                 id: "samples",

@@ -26,7 +26,7 @@ function placeKey({ address, file, line }) {
 /**
  * A link to a function's annotation, with the same columns and order.
  * @param {App} app
- * @param {Pick<Link, "symbol" | "dso" | "copy">} link
+ * @param {Record<"symbol" | "dso" | "copy", string | null>} link
  */
 export function paramsOf(app, { symbol, dso, copy }) {
     const all = Object.entries({ ...app.state.params, ...NOWHERE, find: null, symbol, dso, copy });
@@ -146,11 +146,13 @@ export class Panes {
         const { source, assembly } = this;
         const other = pane === source ? assembly : source;
         const linked = pane === source ? (row?.instructions ?? []) : this.#linesOf(row);
+        const counterpart = pane === source ? hottestOf(linked, this.#app.state.event) : linked[0];
         this.active = pane;
+        // A message takes room from the rows, so it comes before they are scrolled.
+        this.#explain((pane === source ? row : counterpart) ?? source.grid.selected);
         pane.select(row, inMiddle);
         pane.mark([]);
-        if (linked.length || inMiddle)
-            other.select(pane === source ? hottestOf(linked, this.#app.state.event) : linked[0], inMiddle);
+        if (counterpart || inMiddle) other.select(counterpart, inMiddle);
         other.mark(linked);
         assembly.grid.refresh();
         this.#describe(/** @type {Listing} */ (this.#listing));
@@ -165,14 +167,23 @@ export class Panes {
     }
 
     /**
-     * Says what is missing, and through which inlined calls the instruction came.
+     * Says why there is no text, or why it may be wrong.
+     * @param {Row | undefined} line
+     */
+    #explain(line) {
+        const { files, source } = /** @type {Listing} */ (this.#listing);
+        const first = source.find((row) => row.hasCode);
+        if (!first) this.source.tell(NO_LINES);
+        else if (first.text === undefined) this.source.tell(NO_TEXT);
+        else this.source.tell(files[line?.file ?? first.file ?? 0].problem ?? "");
+    }
+
+    /**
+     * Says through which inlined calls the instruction came.
      * @param {Listing} listing
      */
     #describe(listing) {
-        const { files, source } = listing;
-        const omitsText = source.some((row) => row.hasCode && row.text === undefined);
-        const file = files[this.source.grid.selected?.file ?? source.find((row) => row.line)?.file ?? -1];
-        this.source.tell(!source.length ? NO_LINES : omitsText ? NO_TEXT : (file?.problem ?? ""));
+        const { files } = listing;
         const instruction = this.assembly.grid.selected;
         const steps = this.#linesOf(instruction).map((line, depth) => [
             depth ? " inlined at " : "",

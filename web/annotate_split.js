@@ -29,12 +29,21 @@ export function createSplit(left, right, onMove) {
         divider.ariaValueNow = String(width);
     }
 
-    divider.addEventListener("pointerdown", (event) => divider.setPointerCapture(event.pointerId));
-    divider.addEventListener("pointermove", (event) => {
+    divider.addEventListener("pointerdown", ({ button }) => {
+        if (button !== 0) return;
+        const dragging = new AbortController();
+        const { signal } = dragging;
         const box = element.getBoundingClientRect();
-        if (divider.hasPointerCapture(event.pointerId)) set((100 * (event.clientX - box.left)) / box.width);
+        const drop = () => {
+            dragging.abort();
+            onMove(width);
+        };
+        addEventListener("pointermove", ({ clientX }) => set((100 * (clientX - box.left)) / box.width), {
+            signal,
+        });
+        addEventListener("pointerup", drop, { signal });
+        addEventListener("pointercancel", drop, { signal });
     });
-    divider.addEventListener("pointerup", () => onMove(width));
     divider.addEventListener("dblclick", () => onMove(null));
     divider.addEventListener("keydown", (event) => {
         if (event.key !== "ArrowLeft" && event.key !== "ArrowRight") return;

@@ -17,10 +17,17 @@ const TIME_UNITS = [
  * @param {number} [whole]
  */
 export function percent(part, whole = 1) {
-    const value = whole ? (100 * part) / whole : 0;
+    return `${fixed(whole ? (100 * part) / whole : 0, 2)}%`;
+}
+
+/**
+ * @param {number} value
+ * @param {number} decimals At least 1.
+ */
+export function fixed(value, decimals) {
     // toFixed rounds an exact tie, such as 3.125, up; printf rounds it to even.
-    const isTieAboveEven = Math.abs(value * 8) % 4 === 1;
-    return `${(isTieAboveEven ? Math.trunc(value * 100) / 100 : value).toFixed(2)}%`;
+    const isTieAboveEven = Math.abs(value * 2 ** (decimals + 1)) % 4 === 1;
+    return (isTieAboveEven ? Math.trunc(value * 10 ** decimals) / 10 ** decimals : value).toFixed(decimals);
 }
 
 /** @param {number} value */

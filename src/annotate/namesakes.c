@@ -2,6 +2,7 @@
 
 #include "annotate/choice.h"
 #include "base/error.h"
+#include "code/cold_parts.h"
 
 bool chain_inlines(SourceChain chain, const char *function)
 {
@@ -11,17 +12,23 @@ bool chain_inlines(SourceChain chain, const char *function)
     return false;
 }
 
-static void add_candidates(GArray *found, const GArray *candidates, const char *dso, bool are_hosts)
+/* A cold part stands for its function. */
+static void add_candidates(GArray *found, const GArray *candidates, const AnnotationQuery *query,
+                           const char *dso, bool are_hosts)
 {
-    const guint earlier = found->len;
+    g_autoptr(ColdParts) cold = cold_parts_new(&query->code);
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < found->len; i++)
+        g_hash_table_add(taken, (void *)g_array_index(found, Namesake, i).symbol);
     for (guint i = 0; candidates && i < candidates->len; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
-        bool is_wanted = !dso || g_str_equal(candidate->object->name, dso);
-        for (guint j = 0; j < earlier; j++)
-            is_wanted &= g_array_index(found, Namesake, j).symbol != candidate->symbol;
-        if (is_wanted)
-            g_array_append_vals(found,
-                                &(Namesake){candidate->object, candidate->symbol, .is_host = are_hosts}, 1);
+        if (dso && !g_str_equal(candidate->object->name, dso))
+            continue;
+        const Symbol *symbol = candidate->symbol;
+        if (strstr(symbol->name, ".cold")) /* spares a look through the whole binary */
+            symbol = cold_parts_owner(cold, candidate->object->binary, symbol);
+        if (g_hash_table_add(taken, (void *)symbol))
+            g_array_append_vals(found, &(Namesake){candidate->object, symbol, .is_host = are_hosts}, 1);
     }
 }
 
@@ -73,10 +80,16 @@ static void find_starts(GArray *found, const AnnotationQuery *query)
             g_array_index(found, Namesake, i).start = requests[i].chain.frames[requests[i].chain.count - 1];
 }
 
-static int compare_namesakes(const void *left, const void *right)
+static bool is_meant(const Namesake *one, const char *name)
+{
+    return one->weight && g_str_equal(one->symbol->name, name);
+}
+
+static int compare_namesakes(const void *left, const void *right, void *name)
 {
     const Namesake *a = left, *b = right;
-    return (a->weight < b->weight) - (a->weight > b->weight);
+    const int order = is_meant(b, name) - is_meant(a, name);
+    return order ? order : (a->weight < b->weight) - (a->weight > b->weight);
 }
 
 GArray *namesakes_find(const Profile *profile, const AnnotationQuery *query, const char *dso, uint32_t event,
@@ -85,8 +98,8 @@ GArray *namesakes_find(const Profile *profile, const AnnotationQuery *query, con
     g_autoptr(GArray) named = functions_named(profile, query->name, query->code.names, NULL);
     g_autoptr(GArray) hosts = functions_inlining(profile, query->name, dso, query->jobs, &query->progress);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Namesake));
-    add_candidates(found, named, dso, false);
-    add_candidates(found, hosts, dso, true);
+    add_candidates(found, named, query, dso, false);
+    add_candidates(found, hosts, query, dso, true);
     if (!found->len) {
         if (named)
             set_error(error, ERROR_NO_RESULT, "no function is named '%s' in %s, but %s has one", query->name,
@@ -97,7 +110,7 @@ GArray *namesakes_find(const Profile *profile, const AnnotationQuery *query, con
     }
     if (found->len > 1)
         weigh(found, profile, event, query);
-    g_array_sort(found, compare_namesakes);
+    g_array_sort_with_data(found, compare_namesakes, (void *)query->name);
     find_starts(found, query);
     return g_steal_pointer(&found);
 }

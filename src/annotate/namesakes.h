@@ -14,8 +14,9 @@ typedef struct {
         weight; /* for the order: the period in or beneath the named code, with recursion counted again */
 } Namesake;
 
-/* Returns an array of Namesake, hottest in `event` first, and fails if there is none. Of `query` it takes the
- * name, its style, the jobs and the progress. `dso` is the name of a shared object, or NULL for any. */
+/* Returns an array of Namesake, and fails if there is none. Sampled functions of exactly that name come
+ * first, and otherwise the hottest in `event`. Of `query` it takes the name, the options of code, the jobs
+ * and the progress. `dso` is the name of a shared object, or NULL for any. */
 GArray *namesakes_find(const Profile *profile, const AnnotationQuery *query, const char *dso, uint32_t event,
                        GError **error);
 

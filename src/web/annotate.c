@@ -3,7 +3,7 @@
  *   symbol    a function's name, also an inlined one's, and never a file's. Without it the reply is
  *             {"bases", "hottest": [Function with "self"]}
  *   dso       the shared object to look in; without it, all
- *   copy      which of the reply's "choices" to annotate; without it, the hottest in `event`
+ *   copy      which of the reply's "choices" to annotate; without it, the first
  *   source=0  leaves out all text of source files
  *
  * Costs are arrays with one [samples, period] for each event. A Function here also has "copy", which tells it
