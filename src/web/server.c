@@ -70,10 +70,9 @@ static void end_exchange(void *unused, struct MHD_Connection *connection, void *
 static enum MHD_Result note_header(void *state, enum MHD_ValueKind kind, const char *name, const char *value)
 {
     Exchange *exchange = state;
-    const char **single = g_ascii_strcasecmp(name, "Host") == 0     ? &exchange->host
-                          : g_ascii_strcasecmp(name, "Origin") == 0 ? &exchange->origin
-                                                                    : NULL;
-    if (single) {
+    const bool is_host = g_ascii_strcasecmp(name, "Host") == 0;
+    if (is_host || g_ascii_strcasecmp(name, "Origin") == 0) {
+        const char **single = is_host ? &exchange->host : &exchange->origin;
         exchange->is_ambiguous |= *single != NULL;
         *single = value;
     }
