@@ -39,6 +39,7 @@ assets = files(
   'report.js',
   'report_keys.js',
   'scroller.js',
+  'offline.js',
   'shell.css',
   'shell.js',
   'source.js',

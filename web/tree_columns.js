@@ -63,12 +63,12 @@ function costColumns(app, events) {
  */
 function nameCell(app, node, least) {
     const { fn } = node;
-    if (!fn)
-        return h(
-            "span",
-            { class: "tree-note" },
-            `${counted(node.pooled, "function")} under ${percent(least)}`,
-        );
+    if (!fn) {
+        const note = least
+            ? `${counted(node.pooled, "function")} under ${Number((100 * least).toPrecision(2))}%`
+            : counted(node.pooled, "smaller function");
+        return h("span", { class: "tree-note" }, note);
+    }
     return h(
         "span",
         null,

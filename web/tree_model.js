@@ -6,6 +6,7 @@
  * @typedef {object} TreeNode
  * @property {string} path
  * @property {number} depth 0 for the root
+ * @property {TreeNode} [parent]
  * @property {Fn | null} fn null for a pool
  * @property {number} pooled how many small nodes it stands for, or 0
  * @property {TreeNode[] | null} children null until they are fetched
@@ -18,6 +19,8 @@
 const MARK_LENGTH = 8;
 const FOLDED = 1;
 const HOT_SHARE = 0.05;
+const MOST_FIRST_CALLERS = 16;
+const POOL = "rest";
 const UP = ".";
 
 /** @param {TreeNode} node @param {number} column */
@@ -37,8 +40,9 @@ export function readTree(answer, path) {
     for (const [level, mark, fn, fold, ...costs] of answer.nodes) {
         const parent = way[level - 1];
         way[level] = {
-            path: parent ? parent.path + (mark || "rest") : path,
+            path: parent ? parent.path + (mark || POOL) : path,
             depth: path.length / MARK_LENGTH + level,
+            parent,
             fn: answer.functions[fn] ?? null,
             pooled: Math.max(0, -fn),
             children: fold === FOLDED ? null : [],
@@ -47,6 +51,15 @@ export function readTree(answer, path) {
         parent?.children?.push(way[level]);
     }
     return way[0];
+}
+
+/**
+ * @param {TreeNode} parent
+ * @param {TreeNode[]} children
+ */
+export function adopt(parent, children) {
+    parent.children = children;
+    for (const child of children) child.parent = parent;
 }
 
 /**
@@ -59,23 +72,68 @@ export function pathsAbove(path) {
 }
 
 /**
- * The paths to unfold, from `top` on, to follow the costliest child as long as it stands out.
+ * The first node on the way to `path` that may be in a pool, with that pool and their parent.
+ * @param {TreeNode} root
+ * @param {string} path
+ */
+export function findPooled(root, path) {
+    let parent = root;
+    for (const step of [...pathsAbove(path), path]) {
+        const child = parent.children?.find((node) => node.path === step);
+        const pool = parent.children?.find((node) => node.pooled);
+        if (!child) return pool && /^([0-9a-f]{8})+$/.test(step) ? { parent, pool, path: step } : null;
+        parent = child;
+    }
+    return null;
+}
+
+/**
+ * Gives a node of a pool a row of its own.
+ * @param {{parent: TreeNode, pool: TreeNode}} place
+ * @param {TreeNode} node
+ */
+export function takeFromPool({ parent, pool }, node) {
+    pool.pooled--;
+    pool.costs = pool.costs.map(([samples, period], i) => [
+        samples - node.costs[i][0],
+        period - node.costs[i][1],
+    ]);
+    adopt(parent, [node, ...(parent.children ?? []).filter((child) => child !== pool || pool.pooled)]);
+}
+
+/**
+ * The nodes to unfold, from `top` on, to follow the costliest child as long as it stands out.
  * @param {TreeNode} top
  * @param {number} column
  * @param {boolean} isBottomUp
  */
 export function hotPath(top, column, isBottomUp) {
     const period = (/** @type {TreeNode} */ node) => totalOf(node, column)[1];
-    const paths = [top.path];
+    const nodes = [top];
     for (let node = top; ;) {
         const named = node.children?.filter((child) => child.fn) ?? [];
-        if (!named.length) return paths;
+        if (!named.length) return nodes;
         const hottest = named.reduce((best, child) => (period(child) > period(best) ? child : best));
         const own = isBottomUp ? 0 : selfOf(node, column)[1];
-        if (period(hottest) <= own || period(hottest) < period(top) * HOT_SHARE) return paths;
-        paths.push(hottest.path);
+        if (period(hottest) <= own || period(hottest) < period(top) * HOT_SHARE) return nodes;
+        nodes.push(hottest);
         node = hottest;
     }
+}
+
+/**
+ * The paths that are unfolded at first. Bottom-up, the callers of one function must not push the other
+ * functions out of sight.
+ * @param {TreeNode} root
+ * @param {number} column
+ * @param {boolean} isBottomUp
+ */
+export function firstPaths(root, column, isBottomUp) {
+    let room = isBottomUp ? MOST_FIRST_CALLERS : Infinity;
+    return hotPath(root, column, isBottomUp)
+        .slice(1)
+        .filter(({ children }) => (room -= children?.length ?? 0) >= 0)
+        .map(({ path }) => path);
 }
 
 /**

@@ -5,14 +5,19 @@ import { searchBox } from "./controls.js";
 import { h } from "./dom.js";
 import { count, percent } from "./format.js";
 import { Grid } from "./grid.js";
+import { AskError, NO_RESULT } from "./source.js";
 import { treeColumns, treeOrder } from "./tree_columns.js";
 import {
+    adopt,
+    findPooled,
+    firstPaths,
     hotPath,
     listRows,
     packPaths,
     pathsAbove,
     readTree,
     searchNodes,
+    takeFromPool,
     unpackPaths,
 } from "./tree_model.js";
 
@@ -20,6 +25,9 @@ import {
 /** @import { App, Params, ViewKind } from "./types.js" */
 
 /** @typedef {{scope: string, answer: TreeAnswer, root: TreeNode, picked: number}} Tree */
+
+/** How many times as many are listed after a pool is unfolded. */
+const MORE_CHILDREN = 4;
 
 const KEYS = [
     ["→ ←", "Unfold, or fold"],
@@ -86,14 +94,13 @@ class TreeView {
             columns: [],
             keyOf: (/** @type {TreeNode} */ node) => node.path,
             depthOf: (node) => node.depth - 1,
-            foldOf: ({ children, path }) =>
-                children?.length === 0 ? null : this.#open.has(path) ? "open" : "closed",
-            onSelect: ({ path }) => this.#set({ node: path, open: packPaths(this.#open) }),
-            onToggle: ({ path }) => {
-                if (!this.#open.delete(path)) this.#open.add(path);
-                this.#set({ node: path, open: packPaths(this.#open) });
+            foldOf: ({ children, path, pooled }) => {
+                if (pooled) return app.isOffline ? null : "closed";
+                return children?.length === 0 ? null : this.#open.has(path) ? "open" : "closed";
             },
-            onOpen: ({ fn }) => fn && app.openFunction("annotate", fn),
+            onSelect: ({ path }) => this.#set({ node: path, open: packPaths(this.#open) }),
+            onToggle: (node) => this.#toggle(node),
+            onOpen: (node) => (node.fn ? app.openFunction("annotate", node.fn) : this.#toggle(node)),
             onMenu: ({ fn }, x, y) => fn && app.functionMenu(fn, x, y),
             onKey: (event, { fn }) => this.#useKey(event.key) || (fn && app.functionKey(event, fn)),
             onSort: (sort) =>
@@ -115,6 +122,22 @@ class TreeView {
         return true;
     }
 
+    /** @param {TreeNode} node */
+    async #toggle({ path, pooled, parent }) {
+        if (pooled) return parent && !this.#app.isOffline && this.#listMore(parent);
+        if (!this.#open.delete(path)) this.#open.add(path);
+        this.#set({ node: path, open: packPaths(this.#open) });
+    }
+
+    /** @param {TreeNode} parent */
+    async #listMore(parent) {
+        const tree = this.#tree;
+        const listed = new Set(parent.children?.map(({ path }) => path));
+        await this.#app.track(this.#fetchChildren(parent, undefined, MORE_CHILDREN * listed.size));
+        const next = parent.children?.find(({ path }) => !listed.has(path));
+        if (tree === this.#tree) this.#set({ node: next?.path, open: packPaths(this.#open) });
+    }
+
     #foldAll() {
         const path = this.#grid.selected?.path;
         this.#set({ open: packPaths(new Set()), node: path && (pathsAbove(path)[0] ?? path) });
@@ -123,11 +146,11 @@ class TreeView {
     async #unfoldHotPath() {
         const tree = this.#tree;
         const top = this.#grid.selected ?? tree?.root;
-        if (!tree || !top) return;
+        if (!tree || !top || top.pooled) return;
         // What came with an ancestor goes only as deep as that ancestor's hot path could.
         if (top.fn && !this.#app.isOffline) await this.#app.track(this.#fetchChildren(top));
         if (tree !== this.#tree) return;
-        const paths = hotPath(top, tree.picked, this.#isBottomUp);
+        const paths = hotPath(top, tree.picked, this.#isBottomUp).map(({ path }) => path);
         this.#set({ open: packPaths(new Set([...this.#open, ...paths])), node: paths.at(-1) });
     }
 
@@ -150,9 +173,31 @@ class TreeView {
     /**
      * @param {TreeNode} node
      * @param {AbortSignal} [signal]
+     * @param {number} [most]
      */
-    async #fetchChildren(node, signal) {
-        node.children = readTree(await this.#ask("tree", { path: node.path }, signal), node.path).children;
+    async #fetchChildren(node, signal, most) {
+        const answer = await this.#ask("tree", { path: node.path, most }, signal);
+        adopt(node, readTree(answer, node.path).children ?? []);
+    }
+
+    /**
+     * Fetches the first node on the way to `path` that is in a pool.
+     * @param {TreeNode} root
+     * @param {string | undefined} path
+     * @param {AbortSignal} signal
+     * @returns Whether there was one.
+     */
+    async #fetchPooled(root, path, signal) {
+        const place = path && !this.#app.isOffline && findPooled(root, path);
+        if (!place) return false;
+        try {
+            takeFromPool(place, readTree(await this.#ask("tree", { path: place.path }, signal), place.path));
+            return true;
+        } catch (error) {
+            // A filter may have removed it.
+            if (error instanceof AskError && error.status === NO_RESULT) return false;
+            throw error;
+        }
     }
 
     /** @param {AbortSignal} signal */
@@ -209,7 +254,7 @@ class TreeView {
         const selected = params.node ?? this.#found?.paths[0];
         const unfolded = params.open
             ? unpackPaths(params.open)
-            : hotPath(tree.root, tree.picked, this.#isBottomUp);
+            : firstPaths(tree.root, tree.picked, this.#isBottomUp);
         const open = new Set([...unfolded, ...(selected ? pathsAbove(selected) : [])]);
         const columns = treeColumns(this.#app, tree.answer);
         const sorted =
@@ -217,11 +262,13 @@ class TreeView {
             columns.find(({ id }) => id === `total:${event}`) ??
             columns[1];
         const { descending, compare } = treeOrder(sorted, Boolean(params.reverse), tree.picked);
-        let rows = listRows(tree.root, open, compare);
-        for (let due; (due = rows.filter(({ children, path }) => !children && open.has(path))).length;) {
-            await Promise.all(due.map((node) => this.#fetchChildren(node, signal)));
+        let rows, due;
+        do {
             rows = listRows(tree.root, open, compare);
-        }
+            due = rows.filter(({ children, path }) => !children && open.has(path));
+            await Promise.all(due.map((node) => this.#fetchChildren(node, signal)));
+        } while (due.length || (await this.#fetchPooled(tree.root, selected, signal)));
+        signal.throwIfAborted();
 
         this.#open = open;
         this.#sortedBy = sorted.id;

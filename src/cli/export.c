@@ -2,25 +2,40 @@
 
 #include "base/error.h"
 #include "cli/filter_options.h"
-#include "cli/input.h"
+#include "cli/web_session.h"
 #include "export/export.h"
 #include "perfdata/recording.h"
 #include "text/messages.h"
+#include "web/html_export.h"
+
+#include <unistd.h>
 
 typedef struct {
     const char *format, *path, *event;
-    bool by_period;
+    bool by_period, with_source;
+    Filter filter;
 } Settings;
 
+typedef struct Format Format;
+
+struct Format {
+    const char *name, *help;
+    bool (*run)(const Format *format, const Settings *settings, Input *input, GError **error);
+
+    /* For `export_event`. */
+    LoadNeeds needs;
+    void (*write)(Output *output, const Selection *selection, const ExportOptions *options);
+};
+
 static const Option export_options[] = {
-    {"format", 0, OPTION_TEXT, offsetof(Settings, format), "FORMAT",
-     "folded: a line for each stack, for flame graphs"},
     {"output", 'o', OPTION_TEXT, offsetof(Settings, path), "FILE",
      "where to write (default: standard output)"},
     {"event", 'e', OPTION_TEXT, offsetof(Settings, event), "NAME",
      "the event (default: the first with samples)"},
     {"period", 0, OPTION_FLAG, offsetof(Settings, by_period), NULL,
      "weigh samples by their period, as report does"},
+    {"with-source", 0, OPTION_FLAG, offsetof(Settings, with_source), NULL,
+     "put the source text of the hottest functions into the html"},
     {0},
 };
 
@@ -48,34 +63,95 @@ static bool choose_event(const Input *input, const char *name, uint32_t *chosen,
     return true;
 }
 
+static Output *open_output(const Settings *settings, Input *input, GError **error)
+{
+    if (settings->path && recording_has_file(input->recording, settings->path)) {
+        set_error(error, ERROR_NO_RESULT, "%s is the recording itself; give --output another name",
+                  settings->path);
+        return NULL;
+    }
+    return terminal_open(&input->terminal, settings->path, error);
+}
+
+/* For a format that is written from the samples of one event. */
+static bool export_event(const Format *format, const Settings *settings, Input *input, GError **error)
+{
+    if (settings->with_source)
+        return fail_usage(error, "--format %s has no source text; --with-source is for html", format->name);
+    ExportOptions options = {.names = input_name_style(input), .by_period = settings->by_period};
+    if (!input_select_samples(input, format->needs, true, settings->filter, error) ||
+        !choose_event(input, settings->event, &options.event, error))
+        return false;
+    g_autoptr(Output) output = open_output(settings, input, error);
+    if (!output)
+        return false;
+    format->write(output, input->selection, &options);
+    return terminal_finish(&input->terminal, output, error);
+}
+
+static bool export_page(const Format *format, const Settings *settings, Input *input, GError **error)
+{
+    if (settings->event)
+        return fail_usage(error, "--format %s has every event; leave --event out", format->name);
+    if (!settings->path && isatty(STDOUT_FILENO))
+        return fail_usage(error, "--format %s is for a browser; name a file with --output", format->name);
+    const QueryOptions options = {.graphs = DEFAULT_GRAPH_OPTIONS, .filter = settings->filter};
+    g_auto(Session) session = {0};
+    if (!web_session_open(&session, input, &options, &(ListingSettings){0}, error))
+        return false;
+    g_autoptr(Output) output = open_output(settings, input, error);
+    if (!output)
+        return false;
+    export_html(output, &session, settings->with_source);
+    return terminal_finish(&input->terminal, output, error);
+}
+
+static const Format formats[] = {
+    {"folded", "a line for each stack, for flame graphs", export_event,
+     .needs.columns = COLUMN_BIT(COLUMN_COMM), .write = export_folded},
+    {"html", "one page with flame graphs, trees and the hottest code", .run = export_page},
+};
+
+static char *describe_formats(void)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        g_string_append_printf(text, "%s%s: %s", i ? "; " : "", formats[i].name, formats[i].help);
+    return g_string_free(text, FALSE);
+}
+
+static const Format *choose_format(const char *name, GError **error)
+{
+    const char *names[G_N_ELEMENTS(formats) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        names[i] = formats[i].name;
+    const int chosen = options_choose("format", name, names, error);
+    return chosen < 0 ? NULL : &formats[chosen];
+}
+
 bool run_export(char **arguments, GError **error)
 {
     Settings settings = {0};
     g_auto(FilterSettings) filters = {0};
     g_auto(Input) input = {0};
+    g_autofree char *help = describe_formats();
+    const Option format_option[] = {{"format", 0, OPTION_TEXT, offsetof(Settings, format), "FORMAT", help},
+                                    {0}};
     const CommandSyntax syntax = {
         .usage = "export --format FORMAT [OPTIONS]",
-        .summary = "Writes a recording in another tool's format.",
-        .tables =
-            (const OptionTable[]){
-                {export_options, &settings}, {filter_options, &filters}, {input_options, &input}, {0}},
+        .summary = "Writes a recording in another tool's format, or as a page to share.",
+        .tables = (const OptionTable[]){{format_option, &settings},
+                                        {export_options, &settings},
+                                        {filter_options, &filters},
+                                        {input_options, &input},
+                                        {0}},
     };
     const ParseResult parsed = input_parse(&input, &syntax, arguments, NULL, error);
     if (parsed != PARSED)
         return parsed == PARSED_HELP;
-    ExportOptions options = {.names = input_name_style(&input), .by_period = settings.by_period};
-    if (options_choose("format", settings.format, (const char *[]){"folded", NULL}, error) < 0 ||
-        !filter_settings_finish(&filters, options.names, error) ||
-        !input_select_samples(&input, (LoadNeeds){.columns = COLUMN_BIT(COLUMN_COMM)}, true, filters.filter,
-                              error) ||
-        !choose_event(&input, settings.event, &options.event, error))
+    const Format *format = choose_format(settings.format, error);
+    if (!format || !filter_settings_finish(&filters, input_name_style(&input), error))
         return false;
-    if (settings.path && recording_has_file(input.profile->recording, settings.path))
-        return fail(error, "%s is the recording itself; give --output another name", settings.path);
-
-    g_autoptr(Output) output = terminal_open(&input.terminal, settings.path, error);
-    if (!output)
-        return false;
-    export_folded(output, input.selection, &options);
-    return terminal_finish(&input.terminal, output, error);
+    settings.filter = filters.filter;
+    return format->run(format, &settings, &input, error);
 }

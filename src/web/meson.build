@@ -11,6 +11,7 @@ sources += files(
   'calls.c',
   'chart.c',
   'flame.c',
+  'html_export.c',
   'http_library.c',
   'keeper.c',
   'listener.c',

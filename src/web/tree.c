@@ -3,6 +3,7 @@
  *   bottom-up=1  the root's children are the sampled functions
  *   path=MARKS   the way to the node, as 8 hexadecimal digits for each step; by default, the root
  *   least=N      in millionths of the node: smaller ones are pooled, and all others come unfolded
+ *   most=N       a node's children beyond the N largest are pooled. Default: 500, or all with `least`
  *
  * Without `least`, the nodes that come unfolded are those that a hot path could pass through. `nodes` are in
  * depth-first order, each [level, mark, function, fold, then the total and the self cost of each event]. A
@@ -13,7 +14,7 @@
 
 #include "query/joined_tree.h"
 
-enum { MARK_DIGITS = 8, MILLION = 1000000, MOST_WAYS = 200 };
+enum { MARK_DIGITS = 8, MILLION = 1000000, MOST_WAYS = 200, USUAL_CHILDREN = 500 };
 enum { LEAF, FOLDED, UNFOLDED };
 
 static const double hot_share = 0.05;
@@ -51,6 +52,7 @@ typedef struct {
     Json *json;
     uint32_t top;
     double least_share, unfolded_share;
+    uint64_t most_children;
     Interner functions; /* numbers those that were written */
     GArray *pending;    /* of nodes; the last is next */
 } Writing;
@@ -73,22 +75,41 @@ static void begin_row(const Writing *writing, uint32_t depth, const char *mark)
     json_string(writing->json, NULL, mark);
 }
 
+typedef struct {
+    double share;
+    uint32_t node;
+} Child;
+
+static int compare_children(const void *left, const void *right)
+{
+    const Child *a = left, *b = right;
+    if (a->share != b->share)
+        return a->share > b->share ? -1 : 1;
+    return (a->node > b->node) - (a->node < b->node);
+}
+
 /* Queues the children that are large enough, and writes the pool of the others. */
 static void list_children(Writing *writing, uint32_t index)
 {
     JoinedTree *tree = writing->tree;
     const JoinedNode node = joined_tree_unfold(tree, index);
+    g_autofree Child *children = g_new(Child, node.child_count);
+    for (uint32_t i = 0, child = node.first_child; i < node.child_count; i++, child++)
+        children[i] = (Child){joined_tree_share(tree, child, writing->top), child};
+    qsort(children, node.child_count, sizeof(Child), compare_children);
+
     g_autofree JoinedCost *pool = g_new0(JoinedCost, tree->column_count);
     int64_t pooled = 0;
-    for (uint32_t child = node.first_child + node.child_count; child-- > node.first_child;) {
-        if (joined_tree_share(tree, child, writing->top) >= writing->least_share) {
-            g_array_append_val(writing->pending, child);
+    for (uint32_t place = node.child_count; place-- > 0;) {
+        if (place < writing->most_children && children[place].share >= writing->least_share) {
+            g_array_append_val(writing->pending, children[place].node);
             continue;
         }
         pooled++;
+        const JoinedCost *costs = joined_tree_costs(tree, children[place].node);
         for (uint32_t i = 0; i < tree->column_count; i++) {
-            cost_add(&pool[i].total, joined_tree_costs(tree, child)[i].total);
-            cost_add(&pool[i].self, joined_tree_costs(tree, child)[i].self);
+            cost_add(&pool[i].total, costs[i].total);
+            cost_add(&pool[i].self, costs[i].self);
         }
     }
     if (pooled) {
@@ -129,7 +150,11 @@ bool route_tree(Request *request, Json *json, GError **error)
     uint64_t least = 0;
     if (!request_number(request, "least", MILLION, &least, error))
         return false;
-    Writing writing = {request_tree(request, error), json, .least_share = (double)least / MILLION};
+    uint64_t most = least ? UINT32_MAX : USUAL_CHILDREN;
+    if (!request_number(request, "most", UINT32_MAX, &most, error))
+        return false;
+    Writing writing = {request_tree(request, error), json, .least_share = (double)least / MILLION,
+                       .most_children = most};
     if (!writing.tree || !follow_path(writing.tree, request_text(request, "path"), &writing.top, error))
         return false;
     writing.unfolded_share = least ? writing.least_share : hot_share;

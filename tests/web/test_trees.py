@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from selenium.webdriver import Keys
 
-from support.scenes import PID, busy_machine, recording_of, with_stacks
+from support.scenes import PID, busy_machine, one_process, recording_of, with_stacks
 
 STACKS = {"main;alpha;beta": 50, "main;alpha": 10, "main;beta;gamma;alpha": 2, "main;gamma": 30, "main": 8}
 FOLDED = 1
@@ -125,3 +125,16 @@ def test_the_bottom_up_tree_shows_each_event_as_report_does(hotlens, web, page, 
     for event, rows in enumerate(hotlens.tables(recording, "--no-children", "-s", "symbol").values()):
         shown = {row["function"]: row[f"self:{event}"] for row in tree.rows() if row[f"self:{event}"]}
         assert shown == {row.symbol: f"{row['Overhead']:.2f}%" for row in rows}
+
+
+def test_a_crowd_of_children_is_pooled_until_it_is_searched_or_unfolded(web, page):
+    recording = one_process()
+    for index in range(600):
+        recording.mmap(PID, 0x10000 * (index + 1), 0x1000, f"/missing/lib{index}.so")
+        recording.sample(PID, 0x10000 * (index + 1), callers=[], period=1 if index >= 500 else 1000 - index)
+    total = sum(range(501, 1001)) + 100
+    tree = page(web("-i", recording), "view=bottom-up&search=lib599")
+    assert selected(tree) == "[lib599.so]"
+    last = tree.press(Keys.END).rows()[-1]
+    assert (last["function"], last["total:0"]) == ("99 smaller functions", f"{99 / total:.2%}")
+    assert tree.press(Keys.RIGHT).find(".grid").get_attribute("aria-rowcount") == "601"
