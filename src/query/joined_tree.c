@@ -1,5 +1,7 @@
 #include "query/joined_tree.h"
 
+#include "query/path_keys.h"
+
 /* A stack on its way down the tree. */
 typedef struct {
     uint32_t column, chain;
@@ -89,13 +91,8 @@ void joined_tree_free(JoinedTree *tree)
 
 static uint32_t mark_of(JoinedTree *tree, uint32_t function)
 {
-    if (!tree->marks[function]) {
-        g_autoptr(GString) name = g_string_new(NULL);
-        call_stacks_append_function(name, tree->stacks, function, NAMES_RAW);
-        const uint64_t words[] = {g_str_hash(name->str),
-                                  g_str_hash(call_stacks_object(tree->stacks, function))};
-        tree->marks[function] = hash_words(words, G_N_ELEMENTS(words));
-    }
+    if (!tree->marks[function])
+        tree->marks[function] = (uint32_t)path_key_extend((PathKey){0}, tree->stacks, function).digest;
     return tree->marks[function];
 }
 

@@ -13,6 +13,7 @@
 #include "web/routes.h"
 
 #include "query/joined_tree.h"
+#include "web/function_list.h"
 
 enum { MARK_DIGITS = 8, MILLION = 1000000, MOST_WAYS = 200, USUAL_CHILDREN = 500 };
 enum { LEAF, FOLDED, UNFOLDED };
@@ -53,8 +54,8 @@ typedef struct {
     uint32_t top;
     double least_share, unfolded_share;
     uint64_t most_children;
-    Interner functions; /* numbers those that were written */
-    GArray *pending;    /* of nodes; the last is next */
+    FunctionList functions;
+    GArray *pending; /* of nodes; the last is next */
 } Writing;
 
 static void end_row(const Writing *writing, int64_t function, unsigned fold, const JoinedCost *costs)
@@ -127,7 +128,7 @@ static void write_node(Writing *writing, uint32_t index)
     char mark[MARK_DIGITS + 1];
     g_snprintf(mark, sizeof mark, "%08x", node.mark);
     begin_row(writing, node.depth, mark);
-    end_row(writing, index ? intern(&writing->functions, &(uint64_t){node.function}, 1) : 0, fold,
+    end_row(writing, index ? function_list_place(&writing->functions, node.function) : 0, fold,
             joined_tree_costs(writing->tree, index));
     if (fold == UNFOLDED)
         list_children(writing, index);
@@ -158,7 +159,7 @@ bool route_tree(Request *request, Json *json, GError **error)
     if (!writing.tree || !follow_path(writing.tree, request_text(request, "path"), &writing.top, error))
         return false;
     writing.unfolded_share = least ? writing.least_share : hot_share;
-    writing.functions = interner_new(1, 0);
+    writing.functions = function_list_new(writing.tree->stacks);
     g_autoptr(GArray) pending = writing.pending = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 
     write_columns(json, writing.tree);
@@ -170,12 +171,7 @@ bool route_tree(Request *request, Json *json, GError **error)
         write_node(&writing, node);
     }
     json_end_array(json);
-    json_begin_array(json, "functions");
-    for (uint32_t i = 0; i < writing.functions.count; i++)
-        json_function(json, NULL, writing.tree->stacks, writing.functions.records[i],
-                      request->session->names);
-    json_end_array(json);
-    interner_clear(&writing.functions);
+    function_list_finish(&writing.functions, json, request->session->names);
     return true;
 }
 

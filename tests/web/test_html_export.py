@@ -84,7 +84,7 @@ def test_the_file_alone_shows_every_view_and_event_and_keeps_markup_as_text(hotl
     recording.sample(PID, program.at("hot", 8), callers=main, count=3)
     recording.sample(PID, 0x10010, callers=main)
     recording.sample(PID, program.at("other", 8), callers=main, event=1)
-    shown = page(export(hotlens, recording, "--with-source").as_uri())
+    shown = page(export(hotlens, recording, "--with-source").as_uri(), "view=summary")
     assert shown.text(".tabs").split("\n") == ["Summary", "Flame graph", "Top-down", "Bottom-up", "Annotate"]
     assert MARKUP in shown.text("main")
 
