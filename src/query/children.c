@@ -25,31 +25,37 @@ static uint32_t class_of(const Chains *chains, uint32_t path)
     return chains->labels[chains->paths[path].label].frame_class;
 }
 
-/* A walk of the tree that counts, for each class, how often it is among the open paths. */
+/* A path's place in a depth-first order, in which its subtree is the `size` places from there. */
+typedef struct {
+    uint32_t path, size, path_class;
+} Place;
+
+/* The order is computed in passes, since a walk of the tree would wait for memory at every step. */
 bool *chains_find_first_occurrences(const Chains *chains, const uint32_t *class_of_label,
                                     uint32_t class_count)
 {
     const uint32_t top = chains->path_count;
-    g_autofree uint32_t *next_child = g_new(uint32_t, top + 1), *sibling = g_new(uint32_t, top + 1);
-    g_autofree uint32_t *open = g_new0(uint32_t, class_count + 1);
-    memset(next_child, 0xff, (top + 1) * sizeof *next_child);
-    for (uint32_t path = top; path-- > 0;) {
-        const uint32_t caller = MIN(chains->paths[path].caller, top);
-        sibling[path] = next_child[caller];
-        next_child[caller] = path;
+    g_autofree uint32_t *marks = g_new0(uint32_t, top + 1); /* a size, and then the next child's place */
+    for (uint32_t path = top; path-- > 0;)
+        marks[MIN(chains->paths[path].caller, top)] += ++marks[path];
+    marks[top] = 0;
+    Place *order = table_memory_new(top * sizeof(Place));
+    for (uint32_t path = 0; path < top; path++) {
+        uint32_t *next = &marks[MIN(chains->paths[path].caller, top)];
+        const uint32_t place = *next;
+        order[place] =
+            (Place){path, marks[path], MIN(class_of_label[chains->paths[path].label], class_count)};
+        *next += marks[path];
+        marks[path] = place + 1;
     }
-    bool *is_first = g_new(bool, top + 1);
-    for (uint32_t at = top; at != top || next_child[top] != NO_STACK;) {
-        const uint32_t child = next_child[at];
-        if (child == NO_STACK) {
-            open[MIN(class_of_label[chains->paths[at].label], class_count)]--;
-            at = MIN(chains->paths[at].caller, top);
-        } else {
-            next_child[at] = sibling[child];
-            is_first[child] = !open[MIN(class_of_label[chains->paths[child].label], class_count)]++;
-            at = child;
-        }
+    g_autofree uint32_t *open_until = g_new0(uint32_t, class_count + 1);
+    bool *is_first = g_new0(bool, top + 1);
+    for (uint32_t place = 0; place < top; place++) {
+        uint32_t *until = &open_until[order[place].path_class];
+        is_first[order[place].path] = place >= *until;
+        *until = MAX(*until, place + order[place].size);
     }
+    table_memory_free(order, top * sizeof(Place));
     return is_first;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     GPtrArray *regexes;
     GArray *addresses; /* of WantedAddress */
     bool has_parameters;
+    bool wants_words; /* every text is of letters, digits and underscores */
     GString *spelling;
 } Matcher;
 
@@ -53,6 +54,7 @@ static Matcher matcher_new(const FrameTest *test, NameStyle names)
                        g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref),
                        g_array_new(FALSE, FALSE, sizeof(WantedAddress)),
                        false,
+                       true,
                        g_string_new(NULL)};
     for (char **text = test->texts; *text; text++) {
         GRegex *regex = test->kind == TEST_FUNCTION_REGEX ? compile(*text, NULL) : NULL;
@@ -62,6 +64,7 @@ static Matcher matcher_new(const FrameTest *test, NameStyle names)
         if (test->kind == TEST_FUNCTION_NAMES && g_str_has_prefix(*text, "0x") &&
             g_ascii_string_to_unsigned(*text + 2, 16, 0, UINT64_MAX, &wanted.address, NULL))
             g_array_append_val(matcher.addresses, wanted);
+        matcher.wants_words &= !(*text)[strspn(*text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")];
         matcher.has_parameters |= strchr(*text, '(') != NULL;
     }
     return matcher;
@@ -107,6 +110,17 @@ static bool pattern_matches(Matcher *matcher, const char *name)
     return false;
 }
 
+/* A name that demangles to a plain word has that word in it, so most need not be demangled. */
+static bool may_be_wanted(const Matcher *matcher, const char *name)
+{
+    if (!matcher->wants_words)
+        return true;
+    for (char **word = matcher->test->texts; *word; word++)
+        if (strstr(name, *word))
+            return true;
+    return false;
+}
+
 /* Every spelling is tried, since each may meet another of the wanted names. */
 static bool judge(Matcher *matcher, const Frame *frame)
 {
@@ -117,6 +131,8 @@ static bool judge(Matcher *matcher, const Frame *frame)
     }
     if (matcher->test->kind != TEST_FUNCTION_NAMES)
         return pattern_matches(matcher, spell(matcher, frame_function(frame), matcher->names));
+    if (!may_be_wanted(matcher, frame_function(frame)))
+        return false;
     bool passes = spelling_is_wanted(matcher, frame, NAMES_RAW);
     passes |= spelling_is_wanted(matcher, frame, NAMES_DEMANGLED);
     return (matcher->has_parameters && spelling_is_wanted(matcher, frame, NAMES_WITH_PARAMETERS)) || passes;
