@@ -43,6 +43,10 @@ export class Cursor {
         this.#names = names;
         const { canvas } = surface;
         canvas.addEventListener("pointerdown", (event) => this.#press(event));
+        canvas.addEventListener("mousedown", (event) => {
+            event.preventDefault();
+            names.element.focus();
+        });
         canvas.addEventListener("pointermove", (event) => this.#hover(event));
         canvas.addEventListener("pointerup", (event) => this.#release(event));
         canvas.addEventListener("pointercancel", () => this.clear());
@@ -61,9 +65,7 @@ export class Cursor {
     /** @param {PointerEvent} event */
     #press(event) {
         if (event.button) return;
-        event.preventDefault();
         const { x, y } = this.#surface.pointOf(event);
-        this.#names.element.focus();
         this.#names.moveTo(indexAt(y, this.#names.scroller.scrollTop));
         if (!this.timeline?.hasTimes) return;
         this.#pressedAt = x;

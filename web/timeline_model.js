@@ -99,28 +99,52 @@ export function withoutPicks(zooms) {
 }
 
 /**
- * The numbers that the last zoom of a kind lists.
+ * The spans of numbers that the last zoom of a kind lists, each with both its ends.
  * @param {string[]} zooms
  * @param {string} kind
  */
-export function pickedIds(zooms, kind) {
-    return (
-        zooms
-            .findLast((zoom) => kindOf(zoom) === kind)
-            ?.slice(kind.length + 1)
-            .split(",") ?? []
-    );
+export function pickedSpans(zooms, kind) {
+    const list = zooms.findLast((zoom) => kindOf(zoom) === kind)?.slice(kind.length + 1);
+    const items = list?.split(",").map((item) => item.split("-").map(Number)) ?? [];
+    return items.map(([first, last]) => [first, last ?? first]);
+}
+
+/** @type {(spans: number[][], id: number | null) => boolean} */
+export const spansHave = (spans, id) =>
+    id !== null && spans.some(([first, last]) => first <= id && id <= last);
+
+/** @type {(spans: number[][], id: number) => number[][]} */
+export const spansWithout = (spans, id) =>
+    spans
+        .flatMap(([first, last]) => [
+            [first, Math.min(last, id - 1)],
+            [Math.max(first, id + 1), last],
+        ])
+        .filter(([first, last]) => first <= last);
+
+/**
+ * Neighbours are joined, so that a long run of tracks still fits in a URL.
+ * @param {number[][]} spans
+ */
+function spansText(spans) {
+    /** @type {number[][]} */
+    const joined = [];
+    for (const [first, last] of spans.toSorted((a, b) => a[0] - b[0])) {
+        const latest = joined.at(-1);
+        if (latest && first <= latest[1] + 1) latest[1] = Math.max(latest[1], last);
+        else joined.push([first, last]);
+    }
+    return joined.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join(",");
 }
 
 /**
  * Zooms of one kind narrow each other, so a pick replaces the earlier ones.
  * @param {string[]} zooms
  * @param {string} kind
- * @param {string[]} ids
+ * @param {number[][]} spans
  * @param {boolean} widens Whether the picks of other kinds, which may rule the new one out, go too.
  */
-export function withPick(zooms, kind, ids, widens) {
+export function withPick(zooms, kind, spans, widens) {
     const others = widens ? withoutPicks(zooms) : zooms.filter((zoom) => kindOf(zoom) !== kind);
-    const sorted = [...new Set(ids)].sort((a, b) => parseInt(a) - parseInt(b));
-    return ids.length ? [...others, `${kind}:${sorted.join(",")}`] : others;
+    return spans.length ? [...others, `${kind}:${spansText(spans)}`] : others;
 }

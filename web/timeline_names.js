@@ -2,7 +2,17 @@
 
 import { h } from "./dom.js";
 import { count, percent } from "./format.js";
-import { OVERALL, clamp, pickedIds, trackAt, trackTitle, withPick, withoutPicks } from "./timeline_model.js";
+import {
+    OVERALL,
+    clamp,
+    pickedSpans,
+    spansHave,
+    spansWithout,
+    trackAt,
+    trackTitle,
+    withPick,
+    withoutPicks,
+} from "./timeline_model.js";
 import { OVERALL_HEIGHT, TRACK_HEIGHT } from "./timeline_paint.js";
 
 /** @import { Timeline, Track } from "./timeline_model.js" */
@@ -102,19 +112,20 @@ export class TrackNames {
         if (this.current === OVERALL) return app.go({ zooms: withoutPicks(app.state.zooms) });
         if (track.id === null) return app.say("These samples do not say where they belong");
         const { by } = timeline;
-        const id = String(track.id);
-        const old = pickedIds(app.state.zooms, by);
-        let ids = toggles ? [...old, id] : [id];
+        const { id } = track;
+        const old = pickedSpans(app.state.zooms, by);
+        const rest = spansWithout(old, id);
+        let spans = [...(toggles ? old : []), [id, id]];
         if (runs) {
             const [first, last] = [this.#lastPick, this.current].sort((a, b) => a - b);
             const run = await app.ask("timeline", { by, first, count: last - first + 1, ids: true });
-            ids = [...old, ...run.ids.map(String)];
-        } else if (old.includes(id) && (toggles || old.length === 1)) {
-            ids = old.filter((other) => other !== id);
+            spans = [...old, ...run.ids.map((/** @type {number} */ other) => [other, other])];
+        } else if (spansHave(old, id) && (toggles || !rest.length)) {
+            spans = rest;
         }
         this.#lastPick = this.current;
         const widens = !track.isPicked && !(old.length && (toggles || runs));
-        app.go({ zooms: withPick(app.state.zooms, by, ids, widens) });
+        app.go({ zooms: withPick(app.state.zooms, by, spans, widens) });
     }
 
     /**
@@ -133,7 +144,7 @@ export class TrackNames {
                 class: track.isPicked ? "timeline-name" : "timeline-name dimmed",
                 role: "option",
                 title,
-                "aria-selected": pickedIds(this.#app.state.zooms, timeline.by).includes(String(track.id)),
+                "aria-selected": spansHave(pickedSpans(this.#app.state.zooms, timeline.by), track.id),
                 dataset: { index },
                 style: isOverall
                     ? { height: "100%" }

@@ -93,7 +93,9 @@ function paintTrack(context, timeline, track, { top, width, height, peak }) {
     context.fillStyle = themeColour("accent");
     context.fill(picked);
     context.globalAlpha = track.isPicked ? 1 : DIMMED;
-    for (const [event, cells] of Map.groupBy(track.markers, (cell) => cell[2])) {
+    // Markers overlap their neighbours, so the rarest are drawn last.
+    const byEvent = [...Map.groupBy(track.markers, (cell) => cell[2])];
+    for (const [event, cells] of byEvent.sort((a, b) => b[1].length - a[1].length)) {
         const marks = new Path2D();
         for (const [bucket] of cells) {
             const middle = (edge(bucket) + edge(bucket + 1)) / 2;

@@ -148,7 +148,7 @@ def test_dragging_and_picking_filter_as_the_command_line_does(page, web, hotlens
 def test_keys_pick_tracks_and_choose_a_range_and_markers_show_their_fields(page, web):
     view = page(web("-i", traced()), "view=summary").hover(PLOT, at=(0.25, ON_FIRST_TRACK))
     assert view.text(".timeline-marker").split() == (
-        "demo:alloc Time 0.250000000 s Thread app 100 CPU 1 size ff tag <b>x secret 7".split()  # noqa: SIM905
+        "demo:alloc Time 0.250000000 s Thread app 100 CPU 1 size ff tag <b>x secret 7".split()
     )
     view.hover(".trail").press("t", Keys.DOWN, "nnn")
     assert "second" in view.text(".timeline-marker")
@@ -169,5 +169,12 @@ def test_only_tracks_in_sight_are_on_the_page_and_missing_data_is_named(page, we
     assert view.run(f"return document.querySelectorAll('{NAME}').length") < 20
     view.do(view.point_at(NAME, "1999").key_down(Keys.SHIFT).click().key_up(Keys.SHIFT))
     assert "999 samples" in view.text(".trail")
+    view.press(Keys.UP, Keys.SPACE)
+    assert view.state()["z"] == ["thread:1001-1997,1999"]
+    height = view.find(PLOT).rect["height"]
+    view.do(view.point_at(".timeline-grip").click_and_hold().move_by_offset(0, 100).release())
+    assert view.find(PLOT).rect["height"] == pytest.approx(height + 100, abs=4)
+    assert view.press("T").find(PLOT).rect["height"] < height
+    view.press("T")
     assert view.go("view=summary&z=thread:1500").find(f"{NAME}[aria-selected=true]", "1500")
     assert "no CPU numbers" in view.click(".timeline button", "CPU").text(PLOT)
