@@ -94,14 +94,15 @@ function paintTrack(context, timeline, track, { top, width, height, peak }) {
     context.fill(picked);
     context.globalAlpha = track.isPicked ? 1 : DIMMED;
     // Markers overlap their neighbours, so the rarest are drawn last.
-    const byEvent = [...Map.groupBy(track.markers, (cell) => cell[2])];
-    for (const [event, cells] of byEvent.sort((a, b) => b[1].length - a[1].length)) {
+    const events = new Set(track.markers.map((cell) => cell[2]));
+    const groups = [...events].map((event) => track.markers.filter((cell) => cell[2] === event));
+    for (const cells of groups.sort((a, b) => b.length - a.length)) {
         const marks = new Path2D();
         for (const [bucket] of cells) {
             const middle = (edge(bucket) + edge(bucket + 1)) / 2;
             marks.rect(Math.round(middle - MARKER_WIDTH / 2), top + 1, MARKER_WIDTH, MARKER_HEIGHT - 1);
         }
-        context.fillStyle = markerColour(event);
+        context.fillStyle = markerColour(cells[0][2]);
         context.fill(marks);
     }
     context.globalAlpha = 1;
