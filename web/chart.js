@@ -81,6 +81,7 @@ class ChartView {
     #reset = h("button", { onclick: () => this.#app.setParams({ from: null, to: null }) }, "Reset zoom");
     #filter = h("button", { onclick: () => this.#filterToWindow() }, "Filter to this time");
     #app;
+    /** @type {BoxGraph} */
     #graph;
     #ruler;
 
