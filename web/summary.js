@@ -80,6 +80,8 @@ function shortfallItem(title, { samples, out_of: whole, causes }) {
 /** @param {Summary} summary */
 function qualityCard({ info }) {
     const shortfalls = Object.entries(SHORTFALLS).filter(([key]) => info[key].out_of);
+    const shareOf = (/** @type {string} */ key) => info[key].samples / info[key].out_of;
+    shortfalls.sort(([one], [other]) => shareOf(other) - shareOf(one));
     const stacksHint = "No stacks were recorded. For callers, use perf record --call-graph dwarf.";
     return card(
         "quality",
