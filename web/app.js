@@ -178,10 +178,11 @@ export class App extends EventTarget {
 
     /**
      * @param {string} view
-     * @param {Pick<Fn, "symbol" | "dso">} fn
+     * @param {Pick<Fn, "symbol" | "dso" | "inlined">} fn
      */
-    openFunction(view, { symbol, dso }) {
+    openFunction(view, { symbol, dso, inlined }) {
         if (symbol === null) this.say("This code has no name");
+        else if (inlined && view === "calls") this.go({ view, params: { symbol, dso, which: "inlined" } });
         else this.go({ view, params: { symbol, dso } });
     }
 

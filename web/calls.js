@@ -57,6 +57,15 @@ function siteOf({ site, caller }) {
     return { view: "annotate", params: { symbol: caller.symbol, dso: caller.dso, ...place } };
 }
 
+/**
+ * Without lines a site is FUNCTION+OFFSET, of which a narrow column would show only what the row says anyway.
+ * @param {Call} call
+ */
+function siteText({ site, caller }) {
+    const text = site?.text ?? "";
+    return caller && text.startsWith(`${caller.name}+`) ? text.slice(caller.name.length) : text;
+}
+
 /** The callers or the callees. */
 class CallList {
     #app;
@@ -178,7 +187,7 @@ class CallList {
                 id: "site",
                 title: "Call site",
                 sortable: true,
-                render: (call) => this.#link(siteOf(call), call.site?.text ?? ""),
+                render: (call) => this.#link(siteOf(call), siteText(call)),
             },
             {
                 id: "dso",

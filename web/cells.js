@@ -38,5 +38,5 @@ export function shareCell(part, whole, event) {
  * @param {string} title
  */
 export function widthFor(title) {
-    return Math.min(240, Math.max(88, 34 + 7 * title.length));
+    return Math.min(260, Math.max(88, 36 + 8 * title.length));
 }

@@ -186,7 +186,7 @@ class DataTypes {
                 `No sample has a known data type; ${warnings[0] ?? "`hotlens annotate --data-type --type-stat` gives the reasons"}.`,
             );
         }
-        this.#warning.textContent = warnings[0] ?? "";
+        this.#warning.textContent = warnings.join(" · ");
         this.#warning.title = warnings.join("\n");
         const type = this.#showTypes(search.toLowerCase());
         const named = { id: type.id, dso: type.dso, all };
@@ -319,7 +319,7 @@ class DataTypes {
         };
         return [
             ...this.#costColumns(type.costs, "Of the type's samples"),
-            { id: "instruction", title: "Instruction that uses it", width: "1.3fr", render: instruction },
+            { id: "instruction", title: "Sampled instruction", width: "1.3fr", render: instruction },
             { id: "name", title: "Function", render: ({ name }) => name },
             {
                 id: "line",

@@ -57,10 +57,12 @@ function itemsOf(app, row) {
  * @returns {Column<Row>}
  */
 function columnOf(app, { id, title: plain, kind, event, isRight }, index) {
-    const title = event === undefined ? plain : `${plain} ${app.summary.events[event].name}`;
+    const title =
+        event === undefined ? plain : `${plain} ${app.summary.events[event].name}`.replace(/^Overhead /, "");
     /** @param {Row} row */
     const render = (row) => {
         const text = row.cells[index] ?? "";
+        if (kind === "share" && !Number(text)) return h("span", { class: "muted" }, `${text}%`);
         if (kind === "share") return heatCell(Number(text) / 100, `${text}%`);
         if (kind === "number" && /^\d{1,15}$/.test(text)) return count(Number(text));
         return id === "symbol" && row.function ? functionCell(row.function, text) : text;

@@ -8,7 +8,8 @@
  * A call is {function, which, cost, site: {text, file, line, address}}; an unknown caller has only its cost.
  *
  * `which` tells apart functions of one name in one binary: static ones, and the inlined copies. Without it,
- * the costliest is meant. Without `symbol`, it is the binary's code that has no name. */
+ * the costliest is meant, and an inlined one only if there is no other. Without `symbol`, it is the binary's
+ * code that has no name. */
 #include "web/routes.h"
 
 #include "base/sort.h"
@@ -53,35 +54,41 @@ static void write_function(Json *json, const Functions *functions, uint32_t func
     json_string(json, "which", which);
 }
 
-static bool is_meant(const Request *request, const Frame *frame)
+typedef struct {
+    const char *symbol, *object, *which; /* each may be NULL */
+} Naming;
+
+static bool is_meant(const Naming *naming, const Frame *frame)
 {
-    const char *symbol = request_text(request, "symbol"), *object = request_text(request, "dso"),
-               *wanted = request_text(request, "which");
-    if (!symbol && !object)
-        return true;
-    if (g_strcmp0(frame_function(frame), symbol) != 0 ||
-        (object && !g_str_equal(object, frame->location->object->name)))
+    if (g_strcmp0(frame_function(frame), naming->symbol) != 0 ||
+        (naming->object && !g_str_equal(naming->object, frame->location->object->name)))
         return false;
     g_autofree char *which = which_of(frame);
-    return !wanted || g_str_equal(which, wanted);
+    return !naming->which || g_str_equal(which, naming->which);
+}
+
+static bool is_likelier(const Functions *functions, uint32_t a, uint32_t b, bool is_named)
+{
+    const CallStacks *stacks = functions->stacks;
+    const FunctionCost *costs = functions->costs;
+    int order = is_named ? !stacks->examples[a]->inlined - !stacks->examples[b]->inlined
+                         : compare_numbers(costs[a].self.period, costs[b].self.period);
+    order = order ? order : compare_numbers(costs[a].total.period, costs[b].total.period);
+    return (order ? order : call_stacks_compare(stacks->functions, b, a)) > 0;
 }
 
 /* Returns NO_CLASS if no stack has it. */
 static uint32_t find_function(const Request *request, const Functions *functions)
 {
-    const bool is_named = request_text(request, "symbol") || request_text(request, "dso");
+    const Naming naming = {request_text(request, "symbol"), request_text(request, "dso"),
+                           request_text(request, "which")};
+    const bool is_named = naming.symbol || naming.object;
     uint32_t found = NO_CLASS;
-    uint64_t most = 0;
-    for (uint32_t i = 0; i < functions->count; i++) {
-        const uint64_t period = is_named ? functions->costs[i].total.period : functions->costs[i].self.period;
-        if (!functions->costs[i].total.samples || period < most ||
-            !is_meant(request, functions->stacks->examples[i]))
-            continue;
-        if (found == NO_CLASS || period > most ||
-            call_stacks_compare(functions->stacks->functions, i, found) < 0)
+    for (uint32_t i = 0; i < functions->count; i++)
+        if (functions->costs[i].total.samples &&
+            (!is_named || is_meant(&naming, functions->stacks->examples[i])) &&
+            (found == NO_CLASS || is_likelier(functions, i, found, is_named)))
             found = i;
-        most = period;
-    }
     return found;
 }
 
