@@ -16,8 +16,6 @@
 #include "query/calls.h"
 #include "query/frame_test.h"
 
-enum { USUAL_PAGE = 100, LARGEST_PAGE = 10000 };
-
 typedef struct {
     const CallStacks *stacks;
     const FunctionCost *costs;
@@ -140,11 +138,9 @@ static GArray *list_functions(const Functions *functions, const char *search, co
 
 bool route_functions(Request *request, Json *json, GError **error)
 {
-    uint64_t first = 0, count = USUAL_PAGE;
+    uint64_t first, count;
     Functions functions;
-    if (!request_number(request, "first", UINT32_MAX, &first, error) ||
-        !request_number(request, "count", LARGEST_PAGE, &count, error) ||
-        !functions_for(request, &functions, error))
+    if (!request_page(request, &first, &count, error) || !functions_for(request, &functions, error))
         return false;
     const char *search = request_text(request, "search"), *sort = request_text(request, "sort");
     g_autoptr(GArray) list = list_functions(&functions, search ? search : "", sort ? sort : "total");

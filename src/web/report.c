@@ -24,8 +24,6 @@
 #include "query/code_keys.h"
 #include "web/report_lines.h"
 
-enum { USUAL_PAGE = 100, LARGEST_PAGE = 10000 };
-
 typedef struct {
     Json *json;
     const Table *table;
@@ -260,22 +258,22 @@ static void write_row(const Writer *writer, TableLine line)
     json_end_object(json);
 }
 
+/* Keys are made in the table's own order, in which memory is read far faster than in that of the lines. */
 static void write_found(Json *json, const TableLines *lines, uint64_t key)
 {
-    for (size_t i = 0; i < lines->lines->len; i++) {
-        if (table_row_key(lines->table,
-                          table_row(lines->table, g_array_index(lines->lines, TableLine, i).row)) == key) {
+    const Table *table = lines->table;
+    uint32_t id = 0;
+    while (id < table->rows.count && table_row_key(table, table_row(table, id)) != key)
+        id++;
+    for (size_t i = 0; i < lines->lines->len; i++)
+        if (g_array_index(lines->lines, TableLine, i).row == id)
             json_unsigned(json, "found", i);
-            return;
-        }
-    }
 }
 
 bool route_report(Request *request, Json *json, GError **error)
 {
-    uint64_t first = 0, count = USUAL_PAGE;
-    if (!request_number(request, "first", UINT32_MAX, &first, error) ||
-        !request_number(request, "count", LARGEST_PAGE, &count, error))
+    uint64_t first, count;
+    if (!request_page(request, &first, &count, error))
         return false;
     TableLines *lines = lines_for(request, error);
     if (!lines)

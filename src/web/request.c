@@ -86,6 +86,15 @@ bool request_number(const Request *request, const char *name, uint64_t most, uin
     return true;
 }
 
+bool request_page(const Request *request, uint64_t *first, uint64_t *count, GError **error)
+{
+    enum { USUAL_PAGE = 100, LARGEST_PAGE = 10000 };
+    *first = 0;
+    *count = USUAL_PAGE;
+    return request_number(request, "first", UINT32_MAX, first, error) &&
+           request_number(request, "count", LARGEST_PAGE, count, error);
+}
+
 bool request_flag(const Request *request, const char *name)
 {
     return g_strcmp0(request_text(request, name), "1") == 0;

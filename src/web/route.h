@@ -37,6 +37,9 @@ const GPtrArray *request_texts(const Request *request, const char *name);
 /* Leaves `*value` as it is if the parameter is absent. */
 bool request_number(const Request *request, const char *name, uint64_t most, uint64_t *value, GError **error);
 
+/* The rows that `first` and `count` ask for: by default, the first hundred. */
+bool request_page(const Request *request, uint64_t *first, uint64_t *count, GError **error);
+
 /* Whether it is "1". */
 bool request_flag(const Request *request, const char *name);
 
