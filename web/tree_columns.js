@@ -29,7 +29,7 @@ function costColumns(app, events) {
         const share = (id, name, costOf) => ({
             id: `${id}:${index}`,
             title: isAlone ? name : `${name} · ${event.name}`,
-            width: isAlone ? 96 : Math.min(220, 80 + 7 * event.name.length),
+            width: isAlone ? 96 : Math.min(240, 88 + 7.5 * event.name.length),
             align: "right",
             rank: (node) => costOf(node, column)[1],
             render(node) {

@@ -28,6 +28,7 @@ struct Format {
 };
 
 static const Option export_options[] = {
+    {"format", 0, OPTION_TEXT, offsetof(Settings, format), "FORMAT", "one of the formats above"},
     {"output", 'o', OPTION_TEXT, offsetof(Settings, path), "FILE",
      "where to write (default: standard output)"},
     {"event", 'e', OPTION_TEXT, offsetof(Settings, event), "NAME",
@@ -114,9 +115,9 @@ static const Format formats[] = {
 
 static char *describe_formats(void)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new("Writes a recording in another tool's format, or as a page to share.\n");
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-        g_string_append_printf(text, "%s%s: %s", i ? "; " : "", formats[i].name, formats[i].help);
+        g_string_append_printf(text, "\n  %-12s%s", formats[i].name, formats[i].help);
     return g_string_free(text, FALSE);
 }
 
@@ -134,17 +135,13 @@ bool run_export(char **arguments, GError **error)
     Settings settings = {0};
     g_auto(FilterSettings) filters = {0};
     g_auto(Input) input = {0};
-    g_autofree char *help = describe_formats();
-    const Option format_option[] = {{"format", 0, OPTION_TEXT, offsetof(Settings, format), "FORMAT", help},
-                                    {0}};
+    g_autofree char *summary = describe_formats();
     const CommandSyntax syntax = {
         .usage = "export --format FORMAT [OPTIONS]",
-        .summary = "Writes a recording in another tool's format, or as a page to share.",
-        .tables = (const OptionTable[]){{format_option, &settings},
-                                        {export_options, &settings},
-                                        {filter_options, &filters},
-                                        {input_options, &input},
-                                        {0}},
+        .summary = summary,
+        .tables =
+            (const OptionTable[]){
+                {export_options, &settings}, {filter_options, &filters}, {input_options, &input}, {0}},
     };
     const ParseResult parsed = input_parse(&input, &syntax, arguments, NULL, error);
     if (parsed != PARSED)
