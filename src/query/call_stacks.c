@@ -21,7 +21,7 @@ bool call_stacks_exist(const Answer *answer, uint32_t event)
            answer->selection->profile.events[event].has_stacks;
 }
 
-static Answer *ask_for_stacks(Explorer *explorer, const Answer *origin, bool with_sites, GError **error)
+Answer *call_stacks_ask(Explorer *explorer, const Answer *origin, bool with_sites, GError **error)
 {
     QueryOptions options = origin->options;
     options.sort = object_key->name;
@@ -59,19 +59,23 @@ static void link_frames(CallStacks *stacks)
     }
 }
 
-CallStacks *call_stacks_new(Explorer *explorer, const Answer *origin, uint32_t event, bool with_sites,
-                            GError **error)
+CallStacks *call_stacks_of(Answer *answer, uint32_t event)
 {
-    Answer *answer = ask_for_stacks(explorer, origin, with_sites, error);
-    if (!answer)
-        return NULL;
+    const bool with_sites = answer->query->options.graphs.key == GRAPH_BY_LINE;
     CallStacks *stacks = g_new(CallStacks, 1);
-    *stacks = (CallStacks){answer, event, .base = answer->selection->bases[event]};
-    parallel_for(explorer->jobs, 1 + with_sites, group_frames, stacks);
+    *stacks = (CallStacks){answer_share(answer), event, .base = answer->selection->bases[event]};
+    parallel_for(answer->selection->frames->jobs, 1 + with_sites, group_frames, stacks);
     stacks->chains = with_sites ? chains_trace(stacks->functions, stacks->sites, event)
                                 : chains_new(stacks->functions, stacks->functions, event);
     link_frames(stacks);
     return stacks;
+}
+
+CallStacks *call_stacks_new(Explorer *explorer, const Answer *origin, uint32_t event, bool with_sites,
+                            GError **error)
+{
+    g_autoptr(Answer) answer = call_stacks_ask(explorer, origin, with_sites, error);
+    return answer ? call_stacks_of(answer, event) : NULL;
 }
 
 void call_stacks_free(CallStacks *stacks)

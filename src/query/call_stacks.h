@@ -24,6 +24,10 @@ bool call_stacks_exist(const Answer *answer, uint32_t event);
 /* The stacks behind `origin`, with its filters and zooms. */
 CallStacks *call_stacks_new(Explorer *explorer, const Answer *origin, uint32_t event, bool with_sites,
                             GError **error);
+/* The same in two steps, for a caller that has other uses for the samples. The answer has no report. */
+Answer *call_stacks_ask(Explorer *explorer, const Answer *origin, bool with_sites, GError **error);
+CallStacks *call_stacks_of(Answer *answer, uint32_t event);
+
 void call_stacks_free(CallStacks *stacks);
 
 static inline uint32_t call_stacks_function_of_label(const CallStacks *stacks, uint32_t label)

@@ -52,7 +52,7 @@ static void add_root(JoinedTree *tree)
     g_array_index(tree->nodes, JoinedNode, 0).strand_count = tree->strands->len;
 }
 
-JoinedTree *joined_tree_new(CallStacks *stacks, bool is_bottom_up)
+JoinedTree *joined_tree_new(const CallStacks *stacks, bool is_bottom_up)
 {
     const Selection *selection = stacks->answer->selection;
     const uint32_t event_count = selection->profile.event_count;
@@ -78,7 +78,7 @@ void joined_tree_free(JoinedTree *tree)
     for (uint32_t i = 0; i < tree->column_count; i++)
         if (tree->events[i] != tree->stacks->event)
             chains_free(tree->chains[i]);
-    call_stacks_free(tree->stacks);
+
     g_array_unref(tree->nodes);
     g_array_unref(tree->costs);
     g_array_unref(tree->strands);

@@ -21,7 +21,7 @@ typedef struct {
 } JoinedCost;
 
 typedef struct {
-    CallStacks *stacks;
+    const CallStacks *stacks;
     bool is_bottom_up;
     uint32_t column_count;
     uint32_t *events; /* of each column: those that have samples left */
@@ -30,8 +30,8 @@ typedef struct {
     uint32_t *marks, *child_of_function; /* for each function */
 } JoinedTree;
 
-/* Takes over the stacks, which must be without sites, and may be of any event. */
-JoinedTree *joined_tree_new(CallStacks *stacks, bool is_bottom_up);
+/* It borrows the stacks, which must be without sites, and may be of any event. */
+JoinedTree *joined_tree_new(const CallStacks *stacks, bool is_bottom_up);
 void joined_tree_free(JoinedTree *tree);
 
 static inline JoinedNode joined_tree_node(const JoinedTree *tree, uint32_t node)

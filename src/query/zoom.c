@@ -46,7 +46,7 @@ bool zoom_of_row(const Table *table, const TableRow *row, ZoomKind kind, Zoom *z
     for (size_t i = 0; i < G_N_ELEMENTS(determiners); i++) {
         for (size_t j = 0; determiners[i].asked == kind && j < table->columns->len; j++) {
             const ReportColumn *column = &g_array_index(table->columns, ReportColumn, j);
-            if (!column->key || column->level > row->level ||
+            if (!column->key || column->key->applies_to || column->level > row->level ||
                 !g_str_equal(column->key->name, determiners[i].key))
                 continue;
             const KeyValue value = value_set_get(&table->report->rows->values[column->index],

@@ -30,13 +30,9 @@ static bool parse_scope(Request *request, GError **error)
     const GPtrArray *zooms = request_texts(request, "z");
     if (zooms->len > MOST_ZOOMS)
         return fail_usage(error, "there can be %d filters at most; remove some", MOST_ZOOMS);
-    g_string_printf(request->scope, "%u %u ", request->event, zooms->len);
-    for (size_t i = 0; i < zooms->len; i++) {
-        const char *text = zooms->pdata[i];
-        if (!zoom_parse(request->zooms, text, error))
+    for (size_t i = 0; i < zooms->len; i++)
+        if (!zoom_parse(request->zooms, zooms->pdata[i], error))
             return false;
-        g_string_append_printf(request->scope, "%zu:%s", strlen(text), text);
-    }
     return true;
 }
 
@@ -45,7 +41,7 @@ bool request_parse(Request *request, Session *session, const char *parameters, G
     *request = (Request){session, zooms_new(),
                          .parameters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                                              (GDestroyNotify)g_ptr_array_unref),
-                         .no_values = g_ptr_array_new(), .scope = g_string_new(NULL)};
+                         .no_values = g_ptr_array_new()};
     g_auto(GStrv) pairs = g_strsplit(parameters, "&", -1);
     for (char **pair = pairs; *pair; pair++)
         if (!add_parameter(request, *pair, error))
@@ -61,7 +57,6 @@ void request_clear(Request *request)
     g_array_unref(request->zooms);
     g_hash_table_unref(request->parameters);
     g_ptr_array_unref(request->no_values);
-    g_string_free(request->scope, TRUE);
 }
 
 const GPtrArray *request_texts(const Request *request, const char *name)
@@ -108,30 +103,52 @@ Answer *request_answer(Request *request, Question question, GError **error)
     return explorer_ask(&request->session->explorer, &question, error);
 }
 
+static char *scoped(const Request *request, const char *key)
+{
+    GString *whole = g_string_new(NULL);
+    g_string_printf(whole, "%u %u ", request->event, request->zooms->len);
+    for (size_t i = 0; i < request->zooms->len; i++) {
+        const Zoom *zoom = &g_array_index(request->zooms, Zoom, i);
+        const char *text = zoom->text ? zoom->text : "";
+        g_string_append_printf(whole, "%d %zu:%s", zoom->kind, strlen(text), text);
+    }
+    return g_string_free(g_string_append(whole, key), FALSE);
+}
+
 void *request_recall(Request *request, const char *key)
 {
-    g_autofree char *whole_key = g_strconcat(request->scope->str, key, NULL);
+    g_autofree char *whole_key = scoped(request, key);
     return keeper_recall(request->session->keeper, whole_key);
 }
 
 void *request_keep(Request *request, const char *key, void *value, GDestroyNotify free)
 {
-    g_autofree char *whole_key = g_strconcat(request->scope->str, key, NULL);
+    g_autofree char *whole_key = scoped(request, key);
     if (value)
         keeper_add(request->session->keeper, whole_key, value, free);
     return value;
+}
+
+Answer *request_samples(const Request *request, bool with_sites, GError **error)
+{
+    Request any = *request;
+    any.event = EVERY_EVENT;
+    const char *key = with_sites ? "samples with sites" : "samples";
+    Answer *kept = request_recall(&any, key);
+    Session *session = request->session;
+    /* Only what was asked matters of an origin, so no samples are selected for it. */
+    const Answer origin = {session->options, request->zooms, .query = session->query};
+    return kept ? kept
+                : request_keep(&any, key, call_stacks_ask(&session->explorer, &origin, with_sites, error),
+                               (GDestroyNotify)answer_free);
 }
 
 const CallStacks *request_stacks(Request *request, bool with_sites, GError **error)
 {
     const char *key = with_sites ? "stacks with sites" : "stacks";
     const CallStacks *kept = request_recall(request, key);
-    if (kept)
-        return kept;
-    Session *session = request->session;
-    /* Only what was asked matters of an origin, so no samples are selected for it. */
-    const Answer origin = {session->options, request->zooms, .query = session->query};
-    return request_keep(request, key,
-                        call_stacks_new(&session->explorer, &origin, request->event, with_sites, error),
-                        (GDestroyNotify)call_stacks_free);
+    Answer *answer = kept ? NULL : request_samples(request, with_sites, error);
+    return answer ? request_keep(request, key, call_stacks_of(answer, request->event),
+                                 (GDestroyNotify)call_stacks_free)
+                  : kept;
 }

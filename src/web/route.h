@@ -9,14 +9,16 @@
 #include "query/call_stacks.h"
 #include "web/session.h"
 
+#define EVERY_EVENT UINT32_MAX
+
 typedef struct {
     Session *session;
     GArray *zooms;
-    uint32_t event; /* one of the recording's */
+    uint32_t event; /* one of the recording's; a copy has EVERY_EVENT to keep what serves them all */
 
     GHashTable *parameters; /* for each name, a GPtrArray of its values */
     GPtrArray *no_values;
-    GString *scope; /* the event and the zooms, as the start of a key */
+
 } Request;
 
 /* Writes the members of an object. `fail_usage` is for a malformed request, `fail` for one without a result.
@@ -53,7 +55,9 @@ void *request_recall(Request *request, const char *key);
 /* Takes `value` over, and returns it. NULL is not kept. */
 void *request_keep(Request *request, const char *key, void *value, GDestroyNotify free);
 
-/* These are kept. */
+/* These are kept. The first is the cheapest answer with the samples that the zooms leave; it has no report.
+ */
+Answer *request_samples(const Request *request, bool with_sites, GError **error);
 const CallStacks *request_stacks(Request *request, bool with_sites, GError **error);
 
 /* As [samples, period]. */

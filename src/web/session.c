@@ -2,7 +2,8 @@
 
 enum { MOST_KEPT = 12 };
 
-Answer *session_select(Session *session, const GArray *zooms, GError **error)
+/* The cheapest answer that loads what the first views need. */
+static Answer *select_whole(Session *session, GError **error)
 {
     QueryOptions options = {.sort = object_key->name,
                             .children = SWITCH_OFF,
@@ -12,8 +13,7 @@ Answer *session_select(Session *session, const GArray *zooms, GError **error)
                             .graphs.mode = GRAPH_NONE,
                             .filter = session->options.filter};
     options.filter.parent = session->query->options.filter.parent;
-    const Question question = {&options, zooms, .also = {.stacks = true, .moments = true},
-                               .for_stacks = zooms};
+    const Question question = {&options, .also = {.stacks = true, .moments = true}};
     return explorer_ask(&session->explorer, &question, error);
 }
 
@@ -24,7 +24,7 @@ bool session_open(Session *session, GError **error)
     session->query = query_new(session->explorer.recording, &session->options, error);
     if (!session->query)
         return false;
-    session->whole = session_select(session, NULL, error);
+    session->whole = select_whole(session, error);
     if (!session->whole)
         return false;
     const Profile *profile = &session->whole->selection->profile;

@@ -27,9 +27,6 @@ bool session_open(Session *session, GError **error);
 void session_clear(Session *session);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
 
-/* The cheapest answer that has the samples which `zooms` leave: for its selection, not its report. */
-Answer *session_select(Session *session, const GArray *zooms, GError **error);
-
 /* `target` is "NAME?PARAMETERS", escaped as in a URL. Appends an object to `json`, or nothing on failure. */
 bool session_answer(Session *session, const char *target, GString *json, GError **error);
 

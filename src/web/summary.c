@@ -57,8 +57,7 @@ bool route_trail(Request *request, Json *json, GError **error)
     }
     json_end_array(json);
 
-    g_autoptr(Answer) answer =
-        request->zooms->len ? session_select(session, request->zooms, NULL) : answer_share(session->whole);
+    const Answer *answer = request->zooms->len ? request_samples(request, false, NULL) : session->whole;
     json_begin_array(json, "totals");
     for (uint32_t i = 0; i < session->whole->selection->profile.event_count; i++)
         json_cost(json, NULL, answer ? answer->selection->bases[i] : (Cost){0});

@@ -28,12 +28,7 @@ static Request widened(const Request *request)
 {
     Request wide = *request;
     wide.zooms = timeline_zooms(request->zooms);
-    wide.scope = g_string_new("timeline ");
-    for (size_t i = 0; i < wide.zooms->len; i++) {
-        const Zoom *zoom = &g_array_index(wide.zooms, Zoom, i);
-        const char *text = zoom->text ? zoom->text : "";
-        g_string_append_printf(wide.scope, "%d %zu:%s", zoom->kind, strlen(text), text);
-    }
+    wide.event = EVERY_EVENT;
     return wide;
 }
 
@@ -42,16 +37,12 @@ typedef Request WideRequest;
 static void wide_request_clear(WideRequest *wide)
 {
     g_array_unref(wide->zooms);
-    g_string_free(wide->scope, TRUE);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WideRequest, wide_request_clear)
 
 static Answer *wide_answer(WideRequest *wide, GError **error)
 {
-    Answer *kept = wide->zooms->len ? request_recall(wide, "answer") : wide->session->whole;
-    return kept ? kept
-                : request_keep(wide, "answer", session_select(wide->session, wide->zooms, error),
-                               (GDestroyNotify)answer_free);
+    return wide->zooms->len ? request_samples(wide, false, error) : wide->session->whole;
 }
 
 static const Activity *find_activity(const Request *request, const Filter *filter, uint32_t buckets,
@@ -170,8 +161,8 @@ bool route_timeline(Request *request, Json *json, GError **error)
 static void write_fields(Json *json, Request *request, const Profile *profile, const MarkerName *name)
 {
     const Explorer *explorer = &request->session->explorer;
-    g_autoptr(GString) scope = g_string_new(NULL);
-    Request any = {request->session, .scope = scope};
+    g_autoptr(GArray) no_zooms = zooms_new();
+    Request any = {request->session, no_zooms, .event = EVERY_EVENT};
     MarkerReader *reader = request_recall(&any, "marker reader");
     if (!reader)
         reader = request_keep(&any, "marker reader", marker_reader_new(explorer->recording, explorer->jobs),

@@ -27,9 +27,7 @@ static JoinedTree *request_tree(Request *request, GError **error)
     JoinedTree *tree = request_recall(request, key);
     if (tree)
         return tree;
-    Session *session = request->session;
-    const Answer origin = {session->options, request->zooms, .query = session->query};
-    CallStacks *stacks = call_stacks_new(&session->explorer, &origin, request->event, false, error);
+    const CallStacks *stacks = request_stacks(request, false, error);
     return stacks ? request_keep(request, key, joined_tree_new(stacks, is_bottom_up),
                                  (GDestroyNotify)joined_tree_free)
                   : NULL;
