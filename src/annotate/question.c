@@ -5,7 +5,7 @@
 Question annotate_question(const Recording *recording, const QueryOptions *asked, const GArray *zooms,
                            QueryOptions *options)
 {
-    /* Nobody looks at the answer's table, so it gets the cheapest key. */
+    /* The key that needs the least to be loaded. */
     *options = (QueryOptions){.sort = "dso",
                               .children = SWITCH_OFF,
                               .inlines = asked->inlines,
@@ -13,7 +13,8 @@ Question annotate_question(const Recording *recording, const QueryOptions *asked
                               .graphs.mode = GRAPH_NONE,
                               .filter = asked->filter};
     const bool has_branches = event_list_fields(&recording->header.events) & PERF_SAMPLE_BRANCH_STACK;
-    return (Question){options, zooms, .also = {.stacks = true, .blocks = has_branches}};
+    return (Question){options, zooms, .also = {.stacks = true, .blocks = has_branches},
+                      .without_report = true};
 }
 
 Question type_question(const Recording *recording, const QueryOptions *asked, const GArray *zooms,

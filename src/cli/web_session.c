@@ -15,6 +15,8 @@ bool web_session_open(Session *session, Input *input, const QueryOptions *option
     session->explorer =
         (Explorer){input->recording, input->binaries, input->jobs, .progress = input->progress};
     const bool is_open = session_open(session, error);
+    if (is_open)
+        session_index_stacks(session);
     progress_bar_stop(&input->bar);
     if (!is_open)
         return false;
@@ -24,8 +26,8 @@ bool web_session_open(Session *session, Input *input, const QueryOptions *option
 
     const Selection *selection = session->whole->selection;
     input_reword(input, selection->whole->profile->warnings);
-    g_auto(Trust) trust = trust_assess(selection->whole->profile, TRUST_BRIEF);
-    g_autoptr(GPtrArray) warnings = trust_warnings(&trust);
+
+    g_autoptr(GPtrArray) warnings = trust_warnings(&session->trust);
     print_messages(warnings);
     print_messages(selection->whole->warnings);
     print_messages(selection->warnings);

@@ -59,20 +59,16 @@ static void sort_into_threads(Chart *chart, uint32_t event)
     g_array_sort(chart->threads, compare_threads);
 }
 
-Chart *chart_new(Explorer *explorer, const CallStacks *stacks, GError **error)
+Chart *chart_new(const CallStacks *stacks, GError **error)
 {
     const ProfileEvent *event = &stacks->answer->selection->profile.events[stacks->event];
     if (!(event->fields & PERF_SAMPLE_TIME)) {
         set_error(error, ERROR_NO_RESULT, "the samples of %s have no times; record with -T", event->name);
         return NULL;
     }
-    const uint64_t columns = COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_TID) | COLUMN_BIT(COLUMN_COMM);
-    const Question question = {&stacks->answer->options, stacks->answer->zooms,
-                               .also = {.columns = columns, .moments = true}, .for_stacks = true};
-    Answer *answer = explorer_ask(explorer, &question, error);
-    if (!answer)
-        return NULL;
-    const bool is_clock = event_counts_time(event_at(&explorer->recording->header.events, stacks->event));
+    Answer *answer = answer_share(stacks->answer);
+    const bool is_clock =
+        event_counts_time(event_at(&answer->selection->profile.recording->header.events, stacks->event));
     Chart *chart = g_new(Chart, 1);
     *chart = (Chart){answer, moments_of(answer), is_clock, g_array_new(FALSE, FALSE, sizeof(ChartThread))};
     g_array_set_clear_func(chart->threads, thread_clear);

@@ -26,8 +26,9 @@ typedef struct {
     GArray *threads; /* of ChartThread, the costliest first */
 } Chart;
 
-/* The samples of `stacks`, which need not outlive the chart. Fails if they have no times. */
-Chart *chart_new(Explorer *explorer, const CallStacks *stacks, GError **error);
+/* The samples of `stacks`, which need not outlive the chart. Their profile must have moments, pids, tids and
+ * commands. Fails if they have no times. */
+Chart *chart_new(const CallStacks *stacks, GError **error);
 void chart_free(Chart *chart);
 
 /* Times are nanoseconds after the recording's first sample, and `to` is excluded. */

@@ -144,7 +144,7 @@ Answer *explorer_ask(Explorer *explorer, const Question *question, GError **erro
                                       &answer->query->options.filter, error);
     if (!answer->selection)
         return NULL;
-    if (!question->for_stacks)
+    if (!question->for_stacks && !question->without_report)
         answer->report = report_new(answer->query, answer->selection);
     return g_steal_pointer(&answer);
 }

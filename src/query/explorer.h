@@ -37,6 +37,7 @@ typedef struct {
     LoadNeeds also;              /* columns, stacks, blocks and moments that the view needs for itself */
     bool by_function; /* the view shows no more of a location than the query's keys do: see query/coarse.h */
     bool for_stacks;  /* it reads only contexts, and stacks as query/call_stacks.h does; it gets no report */
+    bool without_report; /* it reads only the selection */
 } Question;
 
 Answer *explorer_ask(Explorer *explorer, const Question *question, GError **error);

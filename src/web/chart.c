@@ -65,7 +65,7 @@ static const Chart *chart_for(Request *request, const CallStacks *stacks, GError
     Chart *chart = request_recall(request, "chart");
     if (chart)
         return chart;
-    chart = chart_new(&request->session->explorer, stacks, error);
+    chart = chart_new(stacks, error);
     return chart ? request_keep(request, "chart", chart, (GDestroyNotify)chart_free) : NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "web/session.h"
 
+#include "web/route.h"
+
 enum { MOST_KEPT = 12 };
 
 /* The cheapest answer that loads what the first views need. */
@@ -27,6 +29,7 @@ bool session_open(Session *session, GError **error)
     session->whole = select_whole(session, error);
     if (!session->whole)
         return false;
+    session->trust = trust_assess(session->whole->selection->whole->profile, TRUST_FULL);
     const Profile *profile = &session->whole->selection->profile;
     for (uint32_t i = profile->event_count; i-- > 0;)
         if (profile->events[i].total.samples)
@@ -34,8 +37,18 @@ bool session_open(Session *session, GError **error)
     return true;
 }
 
+void session_index_stacks(Session *session)
+{
+    g_auto(Request) request = {0};
+    /* A view that needs them meets the same failure, and shows it. */
+    if (request_parse(&request, session, "", NULL))
+        request_stacks(&request, false, NULL);
+}
+
 void session_clear(Session *session)
 {
+    if (session->whole)
+        trust_clear(&session->trust);
     g_clear_pointer(&session->keeper, keeper_free);
     g_clear_pointer(&session->whole, answer_free);
     g_clear_pointer(&session->query, query_free);

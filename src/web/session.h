@@ -19,11 +19,15 @@ typedef struct {
     Query *query;         /* of `options` */
     Answer *whole;        /* the samples that the command line's filters leave */
     uint32_t first_event; /* that has any of them */
+    Trust trust;          /* of the loaded profile */
     Keeper *keeper;       /* see `request_keep` */
 } Session;
 
 /* Loads the profile, with all that the first views need. */
 bool session_open(Session *session, GError **error);
+/* Builds and keeps the stacks that most views start from. */
+void session_index_stacks(Session *session);
+
 void session_clear(Session *session);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
 

@@ -29,8 +29,8 @@ bool route_summary(Request *request, Json *json, GError **error)
 {
     const Session *session = request->session;
     const Profile *profile = session->whole->selection->whole->profile;
-    g_auto(Trust) trust = trust_assess(profile, TRUST_FULL);
-    g_autofree char *verdict = trust_verdict(&trust);
+
+    g_autofree char *verdict = trust_verdict(&session->trust);
     g_autofree char *title = g_path_get_basename(profile->recording->name);
     g_autofree char *start = g_strdup_printf("%" PRIu64 ".%09" PRIu64, profile->first_time / NANOSECONDS,
                                              profile->first_time % NANOSECONDS);
@@ -39,8 +39,8 @@ bool route_summary(Request *request, Json *json, GError **error)
     json_unsigned(json, "duration", profile->last_time - profile->first_time);
     json_string(json, "startTime", start);
     json_string(json, "verdict", verdict);
-    json_bool(json, "isSound", trust_is_sound(&trust));
-    session->describe(json, "info", &trust);
+    json_bool(json, "isSound", trust_is_sound(&session->trust));
+    session->describe(json, "info", &session->trust);
     return true;
 }
 
