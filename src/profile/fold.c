@@ -212,7 +212,7 @@ static void add_waiting(Folder *folder)
                  (Cost){1, waiting->periods[i]});
     Moment *moments = folder->log ? moment_log_extend(folder->log, waiting->count) : NULL;
     for (size_t i = 0; moments && i < waiting->count; i++)
-        moments[i] = (Moment){waiting->times[i], waiting->periods[i], ids[i]};
+        moments[i] = (Moment){waiting->times[i], waiting->periods[i], .row = ids[i]};
     waiting->count = 0;
 }
 

@@ -114,7 +114,8 @@ typedef struct {
 /* One sample, as it was added to a row. */
 typedef struct {
     uint64_t time, period;
-    uint32_t row; /* of the loaded profile */
+    uint32_t row;     /* of the loaded profile */
+    uint32_t context; /* the row's, at hand: rows are far more than the cache holds */
 } Moment;
 
 typedef struct {

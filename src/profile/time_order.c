@@ -89,7 +89,7 @@ static void sort_block(void *context, size_t index, unsigned worker)
 
 typedef struct {
     const GArray *batches;
-    Moment *moments;
+    Profile *profile;
 } Joining;
 
 static void copy_batch(void *context, size_t index, unsigned worker)
@@ -99,7 +99,8 @@ static void copy_batch(void *context, size_t index, unsigned worker)
     for (size_t i = 0; i < batch.count; i++) {
         Moment moment = batch.log->moments[batch.first + i];
         moment.row += batch.log->first_row;
-        joining->moments[batch.place + i] = moment;
+        moment.context = joining->profile->rows[moment.row].context;
+        joining->profile->moments[batch.place + i] = moment;
     }
 }
 
@@ -120,7 +121,7 @@ void moment_logs_join(Profile *profile, MomentLog **logs, size_t count, unsigned
         profile->moment_count += batch->count;
     }
     profile->moments = table_memory_new(profile->moment_count * sizeof(Moment));
-    parallel_for(jobs, batches->len, copy_batch, &(Joining){batches, profile->moments});
+    parallel_for(jobs, batches->len, copy_batch, &(Joining){batches, profile});
     for (size_t i = 0; i < count; i++) {
         table_memory_free(logs[i]->moments, logs[i]->capacity * sizeof(Moment));
         g_array_unref(logs[i]->batches);

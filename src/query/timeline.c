@@ -5,7 +5,7 @@
 #include "perfdata/sample.h"
 #include "profile/time_order.h"
 
-enum { BUCKETS_AT_ONCE = 16, MOMENTS_AT_ONCE = 1024, NO_TRACK = INT32_MAX };
+enum { BUCKETS_AT_ONCE = 16, NO_TRACK = INT32_MAX };
 
 static const struct {
     Column id, name;
@@ -65,31 +65,17 @@ static size_t bucket_start(const Bucketing *work, uint64_t bucket)
                              activity->from + span / count * bucket + span % count * bucket / count);
 }
 
-/* Rows are far more than the cache holds, so this is kept apart from the adding: the waits then overlap. */
-static void find_contexts(const Bucketing *work, size_t first, size_t count, uint32_t *contexts)
-{
-    const Moments moments = work->moments;
-    const ProfileRow *rows = work->activity->answer->selection->profile.rows;
-    for (size_t i = 0; i < count; i++)
-        contexts[i] = moments_row(&moments, first + i);
-    for (size_t i = 0; i < count; i++)
-        contexts[i] = contexts[i] == NO_ROW ? NO_ROW : rows[contexts[i]].context;
-}
-
 static void fill_bucket(const Bucketing *work, uint32_t bucket, Cost *sums, GArray *cells)
 {
+    const Moments moments = work->moments;
     const size_t first_cell = cells->len, end = bucket_start(work, bucket + 1);
-    for (size_t first = bucket_start(work, bucket); first < end; first += MOMENTS_AT_ONCE) {
-        const size_t count = MIN(end - first, MOMENTS_AT_ONCE);
-        uint32_t contexts[MOMENTS_AT_ONCE];
-        find_contexts(work, first, count, contexts);
-        for (size_t i = 0; i < count; i++) {
-            if (contexts[i] == NO_ROW)
-                continue;
-            if (!sums[contexts[i]].samples)
-                g_array_append_vals(cells, &(ActivityCell){bucket, contexts[i], {0}}, 1);
-            cost_add(&sums[contexts[i]], (Cost){1, work->moments.items[first + i].period});
-        }
+    for (size_t i = bucket_start(work, bucket); i < end; i++) {
+        if (moments_row(&moments, i) == NO_ROW)
+            continue;
+        const Moment moment = moments.items[i];
+        if (!sums[moment.context].samples)
+            g_array_append_vals(cells, &(ActivityCell){bucket, moment.context, {0}}, 1);
+        cost_add(&sums[moment.context], (Cost){1, moment.period});
     }
     for (size_t i = first_cell; i < cells->len; i++) {
         ActivityCell *cell = &g_array_index(cells, ActivityCell, i);
@@ -102,7 +88,7 @@ static void fill_part(void *context, size_t index, unsigned worker)
 {
     Bucketing *work = context;
     if (!work->sums[worker])
-        work->sums[worker] = g_new0(Cost, work->activity->answer->selection->profile.context_count);
+        work->sums[worker] = g_new0(Cost, work->activity->answer->selection->whole->profile->context_count);
     work->parts[index] = g_array_new(FALSE, FALSE, sizeof(ActivityCell));
     const size_t end = MIN((index + 1) * BUCKETS_AT_ONCE, work->activity->bucket_count);
     for (size_t bucket = index * BUCKETS_AT_ONCE; bucket < end; bucket++)
@@ -159,7 +145,7 @@ static bool is_rarer(const Profile *profile, uint32_t event, uint32_t other)
 
 static void bucket_add(Bucket *bucket, const Timeline *timeline, const ActivityCell *cell)
 {
-    const Profile *profile = &timeline->activity->answer->selection->profile;
+    const Profile *profile = timeline->activity->answer->selection->whole->profile;
     const uint32_t event = profile_column(profile, cell->context, COLUMN_EVENT);
     if (event == timeline->event) {
         cost_add(&bucket->all, cell->cost);
@@ -189,7 +175,7 @@ typedef struct {
 static void enter_context(Timeline *timeline, Interner *tallies, TrackKind kind, const Filter *picks,
                           uint32_t context)
 {
-    const Profile *profile = &timeline->activity->answer->selection->profile;
+    const Profile *profile = timeline->activity->answer->selection->whole->profile;
     const uint64_t id = track_id_of(profile, context, kind);
     timeline->track_of_context[context] = intern(tallies, &id, 1);
     timeline->is_picked[context] = is_listed(picks->pids, profile, context, COLUMN_PID) &&
@@ -207,7 +193,7 @@ static void enter_context(Timeline *timeline, Interner *tallies, TrackKind kind,
 
 static void tally_cells(Timeline *timeline, Interner *tallies, TrackKind kind, const Filter *picks)
 {
-    const Profile *profile = &timeline->activity->answer->selection->profile;
+    const Profile *profile = timeline->activity->answer->selection->whole->profile;
     const GArray *cells = timeline->activity->cells;
     for (size_t i = 0; i < cells->len; i++) {
         const ActivityCell *cell = &g_array_index(cells, ActivityCell, i);
@@ -238,7 +224,7 @@ static int compare_tracks(const void *left, const void *right)
 
 Timeline timeline_new(const Activity *activity, TrackKind kind, uint32_t event, const Filter *picks)
 {
-    const uint32_t contexts = activity->answer->selection->profile.context_count;
+    const uint32_t contexts = activity->answer->selection->whole->profile->context_count;
     Timeline timeline = {activity,
                          event,
                          {NOT_RECORDED, .is_picked = true},
