@@ -104,7 +104,7 @@ class ChartView {
                 "[": () => this.#pan(-0.25),
                 "]": () => this.#pan(0.25),
                 Escape: () => this.#reset.click(),
-                t: () => this.#filter.click(),
+                o: () => this.#filter.click(),
             },
         });
         const ruler = h("div", { class: "chart-ruler", style: { height: `${AXIS_HEIGHT}px` } });
@@ -274,7 +274,7 @@ export const CHART_VIEW = {
         ["+ -", "Zoom in or out"],
         ["[ ]", "Pan"],
         ["Escape", "Reset the zoom"],
-        ["t", "Filter to the time in sight"],
+        ["o", "Only the time in sight, in every view"],
         ["n N", "Next or previous match"],
     ],
     create: (root, app) => new ChartView(root, app),

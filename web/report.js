@@ -28,7 +28,7 @@ import { keyPicker } from "./report_keys.js";
 
 export const REPORT_KEYS = [
     ["Enter", "Annotate the function, or fold the row"],
-    ["t", "Only the row's thread, process, command or CPU"],
+    ["o", "Only the row's thread, process, command or CPU"],
     ["E C", "Unfold or fold the whole hierarchy"],
 ];
 
@@ -42,7 +42,7 @@ const LONG_KEYS = /^(symbol(_from|_to|_daddr)?|symoff|trace|type(off|cln)?|block
 function itemsOf(app, row) {
     const { library, ...others } = row.zooms;
     const filters = Object.entries(others).map(([kind, value], index) => ({
-        key: index ? undefined : "t",
+        key: index ? undefined : "o",
         title: `Only ${kind === "cpu" ? "CPU" : kind} ${value}`,
         run: () => app.pushZoom(`${kind}:${value}`),
     }));

@@ -99,16 +99,22 @@ static void add_lines_without_code(GArray *rows, const AnnotatedFile *file, uint
 }
 
 /* A whole file has all its lines. A function has those between its own, unless they are far apart. */
-static void lay_out_file(GArray *rows, const Subject *subject, const AnnotatedFile *file, bool is_sorted)
+static void lay_out_file(GArray *rows, const Subject *subject, const AnnotatedFile *file, const ListingOptions *options)
 {
+    const bool is_sorted = options->sort;
     const bool is_whole = !subject->symbol && !is_sorted;
     if (!is_sorted && subject->file_count > 1)
         add_row(rows, (ListingRow){ROW_HEADING, .file = file, .text = file->path});
     const uint32_t longest_gap = file->path == subject->file ? LONGEST_GAP : LONGEST_INLINED_GAP;
     uint32_t next = is_whole ? 1 : file->lines[0].number;
     for (const AnnotatedLine *line = file->lines; line < file->lines + file->line_count; line++) {
-        if (is_whole || (!is_sorted && line->number - next <= longest_gap))
+        /* What is inlined from higher up in the file comes before the function's start. */
+        const bool is_first = line == file->lines,
+                   is_start = file->path == subject->file && line->number == subject->line;
+        if (is_whole || (!is_sorted && !is_first && line->number - next <= longest_gap))
             add_lines_without_code(rows, file, next, line->number);
+        else if (!is_sorted && file->path == subject->file && (is_first || is_start))
+            add_lines_without_code(rows, file, line->number - MIN(options->lead_in, line->number - 1), line->number);
         add_row(rows, row_of_line(subject, file, line));
         next = line->number + 1;
     }
@@ -116,14 +122,14 @@ static void lay_out_file(GArray *rows, const Subject *subject, const AnnotatedFi
         add_lines_without_code(rows, file, next, UINT32_MAX);
 }
 
-static void lay_out_source(GArray *rows, const Subject *subject, bool is_sorted)
+static void lay_out_source(GArray *rows, const Subject *subject, const ListingOptions *options)
 {
     const AnnotatedFile *own = subject_file(subject, subject->file);
     if (own)
-        lay_out_file(rows, subject, own, is_sorted);
+        lay_out_file(rows, subject, own, options);
     for (uint32_t i = 0; i < subject->file_count; i++)
         if (&subject->files[i] != own)
-            lay_out_file(rows, subject, &subject->files[i], is_sorted);
+            lay_out_file(rows, subject, &subject->files[i], options);
 }
 
 double listing_heat(const Listing *listing, const ListingRow *row)
@@ -262,7 +268,7 @@ Listing *listing_new(const Annotation *annotation, const Subject *subject, const
     listing->options.layout = possible_layout(subject, options);
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(ListingRow));
     if (listing->options.layout == LAYOUT_SOURCE)
-        lay_out_source(rows, subject, options->sort);
+        lay_out_source(rows, subject, options);
     else
         lay_out_code(rows, subject, &listing->options);
     if (options->sort)

@@ -247,7 +247,7 @@ def test_the_chart_zooms_pans_and_filters(web, page, abc):
     ).perform()
     shown.do(ActionChains(shown.driver).key_up(Keys.CONTROL))
     assert window() == pytest.approx([1.25, 3.75], abs=0.01)
-    shown.press(Keys.ESCAPE).click(GRAPH, at=(0.9, row(1))).press(Keys.ENTER, "t")
+    shown.press(Keys.ESCAPE).click(GRAPH, at=(0.9, row(1))).press(Keys.ENTER, "o")
     assert shown.state()["z"] == ["time:8000000-10000000"]
     assert shown.text("[data-view=chart] select").split()[-3:] == [str(PID + 1), "·", "100.00%"]
     shown.press("u").find("[data-view=chart] select").send_keys(Keys.DOWN)

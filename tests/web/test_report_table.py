@@ -123,7 +123,7 @@ def test_keys_are_added_moved_and_removed_and_rows_fold_sort_and_filter(web, pag
     assert view.rows() == [{"overhead": "100.00%", "comm": "app"}]
     view.click("main [role=gridcell]", "app").press(Keys.RIGHT)
     assert column(view, "comm") == ["app", "gamma", "beta", "alpha"]
-    view.press("t").click("main [role=gridcell]", "gamma").press("x")
+    view.press("o").click("main [role=gridcell]", "gamma").press("x")
     assert view.state()["z"] == ["command:app", "no-function:gamma"]
     view.click("[aria-label='Remove comm']").press("/", "BE")
     assert view.rows() == [{"overhead": "60.00%", "symbol": "beta"}]
