@@ -112,16 +112,15 @@ class Annotate {
         this.#app = app;
         this.#panes = new Panes(app);
         this.#hottest = createHottest(app);
-        this.#search = searchBox("Search", (find) =>
-            app.setParams({ find: find || null }, { replace: true }),
+        this.#search = searchBox(
+            "Search",
+            (find) => app.setParams({ find: find || null }, { replace: true }),
+            () => {
+                this.#search.element.blur();
+                if (this.#listing) this.#panes.active.grid.focus();
+                else this.#hottest.open();
+            },
         );
-        this.#search.element.addEventListener("keydown", (event) => {
-            if (event.key !== "Enter") return;
-            event.preventDefault();
-            this.#search.element.blur();
-            if (this.#listing) this.#panes.active.grid.focus();
-            else this.#hottest.open();
-        });
         this.#unit = segmented("Unit", UNITS, (unit) =>
             app.setParams({ unit: unit !== "local" && unit }, { replace: true }),
         );

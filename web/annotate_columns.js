@@ -80,7 +80,7 @@ function costColumns(context, rows) {
             title: events.length > 1 ? `${title.slice(0, 4)} ${name}` : title,
             help: `${title} cost in ${name}`,
             hidden: events.length > MOST_EVENTS && event !== context.app.state.event,
-            width: events.length > 1 ? 104 : member === "self" ? 70 : 86,
+            width: events.length > 1 ? Math.min(150, 48 + 7 * name.length) : member === "self" ? 70 : 86,
             align: "right",
             render: (/** @type {Row} */ row) => costCell(context, row, member, event, most[event]),
             order: (/** @type {Row} */ row) =>
@@ -263,8 +263,17 @@ function referenceColumn({ listing }) {
         title: "Source",
         width: "minmax(120px, 0.5fr)",
         order: (row) => row.lines?.[0] ?? Infinity,
-        render: (row) =>
-            lineOf(row) ? referenceTo(listing, lineOf(row)) + (row.inlined ? ` ${row.inlined}` : "") : "",
+        render(row) {
+            if (!lineOf(row)) return "";
+            // The file's name gives way to the line's number.
+            const [file, line] = referenceTo(listing, lineOf(row)).split(/(?=:\d+$)/);
+            const parts = [file, line, row.inlined ? ` ${row.inlined}` : ""];
+            return h(
+                "span",
+                { class: "annotate-reference", title: parts.join("") },
+                parts.map((part) => h("span", null, part)),
+            );
+        },
     };
     return listing.source.length ? [column] : [];
 }

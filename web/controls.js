@@ -10,12 +10,13 @@ import { h } from "./dom.js";
 /** @typedef {string[][]} Choices Pairs of a value and its title. */
 
 /**
- * The key "/" goes to it. Escape empties it, and then leaves it.
+ * The key "/" goes to it. Enter leaves it, and so does Escape, after emptying it.
  * @param {string} label
  * @param {(text: string) => void} onChange Called for every edit.
+ * @param {(event: KeyboardEvent) => void} [onEnter] In place of leaving.
  * @returns {Control<string> & {element: HTMLInputElement}}
  */
-export function searchBox(label, onChange) {
+export function searchBox(label, onChange, onEnter = undefined) {
     const element = h("input", {
         type: "search",
         placeholder: label,
@@ -24,9 +25,10 @@ export function searchBox(label, onChange) {
     });
     element.addEventListener("input", () => onChange(element.value));
     element.addEventListener("keydown", (event) => {
-        const leaves = event.key === "ArrowDown" || (event.key === "Escape" && !element.value);
-        if (!leaves) return;
+        const isEnter = event.key === "Enter" && !event.isComposing;
+        if (!isEnter && event.key !== "ArrowDown" && (event.key !== "Escape" || element.value)) return;
         event.preventDefault();
+        if (isEnter && onEnter) return onEnter(event);
         element.blur();
         focusContent(element.closest(".view"));
     });

@@ -63,3 +63,15 @@ export function duration(nanoseconds, digits = 3) {
 export function cost([, period], event) {
     return event.unit === "ns" ? duration(period) : count(period);
 }
+
+/**
+ * An event's name for a heading: a tracepoint goes without its subsystem, unless another would look the same.
+ * @param {{name: string, isTracepoint: boolean}[]} events
+ * @param {number} index
+ */
+export function eventLabel(events, index) {
+    const labels = events.map(({ name, isTracepoint }) =>
+        isTracepoint ? name.replace(/^[^:]*:/, "") : name,
+    );
+    return labels.filter((label) => label === labels[index]).length > 1 ? events[index].name : labels[index];
+}

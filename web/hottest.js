@@ -99,7 +99,14 @@ export function createHotList(root, app, kind) {
     });
     return {
         async update(signal) {
-            const question = { keys: kind.keys, children: 0, hierarchy: 0, group: 0, count: ROW_COUNT };
+            const question = {
+                keys: kind.keys,
+                children: 0,
+                hierarchy: 0,
+                group: 0,
+                branches: 0,
+                count: ROW_COUNT,
+            };
             // The rest of the summary may tell why there are no samples, so it stays.
             /** @type {{base: Cost, rows: ReportRow[]}} */
             const { base, rows } = await app.ask("report", question, signal).catch((error) => {

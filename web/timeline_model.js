@@ -90,6 +90,34 @@ export function seconds(time, step) {
     return `${(time / 1e9).toFixed(clamp(9 - Math.floor(Math.log10(step)), 0, 9))} s`;
 }
 
+/** What a bucket gives to each of those around it, in sixteenths. */
+const SPREAD = [1, 2, 3, 4, 3, 2, 1];
+const FEW_SAMPLES = 24;
+
+/**
+ * For drawing. Where most buckets have samples but only a few, steady work would show as stripes.
+ * @param {Timeline} timeline
+ * @returns {Timeline}
+ */
+export function smoothed(timeline) {
+    const { buckets, overall } = timeline;
+    const samples = overall.cells.reduce((sum, cell) => sum + cell[1], 0);
+    const isStriped = overall.cells.length > buckets / 4 && samples < FEW_SAMPLES * overall.cells.length;
+    if (!timeline.hasTimes || !isStriped || overall.markers.length) return timeline;
+    /** @type {(track: Track) => Track} */
+    const smooth = (track) => {
+        const cells = Array.from({ length: buckets }, (_, bucket) => /** @type {Cell} */ ([bucket, 0, 0, 0]));
+        for (const cell of track.cells) {
+            for (const [i, weight] of SPREAD.entries()) {
+                const into = cells[clamp(cell[0] + i - (SPREAD.length - 1) / 2, 0, buckets - 1)];
+                for (const member of [1, 2, 3]) into[member] += (cell[member] * weight) / 16;
+            }
+        }
+        return { ...track, cells: cells.filter((cell) => cell[1]) };
+    };
+    return { ...timeline, overall: smooth(overall), tracks: timeline.tracks.map(smooth) };
+}
+
 /** @type {(zoom: string) => string} */
 const kindOf = (zoom) => zoom.split(":")[0];
 

@@ -2,7 +2,7 @@
 
 import { themeColour } from "./canvas.js";
 import { duration } from "./format.js";
-import { OVERALL, clamp, seconds, shareOf, trackAt } from "./timeline_model.js";
+import { OVERALL, clamp, seconds, shareOf, smoothed, trackAt } from "./timeline_model.js";
 
 /** @import { Timeline, Track } from "./timeline_model.js" */
 
@@ -144,7 +144,8 @@ function paintCursor(context, { timeline, cursor, anchor }, width, height) {
  * @param {number} height
  */
 export function paintTimeline(context, scene, width, height) {
-    const { timeline, scroll } = scene;
+    const { scroll } = scene;
+    const timeline = smoothed(scene.timeline);
     context.font = `11px ${themeColour("font")}`;
     context.textBaseline = "middle";
     if (timeline.hasTimes) paintAxis(context, timeline, width, height);

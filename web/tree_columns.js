@@ -2,7 +2,7 @@
 
 import { functionColour } from "./colours.js";
 import { h } from "./dom.js";
-import { cost, counted, percent } from "./format.js";
+import { cost, counted, eventLabel, percent } from "./format.js";
 import { heatCell } from "./grid.js";
 import { isMatch, selfOf, totalOf } from "./tree_model.js";
 
@@ -25,11 +25,13 @@ function costColumns(app, events) {
     const isAlone = events.length === 1;
     return events.flatMap(({ event: index, base }, column) => {
         const event = app.summary.events[index];
+        const label = eventLabel(app.summary.events, index);
         /** @type {(id: string, name: string, costOf: typeof totalOf) => RankedColumn} */
         const share = (id, name, costOf) => ({
             id: `${id}:${index}`,
-            title: isAlone ? name : `${name} · ${event.name}`,
-            width: isAlone ? 96 : Math.min(240, 88 + 7.5 * event.name.length),
+            title: isAlone ? name : `${name} · ${label}`,
+            help: `${name} cost, as a share of ${event.name}`,
+            width: isAlone ? 96 : Math.min(200, 72 + 7.5 * label.length),
             align: "right",
             rank: (node) => costOf(node, column)[1],
             render(node) {
@@ -87,7 +89,7 @@ export function treeColumns(app, { columns, least }) {
     const library = (/** @type {TreeNode} */ node) => node.fn?.dso ?? "";
     /** @type {RankedColumn[]} */
     const names = [
-        { id: "library", title: "Library", width: 160, rank: library, render: library },
+        { id: "library", title: "Library", width: 140, rank: library, render: library },
         {
             id: "function",
             title: "Function",

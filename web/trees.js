@@ -61,12 +61,11 @@ class TreeView {
     constructor(root, app, isBottomUp) {
         this.#app = app;
         this.#isBottomUp = isBottomUp;
-        this.#searchBox = searchBox("Search functions", (text) =>
-            this.#set(text ? { search: text, node: null } : { search: null }),
+        this.#searchBox = searchBox(
+            "Search functions",
+            (text) => this.#set(text ? { search: text, node: null } : { search: null }),
+            (event) => this.#stepToMatch(event.shiftKey ? -1 : 1),
         );
-        this.#searchBox.element.addEventListener("keydown", (event) => {
-            if (event.key === "Enter") this.#stepToMatch(event.shiftKey ? -1 : 1);
-        });
         root.append(
             h(
                 "div",

@@ -99,7 +99,8 @@ static void add_lines_without_code(GArray *rows, const AnnotatedFile *file, uint
 }
 
 /* A whole file has all its lines. A function has those between its own, unless they are far apart. */
-static void lay_out_file(GArray *rows, const Subject *subject, const AnnotatedFile *file, const ListingOptions *options)
+static void lay_out_file(GArray *rows, const Subject *subject, const AnnotatedFile *file,
+                         const ListingOptions *options)
 {
     const bool is_sorted = options->sort;
     const bool is_whole = !subject->symbol && !is_sorted;
@@ -114,7 +115,8 @@ static void lay_out_file(GArray *rows, const Subject *subject, const AnnotatedFi
         if (is_whole || (!is_sorted && !is_first && line->number - next <= longest_gap))
             add_lines_without_code(rows, file, next, line->number);
         else if (!is_sorted && file->path == subject->file && (is_first || is_start))
-            add_lines_without_code(rows, file, line->number - MIN(options->lead_in, line->number - 1), line->number);
+            add_lines_without_code(rows, file, line->number - MIN(options->lead_in, line->number - 1),
+                                   line->number);
         add_row(rows, row_of_line(subject, file, line));
         next = line->number + 1;
     }

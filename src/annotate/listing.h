@@ -47,7 +47,7 @@ typedef struct ListingColumn ListingColumn; /* annotate/columns.h */
 typedef struct {
     ListingLayout layout;
     bool folds;
-    uint32_t lead_in; /* how many lines of source to show above a function's first that has code */
+    uint32_t lead_in;          /* how many lines of source to show above a function's first that has code */
     const ListingColumn *sort; /* NULL for the order of the code */
     uint32_t sort_event;
     CostUnit unit;

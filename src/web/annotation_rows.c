@@ -197,7 +197,7 @@ static void write_row(Writer *writer, const Listing *listing, const ListingRow *
 static void write_listing(Writer *writer, const char *key, const Annotation *annotation, ListingLayout layout)
 {
     g_autoptr(Listing) listing =
-        listing_new(annotation, writer->subject, &(ListingOptions){.layout = layout, .lead_in = writer->options.with_text ? LEAD_IN : 0});
+        listing_new(annotation, writer->subject, &(ListingOptions){.layout = layout, .lead_in = LEAD_IN});
     json_begin_array(writer->json, key);
     /* Without lines or without code, a listing falls back on the other layout. */
     for (uint32_t i = 0; listing->options.layout == layout && i < listing->count; i++) {

@@ -3,6 +3,7 @@
  * Parameters, all optional:
  *   keys=A,B                     as for -s; in place of the command line's -s and -F
  *   children, hierarchy, group   0 or 1; by default as on the command line
+ *   branches                     0 counts samples, as the other views do, in place of branch records
  *   sort=ID, reverse=1           a column's id
  *   search=TEXT                  only rows with this in a key, in any letter case
  *   open=1, toggled=KEY...       a hierarchy starts unfolded; the rows that are folded the other way
@@ -17,7 +18,7 @@
  * fold, self: cost, cells: [text or null], function, zooms}]
  *
  * A row has `function` if it names one, and `zooms` maps the kinds of zoom that it names to their values.
- * So the hottest functions are `report?keys=dso,symbol&children=0&hierarchy=0&count=10`. */
+ * So the hottest functions are `report?keys=dso,symbol&children=0&hierarchy=0&branches=0&count=10`. */
 #include "web/routes.h"
 
 #include "query/call_stacks.h"
@@ -49,14 +50,15 @@ static TableLines *lines_for(Request *request, GError **error)
         options.sample_counts = options.total_period = options.cpu_utilization = false;
     }
     options.children = switch_of(request, "children", options.children);
+    options.branch_stack = switch_of(request, "branches", options.branch_stack);
     options.group = switch_of(request, "group", options.group);
     options.hierarchy = switch_or(switch_of(request, "hierarchy", SWITCH_UNSET), options.hierarchy);
     options.graphs.mode = GRAPH_NONE;
     options.graphs.branch_notes = false;
     options.keeps_empty_events = true;
     options.omits_fixed_keys = false;
-    g_autofree char *key = g_strdup_printf("report %d %d %d %d %s", options.children, options.group,
-                                           options.hierarchy, keys != NULL, keys ? keys : "");
+    g_autofree char *key = g_strdup_printf("report %d %d %d %d %d %s", options.children, options.branch_stack,
+                                           options.group, options.hierarchy, keys != NULL, keys ? keys : "");
     TableLines *lines = request_recall(request, key);
     if (lines)
         return lines;

@@ -261,3 +261,11 @@ def test_cobol_has_its_statements_and_paragraphs(hotlens, web, page, tmp_path):
     assert (selected(shown, LEFT, "line"), selected(shown, LEFT, "self0")) == ("5", "3")
     assert shown.find(".syntax-keyword", "DISPLAY")
     assert [row["self0"] for row in shown.rows(LEFT) if row["code"] == "paragraph GREET"] == ["3"]
+
+
+def test_the_source_starts_above_the_signature(web, recording):
+    rows = web("-i", recording).get("api/annotate", symbol="work")["source"]
+    first = SOURCE.splitlines().index("void work(int n) {")
+    assert [row["text"] for row in rows if row["row"] == "line"][:5] == SOURCE.splitlines()[
+        first - 4 : first + 1
+    ]

@@ -6,6 +6,7 @@ import pytest
 from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
+from support import Branch
 from support.scenes import LIBRARY, OTHER_LIBRARY, PID, busy_machine, one_process, with_stacks
 from support.tracing import Trace, Tracepoint
 
@@ -141,3 +142,20 @@ def test_a_long_table_comes_in_pages_and_keeps_its_selection_when_sorted(web, pa
     view.back()
     assert "1,001" in view.text("main [aria-selected=true]")
     assert view.rows()[-1]["period"] == "1,001"
+
+
+def test_the_summary_counts_samples_where_the_report_counts_branches(web, page):
+    recording = one_process()
+    recording.sample(PID, LIBRARY, branch_stack=[Branch(OTHER_LIBRARY, OTHER_LIBRARY + 8)] * 4, count=3)
+    recording.sample(PID, OTHER_LIBRARY, branch_stack=[Branch(OTHER_LIBRARY, OTHER_LIBRARY + 8)])
+    view = page(web("-i", recording), "view=summary")
+    assert [row["self"] for row in view.rows('[aria-label="Hottest libraries"]')] == ["75.00%", "25.00%"]
+    (row,) = view.go("view=report").rows()
+    assert "100.00%" in row.values()
+
+
+def test_enter_leaves_the_search_and_t_goes_to_the_timeline(web, page, threads):
+    view = page(web("-i", threads), "view=report").press("/", "worker", Keys.ENTER, Keys.DOWN, "t")
+    assert view.run("return document.activeElement.closest('.timeline-place') !== null")
+    assert view.state()["search"] == ["worker"]
+    assert "z" not in view.state()
