@@ -80,7 +80,7 @@ function costColumns(context, rows) {
             title: events.length > 1 ? `${title.slice(0, 4)} ${name}` : title,
             help: `${title} cost in ${name}`,
             hidden: events.length > MOST_EVENTS && event !== context.app.state.event,
-            width: events.length > 1 ? Math.min(150, 48 + 7 * name.length) : member === "self" ? 70 : 86,
+            width: events.length > 1 ? Math.min(150, 48 + 7 * name.length) : member === "self" ? 70 : 96,
             align: "right",
             render: (/** @type {Row} */ row) => costCell(context, row, member, event, most[event]),
             order: (/** @type {Row} */ row) =>

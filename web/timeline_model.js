@@ -109,7 +109,10 @@ export function smoothed(timeline) {
         const cells = Array.from({ length: buckets }, (_, bucket) => /** @type {Cell} */ ([bucket, 0, 0, 0]));
         for (const cell of track.cells) {
             for (const [i, weight] of SPREAD.entries()) {
-                const into = cells[clamp(cell[0] + i - (SPREAD.length - 1) / 2, 0, buckets - 1)];
+                // What would fall off an end is mirrored back.
+                const at = cell[0] + i - (SPREAD.length - 1) / 2;
+                const into =
+                    cells[clamp(at < 0 ? -1 - at : Math.min(at, 2 * buckets - 1 - at), 0, buckets - 1)];
                 for (const member of [1, 2, 3]) into[member] += (cell[member] * weight) / 16;
             }
         }
