@@ -35,6 +35,7 @@ typedef enum {
     RULE_IGNORE_CALLEES,
     RULE_HIDE,
     RULE_COLLAPSE_RECURSION,
+    RULE_ROOT,
     RULE_CALLEES,
     RULE_CALLERS,
     RULE_ROWS, /* only they have rows */

@@ -33,6 +33,7 @@ static const struct {
     [RULE_IGNORE_CALLEES] = {stacks_ignore_callees, false},
     [RULE_HIDE] = {stacks_hide, false},
     [RULE_COLLAPSE_RECURSION] = {stacks_collapse_recursion, false},
+    [RULE_ROOT] = {stacks_to_root, true},
     [RULE_CALLEES] = {stacks_to_callees, true},
     [RULE_CALLERS] = {stacks_to_callers, true},
     [RULE_ROWS] = {deny_rows, true},

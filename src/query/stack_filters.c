@@ -155,7 +155,7 @@ void stacks_to_callers(Selection *selection, const bool *passes)
     reshaper_finish(&reshaper, stacks);
 }
 
-void stacks_to_callees(Selection *selection, const bool *passes)
+static void cut_above(Selection *selection, const bool *passes, bool charges_callees)
 {
     const Profile *profile = &selection->profile;
     const FrameSet *frames = selection->frames;
@@ -183,9 +183,19 @@ void stacks_to_callees(Selection *selection, const bool *passes)
     }
     const uint32_t first_mark = reshaper.node_count;
     for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++)
-        if (stacks[row->stack] < first_mark)
+        if (charges_callees && stacks[row->stack] < first_mark)
             stacks[row->stack] = add_mark(&reshaper, stacks[row->stack], charged[row->stack]);
     reshaper_finish(&reshaper, stacks);
+}
+
+void stacks_to_root(Selection *selection, const bool *passes)
+{
+    cut_above(selection, passes, false);
+}
+
+void stacks_to_callees(Selection *selection, const bool *passes)
+{
+    cut_above(selection, passes, true);
 }
 
 /* A stack of the `depth` innermost locations of `node`. `tails` holds the nodes of all such stacks, which are

@@ -20,7 +20,10 @@ void stacks_hide(Selection *selection, const bool *passes);
 /* Ends each stack at the caller of its innermost such frame, leaving out direct recursion. */
 void stacks_to_callers(Selection *selection, const bool *passes);
 
-/* Starts each stack at its outermost such frame. The self cost goes to what the innermost one called, or to
+/* Starts each stack at its outermost such frame. The self cost stays where it is. */
+void stacks_to_root(Selection *selection, const bool *passes);
+
+/* The same, but the self cost goes to what the innermost one called, or to
  * that frame if it called nothing. */
 void stacks_to_callees(Selection *selection, const bool *passes);
 

@@ -83,7 +83,7 @@ static const struct {
     [ZOOM_THREADS] = {"thread", "thread ", NUMBERS(OF_NUMBERS, tids)},
     [ZOOM_PROCESSES] = {"process", "process ", NUMBERS(OF_NUMBERS, pids)},
     [ZOOM_CPUS] = {"cpu", "CPU ", NUMBERS(OF_NUMBERS, cpus)},
-    [ZOOM_CALLEES] = {"callees", "below ", FRAMES(RULE_CALLEES, TEST_FUNCTION_NAMES)},
+    [ZOOM_CALLEES] = {"callees", "below ", FRAMES(RULE_ROOT, TEST_FUNCTION_NAMES)},
     [ZOOM_NO_FUNCTION] = {"no-function", "without ", FRAMES(RULE_IGNORE, TEST_FUNCTION_NAMES)},
     [ZOOM_HIDE_FUNCTION] = {"hide-function", "hiding ", FRAMES(RULE_HIDE, TEST_FUNCTION_NAMES)},
     [ZOOM_LIBRARY] = {"library", "library ", FRAMES(RULE_FOCUS, TEST_OBJECT_NAMES)},

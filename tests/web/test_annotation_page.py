@@ -269,3 +269,16 @@ def test_the_source_starts_above_the_signature(web, recording):
     assert [row["text"] for row in rows if row["row"] == "line"][:5] == SOURCE.splitlines()[
         first - 4 : first + 1
     ]
+
+
+def test_making_a_function_the_root_leaves_self_cost_where_it_was(web, recording):
+    server = web("-i", recording)
+    work = server.get("api/annotate", symbol="work", z="callees:work")["function"]
+    assert (samples(work, "self"), samples(work, "inclusive")) == ([5, 2], [20, 2])
+    hottest = server.get("api/annotate", z="callees:main")["hottest"]
+    assert {row["name"]: row["self"][0][0] for row in hottest} == {
+        "alpha": 9,
+        "beta": 6,
+        "work": 5,
+        "helper": 5,
+    }
