@@ -68,6 +68,15 @@ void mapped_file_release(Bytes part)
         madvise((void *)(part.data - before), part.size + before, MADV_DONTNEED);
 }
 
+void mapped_file_release_around(const MappedFile *file, Bytes part)
+{
+    enum { LARGEST_FOLIO = 2 << 20 };
+    const size_t start = part.data - file->bytes.data, end = start + part.size;
+    const size_t before = MIN((uintptr_t)part.data % LARGEST_FOLIO, start),
+                 after = MIN(-(uintptr_t)(part.data + part.size) % LARGEST_FOLIO, file->bytes.size - end);
+    mapped_file_release((Bytes){part.data - before, before + part.size + after});
+}
+
 void mapped_file_free(MappedFile *file)
 {
     if (file && file->bytes.size)

@@ -27,5 +27,8 @@ bool file_check_owner(const struct stat *status, const char *name, GError **erro
 /* Gives back the memory of pages within `part`. They can still be read. */
 void mapped_file_release(Bytes part);
 
+/* The same with the pages around it that the kernel may have mapped along, for a file that is only read. */
+void mapped_file_release_around(const MappedFile *file, Bytes part);
+
 void mapped_file_free(MappedFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MappedFile, mapped_file_free)

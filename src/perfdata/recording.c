@@ -213,8 +213,8 @@ static void read_batch(void *context, size_t index, unsigned worker)
     Reading *reading = context;
     const GArray *batches = reading->recording->batches;
     Batch batch = g_array_index(batches, Batch, index);
-    DataFile *file = batch.compressed_in;
-    if (file) {
+    DataFile *file = batch.file;
+    if (batch.is_compressed) {
         /* A stream comes in one order, so this thread takes whichever of the file's batches is next. */
         if (!reading->buffers[worker])
             reading->buffers[worker] = g_malloc(INFLATED_RUN_SIZE);
@@ -224,8 +224,8 @@ static void read_batch(void *context, size_t index, unsigned worker)
         pthread_mutex_unlock(&file->lock);
     }
     reading->work(reading->context, &batch, worker);
-    if (!file)
-        mapped_file_release(batch.records);
+    if (!batch.is_compressed)
+        mapped_file_release_around(file->mapped, batch.records);
     progress_update(reading->progress, "Reading samples", index + 1, batches->len);
 }
 
@@ -233,10 +233,10 @@ void recording_read_batches(Recording *recording, unsigned jobs, const Progress 
                             void *context)
 {
     for (size_t i = recording->batches->len; i-- > 0;) {
-        DataFile *file = g_array_index(recording->batches, Batch, i).compressed_in;
-        if (file) {
-            file->next_batch = i;
-            inflater_rewind(file->inflater);
+        const Batch *batch = &g_array_index(recording->batches, Batch, i);
+        if (batch->is_compressed) {
+            batch->file->next_batch = i;
+            inflater_rewind(batch->file->inflater);
         }
     }
     Reading reading = {recording, progress, work, context, {0}};

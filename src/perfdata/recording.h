@@ -18,7 +18,8 @@ typedef struct {
     Bytes records;       /* for a compressed run, only the size */
     uint64_t position;   /* of its first byte; see Instant */
     size_t first_growth; /* see perfdata/counters.h */
-    struct DataFile *compressed_in;
+    struct DataFile *file;
+    bool is_compressed;
 } Batch;
 
 typedef struct DataFile {

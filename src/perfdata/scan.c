@@ -121,9 +121,10 @@ static void note_early_end(Scan *scan, const DataFile *file, const uint8_t *at, 
                             damaged ? "damaged" : "unfinished or cut short", at - file->mapped->bytes.data);
 }
 
-static Batch begin_batch(const Scan *scan, const uint8_t *start, DataFile *compressed_in)
+/* A compressed batch has no start. */
+static Batch begin_batch(const Scan *scan, DataFile *file, const uint8_t *start)
 {
-    return (Batch){{start, 0}, scan->position, scan->recording->growths->len, compressed_in};
+    return (Batch){{start, 0}, scan->position, scan->recording->growths->len, file, .is_compressed = !start};
 }
 
 /* Nearly all records are samples that the scan has only to step over, which this does in registers. */
@@ -149,7 +150,7 @@ static bool scan_batch(Scan *scan, DataFile *file, Cursor *cursor, GError **erro
 {
     Recording *recording = scan->recording;
     const uint64_t samples_before = recording->sample_records;
-    Batch batch = begin_batch(scan, cursor->at, NULL);
+    Batch batch = begin_batch(scan, file, cursor->at);
     while (batch.records.size < BATCH_SIZE && cursor_left(cursor) &&
            cursor->at == batch.records.data + batch.records.size) {
         Record record;
@@ -171,7 +172,7 @@ static bool scan_batch(Scan *scan, DataFile *file, Cursor *cursor, GError **erro
         note_early_end(scan, file, cursor->end, false);
     if (recording->sample_records > samples_before)
         g_array_append_val(recording->batches, batch);
-    mapped_file_release(batch.records);
+    mapped_file_release_around(file->mapped, batch.records);
     return true;
 }
 
@@ -184,7 +185,7 @@ static void scan_compressed(Scan *scan, DataFile *file)
 {
     g_autofree uint8_t *buffer = g_malloc(INFLATED_RUN_SIZE);
     for (Bytes run; (run = inflater_next(file->inflater, buffer)).size;) {
-        Batch batch = begin_batch(scan, NULL, file);
+        Batch batch = begin_batch(scan, file, NULL);
         batch.records.size = run.size;
         g_array_append_val(scan->recording->batches, batch);
         Cursor cursor = cursor_over(run, scan->recording->header.swapped);
