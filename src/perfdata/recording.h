@@ -36,6 +36,9 @@ typedef struct Recording {
     Header header;
     GPtrArray *files; /* of DataFile; the first has the header */
 
+    /* Of Recording, for several that are read as one; else NULL. See perfdata/combined.h. */
+    GPtrArray *parts;
+
     /* What the scan found. */
     GArray *side_band; /* of SideBand, in order of their instants */
     GStringChunk *texts;

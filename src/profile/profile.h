@@ -87,6 +87,8 @@ typedef enum {
     COLUMN_WEIGHT3,
     COLUMN_BRANCH_FLAGS, /* see perfdata/branch.h. Branch columns need COUNT_BRANCHES */
     COLUMN_BRANCH_CYCLES,
+    COLUMN_FILE,   /* the recording's name. Both are texts, and equal ones are one pointer */
+    COLUMN_HOST,   /* NULL if the recording does not say */
     COLUMN_PARENT, /* a function's name, or NULL; never loaded, but added by a selection */
 
     /* These are indexes into `locations`. */
