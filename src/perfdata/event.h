@@ -20,6 +20,10 @@ enum {
     EVENT_CHOSE_CLOCK = 1 << 25,
 };
 
+/* The events that are worked out and not recorded; see perfdata/waits.h. They follow all others, in this
+ * order. */
+typedef enum { WAIT_NONE, WAIT_ANY, WAIT_BLOCKED, WAIT_PREEMPTED } WaitKind;
+
 typedef struct {
     uint32_t index;
     char *name;
@@ -38,13 +42,21 @@ typedef struct {
     char *group_name;
 
     uint64_t lost_samples; /* as the scan found */
+    WaitKind wait;
 } Event;
+
+/* Whether it is off-cpu or a part of that. Each of its samples is a wait, which lasts for its period. */
+static inline bool event_is_waiting(const Event *event)
+{
+    return event->wait != WAIT_NONE;
+}
 
 /* Whether its periods are nanoseconds. */
 static inline bool event_counts_time(const Event *event)
 {
-    return event->type == PERF_TYPE_SOFTWARE &&
-           (event->config == PERF_COUNT_SW_CPU_CLOCK || event->config == PERF_COUNT_SW_TASK_CLOCK);
+    return event_is_waiting(event) ||
+           (event->type == PERF_TYPE_SOFTWARE &&
+            (event->config == PERF_COUNT_SW_CPU_CLOCK || event->config == PERF_COUNT_SW_TASK_CLOCK));
 }
 
 typedef struct {
