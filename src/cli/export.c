@@ -5,6 +5,7 @@
 #include "cli/web_session.h"
 #include "export/export.h"
 #include "perfdata/recording.h"
+#include "record/sweeper.h"
 #include "text/messages.h"
 #include "web/html_export.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     const char *format, *path, *event;
     bool by_period, with_source;
     Filter filter;
+    Sweeper *sweeper; /* of the unfinished file */
 } Settings;
 
 typedef struct Format Format;
@@ -22,8 +24,10 @@ struct Format {
     const char *name, *help;
     bool (*run)(const Format *format, const Settings *settings, Input *input, GError **error);
 
-    /* For `export_event`. */
+    /* For `export_selection`. */
     LoadNeeds needs;
+    bool has_every_event, needs_lines;
+    bool is_binary; /* or else of no use on a terminal */
     void (*write)(Output *output, const Selection *selection, const ExportOptions *options);
 };
 
@@ -71,17 +75,32 @@ static Output *open_output(const Settings *settings, Input *input, GError **erro
                   settings->path);
         return NULL;
     }
-    return terminal_open(&input->terminal, settings->path, error);
+    (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is then an error like a full disk */
+    g_autoptr(Output) output = terminal_open(&input->terminal, settings->path, error);
+    if (output && output->temporary && !sweeper_start(settings->sweeper, output->temporary, error))
+        return NULL;
+    return g_steal_pointer(&output);
 }
 
-/* For a format that is written from the samples of one event. */
-static bool export_event(const Format *format, const Settings *settings, Input *input, GError **error)
+static bool check_settings(const Format *format, const Settings *settings, GError **error)
+{
+    if (format->has_every_event && settings->event)
+        return fail_usage(error, "--format %s has every event; leave --event out", format->name);
+    if (format->is_binary && (!settings->path || g_str_equal(settings->path, "-")) && isatty(STDOUT_FILENO))
+        return fail_usage(error, "--format %s is not for a terminal; name a file with --output",
+                          format->name);
+    return true;
+}
+
+/* For a format that is written from the samples that the filters leave. */
+static bool export_selection(const Format *format, const Settings *settings, Input *input, GError **error)
 {
     if (settings->with_source)
         return fail_usage(error, "--format %s has no source text; --with-source is for html", format->name);
     ExportOptions options = {.names = input_name_style(input), .by_period = settings->by_period};
+    input->keeps_lines = format->needs_lines;
     if (!input_select_samples(input, format->needs, true, settings->filter, error) ||
-        !choose_event(input, settings->event, &options.event, error))
+        (!format->has_every_event && !choose_event(input, settings->event, &options.event, error)))
         return false;
     g_autoptr(Output) output = open_output(settings, input, error);
     if (!output)
@@ -92,10 +111,6 @@ static bool export_event(const Format *format, const Settings *settings, Input *
 
 static bool export_page(const Format *format, const Settings *settings, Input *input, GError **error)
 {
-    if (settings->event)
-        return fail_usage(error, "--format %s has every event; leave --event out", format->name);
-    if (!settings->path && isatty(STDOUT_FILENO))
-        return fail_usage(error, "--format %s is for a browser; name a file with --output", format->name);
     const QueryOptions options = {.graphs = DEFAULT_GRAPH_OPTIONS, .filter = settings->filter};
     g_auto(Session) session = {0};
     if (!web_session_open(&session, input, &options, &(ListingSettings){0}, error))
@@ -108,9 +123,10 @@ static bool export_page(const Format *format, const Settings *settings, Input *i
 }
 
 static const Format formats[] = {
-    {"folded", "a line for each stack, for flame graphs", export_event,
+    {"folded", "a line for each stack, for flame graphs", export_selection,
      .needs.columns = COLUMN_BIT(COLUMN_COMM), .write = export_folded},
-    {"html", "one page with flame graphs, trees and the hottest code", .run = export_page},
+    {"html", "one page with flame graphs, trees and the hottest code", export_page, .has_every_event = true,
+     .is_binary = true},
 };
 
 static char *describe_formats(void)
@@ -132,7 +148,8 @@ static const Format *choose_format(const char *name, GError **error)
 
 bool run_export(char **arguments, GError **error)
 {
-    Settings settings = {0};
+    g_auto(Sweeper) sweeper = {0};
+    Settings settings = {.sweeper = &sweeper};
     g_auto(FilterSettings) filters = {0};
     g_auto(Input) input = {0};
     g_autofree char *summary = describe_formats();
@@ -147,7 +164,8 @@ bool run_export(char **arguments, GError **error)
     if (parsed != PARSED)
         return parsed == PARSED_HELP;
     const Format *format = choose_format(settings.format, error);
-    if (!format || !filter_settings_finish(&filters, input_name_style(&input), error))
+    if (!format || !check_settings(format, &settings, error) ||
+        !filter_settings_finish(&filters, input_name_style(&input), error))
         return false;
     settings.filter = filters.filter;
     return format->run(format, &settings, &input, error);

@@ -246,8 +246,11 @@ bool input_select_stacks(Input *input, LoadNeeds needs, bool inlines, Filter fil
     needs.stacks = true;
     return input_open(input, error) && filter_add_needs(&filter, input->recording, &needs, error) &&
            input_load(input, &needs, error) &&
-           input_select(input, (FrameOptions){.inlines = inlines || filter_needs_inlines(&filter)}, &filter,
-                        error);
+           input_select(input,
+                        (FrameOptions){.inlines = inlines || filter_needs_inlines(&filter),
+                                       .lines = input->keeps_lines,
+                                       .full_paths = input->keeps_lines},
+                        &filter, error);
 }
 
 NameStyle input_name_style(const Input *input)

@@ -6,7 +6,7 @@
 #include "query/selection.h"
 
 typedef struct {
-    uint32_t event;
+    uint32_t event; /* for a format that has only one */
     NameStyle names;
     bool by_period; /* costs are in the event's own unit, not in samples */
 } ExportOptions;
