@@ -48,7 +48,8 @@ static bool apply_rules(Selection *selection, const Filter *filter, FrameAction 
         g_auto(FrameMatches) matches = frame_test_run(&rule->test, selection->frames, filter->names);
         if (!accept(selection, &matches, actions[action].must_match, error))
             return false;
-        actions[action].apply(selection, matches.passes);
+        actions[action == RULE_CALLEES && filter->keeps_self_costs ? RULE_ROOT : action].apply(
+            selection, matches.passes);
         if (!selection_check_left(selection, rule->test.label, error))
             return false;
     }
@@ -126,7 +127,8 @@ static bool is_changed(const Selection *selection)
 
 static void limit_stacks(Selection *selection, const Filter *filter)
 {
-    const bool ends_in_mark = filter_rule(filter, RULE_CALLEES); /* a node that is no frame */
+    /* A mark is a node that is no frame. */
+    const bool ends_in_mark = filter_rule(filter, RULE_CALLEES) && !filter->keeps_self_costs;
     if (filter->max_stack && filter->callers_first)
         stacks_keep_outermost(selection, filter->max_stack);
     else if (filter->max_stack)

@@ -64,4 +64,4 @@ void filter_parts_clear(FilterParts *parts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FilterParts, filter_parts_clear)
 
 /* Stands for an option's name in a complaint about a zoom. */
-#define ZOOM_RULE_LABEL "the zoom"
+#define ZOOM_RULE_LABEL "the filter"

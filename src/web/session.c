@@ -22,7 +22,7 @@ static Answer *select_whole(Session *session, GError **error)
 bool session_open(Session *session, GError **error)
 {
     session->keeper = keeper_new(MOST_KEPT);
-    session->options.filter.is_relative = true;
+    session->options.filter.is_relative = session->options.filter.keeps_self_costs = true;
     session->query = query_new(session->explorer.recording, &session->options, error);
     if (!session->query)
         return false;

@@ -1,5 +1,6 @@
 """Filters that choose samples by their stack, or change it."""
 
+import json
 from collections import Counter
 from itertools import groupby
 
@@ -213,3 +214,9 @@ int main(void) { return 0; }
     recording.sample(PID, program.at("step", 8), callers=callers)
     assert hotlens.folded(recording) == {"app;outer;step;step;step;step": 1}
     assert hotlens.folded(recording, "--collapse-recursion") == {"app;outer;step": 1}
+
+
+def test_annotation_below_a_function_keeps_its_self_cost(hotlens, recording):
+    result = hotlens("annotate", "-i", recording, "--format", "json", "--callees", "main", "alpha")
+    (function,) = json.loads(result.stdout)["functions"]
+    assert sum(instruction["self"][0] for instruction in function["instructions"]) == STACKS["main;alpha"]

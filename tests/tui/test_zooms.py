@@ -94,4 +94,4 @@ def test_a_piped_recording_can_be_zoomed_and_given_new_keys(screen, machine, tmp
 
 def test_a_refused_zoom_gives_no_advice_for_the_command_line(screen, abc):
     shown = screen("report", "-i", with_stacks(abc, {"main;alpha": 1})).shows("alpha").press("k")
-    shown.shows("Nothing to show for the kernel", "no sampled", without=["hotlens", "the zoom:"])
+    shown.shows("Nothing to show for the kernel", "no sampled", without=["hotlens", "the filter:"])
