@@ -330,3 +330,9 @@ uint64_t binary_debug_shift(Binary *binary)
     const ElfImage *debug = binary_image(binary, ELF_DEBUG);
     return debug && !binary->code->has_dwarf ? elf_image_shift(binary->code, debug) : 0;
 }
+
+BuildId binary_build_id(Binary *binary)
+{
+    const ElfImage *code = is_elf(binary) ? binary_code_image(binary) : NULL;
+    return code && code->build_id.size ? code->build_id : binary->identity.build_id;
+}

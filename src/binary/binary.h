@@ -18,6 +18,9 @@ typedef struct {
 
 const BinaryIdentity *binary_identity(const Binary *binary);
 
+/* The recorded one, or else that of the file that was found. */
+BuildId binary_build_id(Binary *binary);
+
 /* Returns false if the binary was not found, or if no segment holds the offset. */
 bool binary_address_of(Binary *binary, uint64_t offset, uint64_t *address);
 

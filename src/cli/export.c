@@ -27,7 +27,9 @@ struct Format {
     /* For `export_selection`. */
     LoadNeeds needs;
     bool has_every_event, needs_lines;
-    bool is_binary; /* or else of no use on a terminal */
+    bool lists_samples; /* as they were recorded: without inlined frames, and of all events unless one is
+                           named */
+    bool is_binary;     /* or else of no use on a terminal */
     void (*write)(Output *output, const Selection *selection, const ExportOptions *options);
 };
 
@@ -97,10 +99,11 @@ static bool export_selection(const Format *format, const Settings *settings, Inp
 {
     if (settings->with_source)
         return fail_usage(error, "--format %s has no source text; --with-source is for html", format->name);
-    ExportOptions options = {.names = input_name_style(input), .by_period = settings->by_period};
+    ExportOptions options = {EVERY_EVENT, .names = input_name_style(input), .by_period = settings->by_period};
     input->keeps_lines = format->needs_lines;
-    if (!input_select_samples(input, format->needs, true, settings->filter, error) ||
-        (!format->has_every_event && !choose_event(input, settings->event, &options.event, error)))
+    const bool has_one_event = format->lists_samples ? settings->event != NULL : !format->has_every_event;
+    if (!input_select_samples(input, format->needs, !format->lists_samples, settings->filter, error) ||
+        (has_one_event && !choose_event(input, settings->event, &options.event, error)))
         return false;
     g_autoptr(Output) output = open_output(settings, input, error);
     if (!output)
@@ -125,6 +128,8 @@ static bool export_page(const Format *format, const Settings *settings, Input *i
 static const Format formats[] = {
     {"folded", "a line for each stack, for flame graphs", export_selection,
      .needs.columns = COLUMN_BIT(COLUMN_COMM), .write = export_folded},
+    {"samples", "a table with a line for each sample, for databases and as an input", export_selection,
+     .needs = {.columns = SAMPLES_COLUMNS, .moments = true}, .lists_samples = true, .write = export_samples},
     {"html", "one page with flame graphs, trees and the hottest code", export_page, .has_every_event = true,
      .is_binary = true},
 };

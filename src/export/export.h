@@ -5,6 +5,8 @@
 #include "binary/demangle.h"
 #include "query/selection.h"
 
+#define EVERY_EVENT UINT32_MAX
+
 typedef struct {
     uint32_t event; /* for a format that has only one */
     NameStyle names;
@@ -13,3 +15,9 @@ typedef struct {
 
 /* A line "comm;root;…;leaf N" for each distinct stack, N in samples. It needs COLUMN_COMM. */
 void export_folded(Output *output, const Selection *selection, const ExportOptions *options);
+
+/* The table of docs/samples.md, of one event or of EVERY_EVENT. It needs moments and these columns. */
+void export_samples(Output *output, const Selection *selection, const ExportOptions *options);
+#define SAMPLES_COLUMNS                                                                                      \
+    (COLUMN_BIT(COLUMN_HOST) | COLUMN_BIT(COLUMN_COMM) | COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_TID) |   \
+     COLUMN_BIT(COLUMN_CPU) | COLUMN_BIT(COLUMN_LAST_COMM) | COLUMN_BIT(COLUMN_PROCESS_COMM))

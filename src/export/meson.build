@@ -1,3 +1,4 @@
 sources += files(
   'folded.c',
+  'samples.c',
 )

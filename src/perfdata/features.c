@@ -76,3 +76,11 @@ void feature_apply(Header *header, unsigned feature, Cursor contents)
         for (Record record; record_next(&contents, &record);)
             feature_add_build_id(header, &record);
 }
+
+uint64_t feature_wall_clock_shift(const Header *header)
+{
+    Cursor cursor = feature_open(header, FEATURE_CLOCK);
+    cursor_take(&cursor, 8); /* version, clock */
+    const uint64_t wall = cursor_u64(&cursor), own = cursor_u64(&cursor);
+    return cursor.overrun ? 0 : wall - own;
+}

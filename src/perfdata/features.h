@@ -17,3 +17,6 @@ const char *feature_take_string(Cursor *cursor);
 
 /* For a feature that is one string; "" if it is absent. */
 const char *feature_string(const Header *header, unsigned feature);
+
+/* What to add to a sample's time to get nanoseconds since 1970; 0 unless `perf record -k` noted it. */
+uint64_t feature_wall_clock_shift(const Header *header);
