@@ -14,4 +14,5 @@ bool run_annotate(char **arguments, GError **error);
 bool run_web(char **arguments, GError **error);
 bool run_info(char **arguments, GError **error);
 bool run_archive(char **arguments, GError **error);
+bool run_script(char **arguments, GError **error);
 bool run_export(char **arguments, GError **error);

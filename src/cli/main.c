@@ -13,6 +13,7 @@ static const struct {
     {"report", "where the cost is, as a table with call graphs (the default)", run_report},
     {"annotate", "a function's instructions, and what each one and each call costs", run_annotate},
     {"web", "flame graphs, trees, a timeline and annotated code, in a browser", run_web},
+    {"script", "every sample as text, as `perf script` prints it", run_script},
     {"export", "the recording in another tool's format", run_export},
     {"info", "what was recorded, how far to trust it, and how to record better", run_info},
     {"record", "run `perf record` with options that give whole stacks", run_record},

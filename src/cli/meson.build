@@ -17,6 +17,7 @@ sources += files(
   'query_options.c',
   'record.c',
   'report.c',
+  'script.c',
   'terminal.c',
   'top.c',
   'web.c',

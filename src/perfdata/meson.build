@@ -11,6 +11,7 @@ sources += files(
   'listing_machine.c',
   'recording.c',
   'sample.c',
+  'sample_order.c',
   'scan.c',
   'side_band.c',
   'statistics.c',

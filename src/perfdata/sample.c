@@ -77,7 +77,8 @@ static void read_later_fields(Cursor *body, const Event *event, Sample *sample)
     sample->data_source = optional_u64(body, type & PERF_SAMPLE_DATA_SRC);
     sample->transaction = optional_u64(body, type & PERF_SAMPLE_TRANSACTION);
     if (type & PERF_SAMPLE_REGS_INTR)
-        take_registers(body, event->interrupt_register_mask, &(uint64_t){0});
+        sample->interrupt_registers =
+            take_registers(body, event->interrupt_register_mask, &sample->interrupt_abi);
     sample->physical_address = optional_u64(body, type & PERF_SAMPLE_PHYS_ADDR);
     sample->cgroup = optional_u64(body, type & PERF_SAMPLE_CGROUP);
     sample->data_page_size = optional_u64(body, type & PERF_SAMPLE_DATA_PAGE_SIZE);

@@ -15,6 +15,8 @@ typedef struct {
     Bytes call_chain, raw, branches;
     uint64_t register_abi;
     Bytes registers, stack; /* the user's; `stack` is the valid part of the dump */
+    uint64_t interrupt_abi; /* these two are set only with PERF_SAMPLE_REGS_INTR */
+    Bytes interrupt_registers;
     uint64_t weight, data_source, transaction, physical_address, cgroup, data_page_size, code_page_size;
 } Sample;
 

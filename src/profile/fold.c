@@ -2,6 +2,7 @@
 
 #include "perfdata/counters.h"
 #include "profile/branch_history.h"
+#include "profile/guide.h"
 
 Folder *folder_new(const FoldPlan *plan)
 {
@@ -32,15 +33,8 @@ void folder_free(Folder *folder)
 
 static void enter_thread(Folder *folder, const Sample *sample, uint64_t position)
 {
-    const Instant instant = {folder->plan->recording->is_timed ? sample->time : 0, position};
-    const uint64_t ids = pack_pair(sample->pid, sample->tid);
-    if (instant_before(instant, folder->span.after) || !instant_before(instant, folder->span.before))
-        folder->span = machine_epoch_at(folder->plan->machine, instant);
-    else if (ids == folder->thread_ids)
-        return;
-    folder->thread_ids = ids;
-    folder->thread = machine_thread_at(folder->plan->machine, sample->pid, sample->tid, folder->span.epoch);
-    locator_enter(&folder->locator, folder->thread.space, folder->span.epoch);
+    tracker_enter(&folder->tracker, &folder->locator, folder->plan->machine, folder->plan->recording, sample,
+                  position);
 }
 
 static uint32_t place_of(Folder *folder, const Sample *sample, uint64_t address)
@@ -65,7 +59,7 @@ G_GNUC_NO_INLINE static uint64_t rare_column_value(Folder *folder, const Sample 
     case COLUMN_TIME_SLICE:
         return sample->time - sample->time % folder->plan->time_quantum;
     case COLUMN_PROCESS_COMM:
-        return (uintptr_t)folder->thread.process_name;
+        return (uintptr_t)folder->tracker.thread.process_name;
     case COLUMN_MODE:
         return mode_of_record(sample->misc);
     case COLUMN_CGROUP:
@@ -117,13 +111,13 @@ static uint64_t column_value(Folder *folder, const Sample *sample, Column column
     case COLUMN_EVENT:
         return sample->event->index;
     case COLUMN_COMM:
-        return (uintptr_t)folder->thread.name;
+        return (uintptr_t)folder->tracker.thread.name;
     case COLUMN_PID:
         return sample->pid;
     case COLUMN_TID:
         return sample->tid;
     case COLUMN_LAST_COMM:
-        return (uintptr_t)folder->thread.last_name;
+        return (uintptr_t)folder->tracker.thread.last_name;
     case COLUMN_CPU:
         return sample->cpu;
     case COLUMN_TIME:
@@ -190,10 +184,12 @@ static Stack intern_stack(Folder *folder, const Sample *sample)
     const FoldPlan *plan = folder->plan;
     const Place place = locator_resolve(&folder->locator, mode_of_record(sample->misc), sample->ip, 0);
     folder->frames.end = STACK_NOT_RECORDED;
-    if (!plan->stacks || !(sample->call_chain.size || sample->registers.size || sample->branches.size))
+    if (!plan->stacks || !sample_has_callers(sample))
         return stack_of(place, NO_STACK);
     folder->frames.depth = 0;
     stack_add_callers(&folder->frames, &folder->locator, sample, plan->arch, plan->recording);
+    if (plan->shortens_stacks)
+        guide_shorten(&folder->frames, &folder->locator);
     if (plan->branch_history)
         branch_history_add(&folder->frames, &folder->locator, sample, plan->recording->header.swapped);
     return stack_of(place, intern_callers(folder));

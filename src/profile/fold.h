@@ -12,7 +12,7 @@ typedef struct {
     const Recording *recording;
     Machine *machine;
     const Arch *arch;
-    bool stacks, branch_history, blocks, moments;
+    bool stacks, shortens_stacks, branch_history, blocks, moments;
     const PayloadNeeds *payload_needs; /* or NULL */
     PayloadPool *payloads;
     Counting counting;
@@ -52,9 +52,7 @@ typedef struct {
     uint64_t block_start; /* likewise */
 
     /* What the last sample had. The next one mostly has the same. */
-    EpochSpan span;
-    uint64_t thread_ids;
-    ThreadState thread;
+    ThreadTracker tracker;
     uint64_t context_key[COLUMNS];
     uint32_t context;
     uint32_t path_depth;

@@ -30,6 +30,7 @@ static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
                      profile->machine,
                      recorded_arch(profile),
                      .stacks = options->needs.stacks,
+                     .shortens_stacks = options->needs.guide != NULL,
                      .counting = options->needs.counting,
                      .time_quantum = MAX(options->needs.time_quantum, 1),
                      .cache_line_size = topology_cache_line_size(&profile->recording->header),
@@ -136,8 +137,10 @@ Profile *profile_load(Recording *recording, const LoadOptions *options, BinarySt
     }
     warn_about_recording(profile);
     name_locations(profile, options);
+    if (options->needs.guide)
+        guide_begin(options->needs.guide, profile, recorded_arch(profile));
     if (options->needs.stacks)
-        repair_stacks(profile, recorded_arch(profile), options->jobs);
+        repair_stacks(profile, recorded_arch(profile), options->jobs, options->needs.guide);
     return g_steal_pointer(&profile);
 }
 

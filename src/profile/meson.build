@@ -3,6 +3,7 @@ sources += files(
   'branch_history.c',
   'chain_end.c',
   'fold.c',
+  'guide.c',
   'load.c',
   'locator.c',
   'merge.c',

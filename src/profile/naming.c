@@ -39,21 +39,24 @@ static void load_symbols(void *context, size_t index, unsigned worker)
     binary_symbols(g_ptr_array_index(naming->binaries, index), &(size_t){0});
 }
 
+void location_find_symbol(Location *location)
+{
+    Binary *binary = location->object->binary;
+    uint64_t address;
+    if (binary && binary_address_of(binary, location->offset, &address)) {
+        location->address = address;
+        location->is_in_binary = true;
+        location->symbol = binary_symbol_at(binary, address);
+    }
+}
+
 static void name_some(void *context, size_t index, unsigned worker)
 {
     (void)worker;
     const Profile *profile = ((const Naming *)context)->profile;
     const size_t end = MIN((index + 1) * LOCATIONS_AT_A_TIME, profile->location_count);
-    for (size_t i = index * LOCATIONS_AT_A_TIME; i < end; i++) {
-        Location *location = &profile->locations[i];
-        Binary *binary = location->object->binary;
-        uint64_t address;
-        if (binary && binary_address_of(binary, location->offset, &address)) {
-            location->address = address;
-            location->is_in_binary = true;
-            location->symbol = binary_symbol_at(binary, address);
-        }
-    }
+    for (size_t i = index * LOCATIONS_AT_A_TIME; i < end; i++)
+        location_find_symbol(&profile->locations[i]);
 }
 
 static void warn_once(Profile *profile, const char *warning)

@@ -21,6 +21,7 @@ typedef struct {
 
     /* What COLUMN_PAYLOAD holds; see profile/payloads.h. It must outlive the loading. */
     const struct PayloadNeeds *payloads;
+    struct StackGuide *guide; /* to be filled in, in place of whole stacks; see profile/guide.h */
     Counting counting;
     uint64_t time_quantum; /* for COLUMN_TIME_SLICE, in nanoseconds */
 } LoadNeeds;

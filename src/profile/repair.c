@@ -243,6 +243,20 @@ static uint32_t location_to_add(const Repair *repair, const Edit *edit)
                                          : ((Gap *)interner_record(&repair->gaps, edit->gap))->location;
 }
 
+static void tell_guide(const Repair *repair, const GArray *edits, StackGuide *guide)
+{
+    const StackNode *nodes = repair->profile->nodes;
+    for (size_t i = 0; i < edits->len; i++) {
+        const Edit *edit = &g_array_index(edits, Edit, i);
+        const uint32_t location = location_to_add(repair, edit);
+        if (location != NO_LOCATION)
+            guide_add_repair(guide, nodes[edit->node].location, nodes[nodes[edit->node].caller].location,
+                             edit->location == NO_LOCATION ? REPAIR_INSERTS : REPAIR_REPLACES_CALLER,
+                             location);
+    }
+    guide_finish(guide);
+}
+
 /* The nodes are copied, since a caller must keep a lower index than its callees. */
 static void apply_edits(const Repair *repair, const Edit *edit, const Edit *end)
 {
@@ -291,7 +305,7 @@ static void name_trampolines(Profile *profile)
     }
 }
 
-void repair_stacks(Profile *profile, const Arch *arch, unsigned jobs)
+void repair_stacks(Profile *profile, const Arch *arch, unsigned jobs, StackGuide *guide)
 {
     enum { MOST_USEFUL_JOBS = 8 }; /* each one decodes the commonest functions for itself */
     if (!arch)
@@ -308,6 +322,8 @@ void repair_stacks(Profile *profile, const Arch *arch, unsigned jobs)
     fill_gaps(&repair);
     for (size_t i = 0; i < repair.jobs; i++)
         call_map_free(repair.maps[i]);
+    if (guide)
+        tell_guide(&repair, edits, guide);
     if (repair.added.count) {
         append_locations(&repair);
         apply_edits(&repair, &g_array_index(edits, Edit, 0), &g_array_index(edits, Edit, edits->len));

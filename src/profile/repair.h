@@ -4,7 +4,8 @@
  * under a system call the kernel reports where the thread will resume, which is the next instruction. */
 #pragma once
 
+#include "profile/guide.h"
 #include "profile/load.h"
 
-/* The locations must have their names. Those that this adds have them too. */
-void repair_stacks(Profile *profile, const Arch *arch, unsigned jobs);
+/* The locations must have their names. Those that this adds have them too. `guide` may be NULL. */
+void repair_stacks(Profile *profile, const Arch *arch, unsigned jobs, StackGuide *guide);

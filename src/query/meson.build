@@ -46,6 +46,7 @@ sources += files(
   'sample_keys.c',
   'selection.c',
   'selection_edit.c',
+  'sieve.c',
   'stack_filters.c',
   'table.c',
   'texts.c',

@@ -57,12 +57,12 @@ static Bytes payload_of(const KeyScope *scope, uint32_t context)
 }
 
 /* Leaves the text in `scratch`, which is empty on failure. */
-static bool print_span(TraceKeys *keys, TraceSpan span, const KeyScope *scope, Bytes payload)
+static bool print_span(TraceKeys *keys, TraceSpan span, const Profile *profile, Bytes payload)
 {
     g_string_truncate(keys->scratch, 0);
     if (span.count && !keys->printer)
         keys->printer = trace_printer_new(keys->data);
-    return span.count && trace_print_span(keys->printer, keys->scratch, &span, payload, scope->profile);
+    return span.count && trace_print_span(keys->printer, keys->scratch, &span, payload, profile);
 }
 
 static TraceSpan output_span(const TraceKeys *keys, uint32_t event)
@@ -70,15 +70,12 @@ static TraceSpan output_span(const TraceKeys *keys, uint32_t event)
     return keys->is_raw ? (TraceSpan){0} : trace_template_whole(keys->tracepoints[event].pieces);
 }
 
-static KeyValue output_of(const Key *key, const KeyScope *scope, uint32_t context)
+const char *trace_keys_text(TraceKeys *keys, uint32_t event, Bytes payload, const Profile *profile)
 {
-    TraceKeys *keys = (TraceKeys *)key->data;
-    const uint32_t event = profile_column(scope->profile, context, COLUMN_EVENT);
     const TraceFormat *format = keys->tracepoints[event].format;
     if (!format)
-        return (KeyValue){.text = event_at(keys->events, event)->type == PERF_TYPE_TRACEPOINT ? NULL : "N/A"};
-    const Bytes payload = payload_of(scope, context);
-    const bool is_printed = print_span(keys, output_span(keys, event), scope, payload);
+        return event_at(keys->events, event)->type == PERF_TYPE_TRACEPOINT ? NULL : "N/A";
+    const bool is_printed = print_span(keys, output_span(keys, event), profile, payload);
     for (size_t i = 0; !is_printed && i < format->fields->len; i++) {
         const TraceField *field = trace_format_field(format, i);
         if (field->is_common)
@@ -86,7 +83,15 @@ static KeyValue output_of(const Key *key, const KeyScope *scope, uint32_t contex
         g_string_append_printf(keys->scratch, " %s=", field->name);
         trace_print_raw(keys->scratch, field, payload, keys->data->swapped);
     }
-    return (KeyValue){.text = g_string_chunk_insert_const(scope->texts, g_strstrip(keys->scratch->str))};
+    return g_strstrip(keys->scratch->str);
+}
+
+static KeyValue output_of(const Key *key, const KeyScope *scope, uint32_t context)
+{
+    const uint32_t event = profile_column(scope->profile, context, COLUMN_EVENT);
+    const char *text =
+        trace_keys_text((TraceKeys *)key->data, event, payload_of(scope, context), scope->profile);
+    return (KeyValue){.text = text ? g_string_chunk_insert_const(scope->texts, text) : NULL};
 }
 
 static void add_output_needs(const Key *key, LoadNeeds *needs)
@@ -116,7 +121,7 @@ static KeyValue field_of(const Key *key, const KeyScope *scope, uint32_t context
                 contents = trace_field_bytes(at->field, payload, swapped);
     if (!contents.data)
         return (KeyValue){0};
-    if (!print_span(keys, at->span, scope, payload))
+    if (!print_span(keys, at->span, scope->profile, payload))
         trace_print_raw(keys->scratch, at->field, payload, swapped);
     KeyValue value = {.text = g_string_chunk_insert_const(scope->texts, g_strstrip(keys->scratch->str))};
     if (at->field->kind == TRACE_NUMBER) {

@@ -29,3 +29,6 @@ bool trace_keys_find(TraceKeys *keys, const char *name, GPtrArray *found, GError
 bool trace_keys_check(const TraceKeys *keys, const char *name, GError **error);
 
 void trace_keys_offer_fields(const TraceKeys *keys, Suggestions *near);
+
+/* The `trace` key's text for any payload, valid until the keys are next used. NULL if it is not known. */
+const char *trace_keys_text(TraceKeys *keys, uint32_t event, Bytes payload, const Profile *profile);

@@ -17,4 +17,8 @@ sources += files(
   'report.c',
   'report_csv.c',
   'report_json.c',
+  'script.c',
+  'script_details.c',
+  'script_fields.c',
+  'script_frames.c',
 )

@@ -1,0 +1,167 @@
+#include "perfdata/sample_order.h"
+
+#include "base/sort.h"
+#include "perfdata/counters.h"
+
+enum { RUN_SIZE = 4 << 20 };
+
+typedef struct {
+    uint64_t earliest; /* of its own samples, and of those after it in its file */
+    size_t waiting;
+    uint8_t *inflated;
+} BatchState;
+
+typedef struct {
+    Recording *recording;
+    BatchState *states;
+    GArray *waiting, *due; /* of OrderedSample */
+} Order;
+
+static const Batch *batch_at(const Order *order, size_t index)
+{
+    return &g_array_index(order->recording->batches, Batch, index);
+}
+
+static int compare_positions(const void *left, const void *right)
+{
+    return compare_numbers(((const Batch *)left)->position, ((const Batch *)right)->position);
+}
+
+/* Returns the earliest time. `samples` may be NULL. */
+static uint64_t list_samples(const Header *header, const Batch *batch, size_t index, GArray *samples)
+{
+    SampleReader reader = {.list = &header->events};
+    Cursor cursor = cursor_over(batch->records, header->swapped);
+    uint64_t earliest = UINT64_MAX;
+    size_t growth = batch->first_growth;
+    for (Record record; record_next(&cursor, &record);) {
+        Sample sample;
+        if (record.type != PERF_RECORD_SAMPLE || !sample_read(&reader, &record, &sample))
+            continue;
+        const Bytes bytes = {cursor.at - record.size, record.size};
+        const OrderedSample listed = {bytes, sample.time,
+                                      batch->position + (bytes.data - batch->records.data), growth, index};
+        if (samples)
+            g_array_append_val(samples, listed);
+        earliest = MIN(earliest, sample.time);
+        growth += sample.counters.size ? counters_count(&sample) : 0;
+    }
+    return earliest;
+}
+
+static void find_earliest(void *context, const Batch *batch, unsigned worker G_GNUC_UNUSED)
+{
+    const Order *order = context;
+    const Batch *first = batch_at(order, 0),
+                *own = bsearch(batch, first, order->recording->batches->len, sizeof *own, compare_positions);
+    order->states[own - first].earliest = list_samples(&order->recording->header, batch, 0, NULL);
+}
+
+/* A file's batches stay in their order, which a compressed one needs. */
+static SortItem *plan_reading(Order *order, unsigned jobs)
+{
+    const size_t count = order->recording->batches->len;
+    recording_read_batches(order->recording, jobs, &(Progress){0}, find_earliest, order);
+    SortItem *plan = g_new(SortItem, count);
+    for (size_t i = count; i-- > 0;) {
+        BatchState *state = &order->states[i];
+        const Batch *batch = batch_at(order, i);
+        if (i + 1 < count && batch[1].file == batch->file)
+            state->earliest = MIN(state->earliest, state[1].earliest);
+        if (batch->is_compressed)
+            inflater_rewind(batch->file->inflater);
+        plan[i] = (SortItem){state->earliest, i};
+    }
+    sort_by_key(plan, count);
+    return plan;
+}
+
+static void release(const Order *order, size_t index)
+{
+    const Batch *batch = batch_at(order, index);
+    if (!batch->is_compressed)
+        mapped_file_release_around(batch->file->mapped, batch->records);
+    else if (!order->states[index].waiting)
+        g_clear_pointer(&order->states[index].inflated, g_free);
+}
+
+static void read_batch(Order *order, size_t index)
+{
+    Batch batch = *batch_at(order, index);
+    BatchState *state = &order->states[index];
+    if (batch.is_compressed) {
+        state->inflated = g_malloc(INFLATED_RUN_SIZE);
+        batch.records = inflater_next(batch.file->inflater, state->inflated);
+    }
+    const size_t before = order->waiting->len;
+    list_samples(&order->recording->header, &batch, index, order->waiting);
+    state->waiting = order->waiting->len - before;
+    release(order, index);
+}
+
+/* Moves to `due` what comes before all that is still unread. */
+static void take_due(Order *order, uint64_t time, uint64_t position)
+{
+    OrderedSample *all = (void *)order->waiting->data;
+    g_autofree SortItem *items = g_new(SortItem, order->waiting->len);
+    g_autofree bool *is_due = g_new(bool, order->waiting->len);
+    size_t count = 0, kept = 0;
+    for (size_t i = 0; i < order->waiting->len; i++) {
+        is_due[i] = all[i].time < time || (all[i].time == time && all[i].position < position);
+        if (is_due[i])
+            items[count++] = (SortItem){all[i].position, i};
+    }
+    if (order->recording->files->len > 1)
+        sort_by_key(items, count);
+    for (size_t i = 0; i < count; i++)
+        items[i].key = all[items[i].value].time;
+    sort_by_key(items, count);
+    g_array_set_size(order->due, count);
+    for (size_t i = 0; i < count; i++)
+        g_array_index(order->due, OrderedSample, i) = all[items[i].value];
+    for (size_t i = 0; i < order->waiting->len; i++)
+        if (!is_due[i])
+            all[kept++] = all[i];
+    g_array_set_size(order->waiting, kept);
+}
+
+static bool hand_over(Order *order, OrderedWork *work, void *context)
+{
+    const OrderedSample *due = (void *)order->due->data;
+    for (size_t first = 0, end = 0; first < order->due->len; first = end) {
+        for (size_t size = 0; end < order->due->len && size < 2 * (size_t)RUN_SIZE; end++)
+            size += due[end].record.size;
+        if (!work(context, due + first, end - first))
+            return false;
+        for (size_t i = first; i < end; i++)
+            if (!--order->states[due[i].batch].waiting)
+                release(order, due[i].batch);
+    }
+    return true;
+}
+
+void samples_in_order(Recording *recording, unsigned jobs, OrderedWork *work, void *context)
+{
+    const size_t count = recording->batches->len;
+    g_autofree BatchState *states = g_new0(BatchState, count);
+    g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(OrderedSample));
+    g_autoptr(GArray) due = g_array_new(FALSE, FALSE, sizeof(OrderedSample));
+    Order order = {recording, states, waiting, due};
+    g_autofree SortItem *plan = plan_reading(&order, jobs);
+    for (size_t next = 0; next < count;) {
+        /* The more that wait, the less often they are looked through. */
+        const size_t wanted = waiting->len + waiting->len / 4;
+        for (size_t size = 0; next < count && (size < RUN_SIZE || waiting->len < wanted); next++) {
+            read_batch(&order, plan[next].value);
+            size += batch_at(&order, plan[next].value)->records.size;
+        }
+        if (next < count)
+            take_due(&order, plan[next].key, batch_at(&order, plan[next].value)->position);
+        else
+            take_due(&order, UINT64_MAX, UINT64_MAX);
+        if (!hand_over(&order, work, context))
+            break;
+    }
+    for (size_t i = 0; i < count; i++)
+        g_free(states[i].inflated);
+}

@@ -1,0 +1,108 @@
+#include "profile/guide.h"
+
+void guide_clear(StackGuide *guide)
+{
+    g_free(guide->places);
+    g_free(guide->marks);
+    g_clear_pointer(&guide->repairs, g_array_unref);
+}
+
+/* Every repair is of a frame that was interrupted, together with its callee or its caller. */
+void guide_shorten(Frames *frames, const Locator *locator)
+{
+    uint32_t kept = 0, done = 0;
+    bool follows_interrupted = true;
+    for (uint32_t i = 0; i < frames->depth; i++) {
+        const bool is_interrupted = !(locator_place(locator, frames->places[i]).flags & LOCATION_CALLER);
+        if (is_interrupted && done < i)
+            frames->places[kept++] = frames->places[i - 1];
+        if (is_interrupted || follows_interrupted) {
+            frames->places[kept++] = frames->places[i];
+            done = i + 1;
+        }
+        follows_interrupted = is_interrupted;
+    }
+    frames->depth = kept;
+}
+
+void guide_begin(StackGuide *guide, const Profile *profile, const Arch *arch)
+{
+    const uint32_t count = profile->location_count;
+    *guide = (StackGuide){profile,
+                          arch,
+                          g_new(Place, count),
+                          count,
+                          g_new0(uint8_t, count),
+                          g_array_new(FALSE, FALSE, sizeof(SortItem))};
+    for (uint32_t i = 0; i < count; i++) {
+        const Location *location = &profile->locations[i];
+        guide->places[i] = (Place){location->offset, location->object->id, location->flags};
+    }
+}
+
+void guide_add_repair(StackGuide *guide, uint32_t callee, uint32_t caller, RepairKind kind, uint32_t location)
+{
+    const SortItem repair = {pack_pair(callee, caller), pack_pair(kind, location)};
+    g_array_append_val(guide->repairs, repair);
+    guide->marks[callee] |= kind;
+}
+
+void guide_finish(StackGuide *guide)
+{
+    sort_by_key((void *)guide->repairs->data, guide->repairs->len);
+}
+
+StackReader *stack_reader_new(const StackGuide *guide)
+{
+    StackReader *reader = g_new0(StackReader, 1);
+    reader->guide = guide;
+    locator_init(&reader->locator, guide->profile->machine);
+    /* So a place's id is its location's index. */
+    for (uint32_t i = 0; i < guide->place_count; i++)
+        locator_intern(&reader->locator, guide->places[i]);
+    return reader;
+}
+
+void stack_reader_free(StackReader *reader)
+{
+    locator_clear(&reader->locator);
+    g_free(reader);
+}
+
+const ThreadState *stack_reader_enter(StackReader *reader, const Sample *sample, uint64_t position)
+{
+    const Profile *profile = reader->guide->profile;
+    tracker_enter(&reader->tracker, &reader->locator, profile->machine, profile->recording, sample, position);
+    return &reader->tracker.thread;
+}
+
+static const SortItem *find_repair(const StackGuide *guide, uint32_t callee, uint32_t caller)
+{
+    const SortItem *repairs = (void *)guide->repairs->data;
+    const uint64_t key = pack_pair(callee, caller);
+    const size_t index = first_key_from(repairs, guide->repairs->len, key);
+    return index < guide->repairs->len && repairs[index].key == key ? &repairs[index] : NULL;
+}
+
+bool stack_reader_read(StackReader *reader, const Sample *sample, bool with_callers)
+{
+    const StackGuide *guide = reader->guide;
+    Frames *callers = &reader->callers;
+    uint32_t callee = locator_find(&reader->locator, mode_of_record(sample->misc), sample->ip, 0), depth = 1;
+    callers->depth = 0;
+    callers->end = STACK_NOT_RECORDED;
+    if (with_callers && sample_has_callers(sample))
+        stack_add_callers(callers, &reader->locator, sample, guide->arch, guide->profile->recording);
+    reader->locations[0] = callee;
+    for (uint32_t i = 0; i < callers->depth && callee < guide->place_count; i++) {
+        const uint32_t caller = callers->places[i];
+        const SortItem *repair = guide->marks[callee] ? find_repair(guide, callee, caller) : NULL;
+        if (repair)
+            reader->locations[depth++] = (uint32_t)repair->value;
+        if (!repair || repair->value >> 32 == REPAIR_INSERTS)
+            reader->locations[depth++] = caller;
+        callee = caller;
+    }
+    reader->depth = depth;
+    return callee < guide->place_count;
+}
