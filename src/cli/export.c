@@ -130,6 +130,8 @@ static const Format formats[] = {
      .needs.columns = COLUMN_BIT(COLUMN_COMM), .write = export_folded},
     {"samples", "a table with a line for each sample, for databases and as an input", export_selection,
      .needs = {.columns = SAMPLES_COLUMNS, .moments = true}, .lists_samples = true, .write = export_samples},
+    {"firefox", "every sample in time order, for the Firefox Profiler", export_selection,
+     .needs = {.columns = FIREFOX_COLUMNS, .moments = true}, .needs_lines = true, .write = export_firefox},
     {"html", "one page with flame graphs, trees and the hottest code", export_page, .has_every_event = true,
      .is_binary = true},
 };

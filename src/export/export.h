@@ -13,6 +13,12 @@ typedef struct {
     bool by_period; /* costs are in the event's own unit, not in samples */
 } ExportOptions;
 
+/* The Firefox Profiler's processed profile. It needs moments, lines and these columns. */
+#define FIREFOX_COLUMNS                                                                                      \
+    (COLUMN_BIT(COLUMN_COMM) | COLUMN_BIT(COLUMN_PROCESS_COMM) | COLUMN_BIT(COLUMN_PID) |                    \
+     COLUMN_BIT(COLUMN_TID) | COLUMN_BIT(COLUMN_FILE) | COLUMN_BIT(COLUMN_HOST))
+void export_firefox(Output *output, const Selection *selection, const ExportOptions *options);
+
 /* A line "comm;root;…;leaf N" for each distinct stack, N in samples. It needs COLUMN_COMM. */
 void export_folded(Output *output, const Selection *selection, const ExportOptions *options);
 

@@ -1,4 +1,6 @@
 sources += files(
+  'firefox.c',
+  'firefox_tables.c',
   'folded.c',
   'samples.c',
 )
