@@ -8,9 +8,11 @@ import { searchBox, select } from "./controls.js";
 import { h } from "./dom.js";
 import { duration, percent } from "./format.js";
 import { AXIS_HEIGHT, paintAxis } from "./timeline_paint.js";
+import { STRIP_HEIGHT, paintWaitStrip } from "./wait_spans.js";
 
 /** @import { Box, Span } from "./box_graph.js" */
 /** @import { App, Cost, Fn, ViewKind } from "./types.js" */
+/** @import { Wait } from "./wait_spans.js" */
 
 /**
  * @typedef {object} Chart The reply of api/chart, which src/web/chart.c describes.
@@ -19,6 +21,7 @@ import { AXIS_HEIGHT, paintAxis } from "./timeline_paint.js";
  * @property {[number, number]} extent
  * @property {Cost} base
  * @property {Fn[]} functions
+ * @property {Wait[]} waits
  * @property {[parent: number, fn: number, from: number, to: number, cost?: Cost, self?: Cost][]} boxes
  */
 
@@ -107,8 +110,10 @@ class ChartView {
                 o: () => this.#filter.click(),
             },
         });
-        const ruler = h("div", { class: "chart-ruler", style: { height: `${AXIS_HEIGHT}px` } });
-        this.#ruler = new Surface(ruler, (context, _, height) => this.#paintRuler(context, height));
+        const hasWaits = app.summary.events.some(({ name }) => name === "off-cpu");
+        const height = AXIS_HEIGHT + (hasWaits ? STRIP_HEIGHT : 0);
+        const ruler = h("div", { class: "chart-ruler", style: { height: `${height}px` } });
+        this.#ruler = new Surface(ruler, (context) => this.#paintRuler(context, height));
         const hint = h("span", { class: "spacer muted chart-hint" }, "Ctrl+wheel zooms, dragging pans");
         const tools = [
             this.#picker.element,
@@ -140,7 +145,10 @@ class ChartView {
     #paintRuler(context, height) {
         context.font = `11px ${themeColour("font")}`;
         context.textBaseline = "middle";
-        if (this.#chart) paintAxis(context, this.#graph.window, this.#graph.surface.width, height);
+        if (!this.#chart) return;
+        const { window, surface } = this.#graph;
+        paintAxis(context, window, surface.width, height);
+        paintWaitStrip(context, this.#chart.waits, window, { top: AXIS_HEIGHT, width: surface.width });
     }
 
     /** @param {WheelEvent} event */

@@ -64,4 +64,5 @@ assets = files(
   'trees.js',
   'types.js',
   'views.js',
+  'wait_spans.js',
 )

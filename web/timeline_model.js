@@ -3,6 +3,7 @@
 /** @import { Cost } from "./types.js" */
 
 /** @typedef {[bucket: number, samples: number, period: number, pickedPeriod: number]} Cell */
+/** @typedef {[bucket: number, all: number, blocked: number, preempted: number]} WaitCell */
 /** @typedef {[bucket: number, count: number, event: number]} MarkerCell */
 
 /**
@@ -12,6 +13,7 @@
  * @property {Cost} total
  * @property {boolean} isPicked Whether the filters leave any of its samples.
  * @property {Cell[]} cells
+ * @property {WaitCell[]} waits
  * @property {MarkerCell[]} markers
  */
 
@@ -20,6 +22,7 @@
  * @property {"process" | "thread" | "cpu"} by
  * @property {boolean} hasTimes
  * @property {boolean} hasCpus
+ * @property {boolean} isWaiting Whether the cells are of waits too.
  * @property {number} from In nanoseconds after the first sample.
  * @property {number} to Excluded.
  * @property {number} buckets
@@ -103,7 +106,7 @@ export function smoothed(timeline) {
     const { buckets, overall } = timeline;
     const samples = overall.cells.reduce((sum, cell) => sum + cell[1], 0);
     const isStriped = overall.cells.length > buckets / 4 && samples < FEW_SAMPLES * overall.cells.length;
-    if (!timeline.hasTimes || !isStriped || overall.markers.length) return timeline;
+    if (!timeline.hasTimes || !isStriped || overall.markers.length || overall.waits.length) return timeline;
     /** @type {(track: Track) => Track} */
     const smooth = (track) => {
         const cells = Array.from({ length: buckets }, (_, bucket) => /** @type {Cell} */ ([bucket, 0, 0, 0]));

@@ -3,6 +3,7 @@
 import { themeColour } from "./canvas.js";
 import { duration } from "./format.js";
 import { OVERALL, clamp, seconds, shareOf, smoothed, trackAt } from "./timeline_model.js";
+import { paintWaits } from "./wait_spans.js";
 
 /** @import { Timeline, Track } from "./timeline_model.js" */
 
@@ -80,7 +81,11 @@ function paintTrack(context, timeline, track, { top, width, height, peak }) {
             path.rect(edge(bucket), bottom, edge(bucket + 1) - edge(bucket), -Math.max(1, share * room));
         else path.rect(0, bottom - 3, Math.max(1, share * width), 6 - room);
     };
-    for (const [bucket, , period, pickedPeriod] of track.cells) {
+    const hasSpans = timeline.by !== "cpu";
+    context.globalAlpha = track.isPicked ? 1 : DIMMED;
+    if (hasSpans) paintWaits(context, timeline, track, { top: bottom - room, height: room, edge });
+    context.globalAlpha = 1;
+    for (const [bucket, , period, pickedPeriod] of hasSpans && timeline.isWaiting ? [] : track.cells) {
         if (pickedPeriod < period || !period) addBar(all, bucket, period);
         if (pickedPeriod) addBar(picked, bucket, pickedPeriod);
     }

@@ -4,6 +4,7 @@ import { h } from "./dom.js";
 import { cost, count, counted, duration } from "./format.js";
 import { bucketAt, bucketStart, seconds, shareOf, trackTitle } from "./timeline_model.js";
 import { markerColour } from "./timeline_paint.js";
+import { waitFacts } from "./wait_spans.js";
 
 /** @import { Marker, MarkerCell, Timeline, Track } from "./timeline_model.js" */
 /** @import { App } from "./types.js" */
@@ -11,7 +12,7 @@ import { markerColour } from "./timeline_paint.js";
 /** How many buckets away a marker may be from the pointer. */
 const REACH = 2;
 
-/** @param {string[][]} pairs */
+/** @param {(string | Node)[][]} pairs */
 function facts(pairs) {
     return h(
         "dl",
@@ -33,7 +34,8 @@ export function activityTip(app, timeline, track, time) {
     const [, samples, period] = track.cells.find((cell) => cell[0] === bucket) ?? [0, 0, 0];
     const pairs = [[app.event.name, `${cost([samples, period], app.event)} (${counted(samples, "sample")})`]];
     if (timeline.hasTimes) pairs.unshift(["Time", `${seconds(from, span)}, for ${duration(span)}`]);
-    return h("div", { class: "timeline-tip" }, h("strong", null, trackTitle(timeline, track)), facts(pairs));
+    const lines = facts([...pairs, ...waitFacts(app, timeline, track, bucket)]);
+    return h("div", { class: "timeline-tip" }, h("strong", null, trackTitle(timeline, track)), lines);
 }
 
 /**

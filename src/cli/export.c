@@ -60,6 +60,8 @@ static bool choose_event(const Input *input, const char *name, uint32_t *chosen,
         if (*chosen == profile->event_count && (!name || g_str_equal(name, profile->events[i].name)))
             *chosen = i;
     }
+    if (*chosen == profile->event_count && input->recording->wait_advice && g_str_has_prefix(name, "off-cpu"))
+        return fail(error, "waiting time is unknown: %s", input->recording->wait_advice);
     if (*chosen == profile->event_count)
         return fail(error, "no event with samples is named '%s'; choose from: %s", name, names->str);
     if (!name && count > 1 && !input->quiet) {
@@ -105,6 +107,8 @@ static bool export_selection(const Format *format, const Settings *settings, Inp
     if (!input_select_samples(input, format->needs, !format->lists_samples, settings->filter, error) ||
         (has_one_event && !choose_event(input, settings->event, &options.event, error)))
         return false;
+    options.by_period |=
+        has_one_event && event_is_waiting(event_at(&input->recording->header.events, options.event));
     g_autoptr(Output) output = open_output(settings, input, error);
     if (!output)
         return false;

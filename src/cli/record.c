@@ -17,7 +17,7 @@ static const char help[] =
     "usage: hotlens record [OPTIONS] -- COMMAND\n"
     "       hotlens record [OPTIONS] -p PID\n\n"
     "Runs `perf record` with options that give whole stacks, and says how far to trust the result.\n\n"
-    "      --waits                     also record each context switch, with its stack\n"
+    "      --waits                     also record where threads wait, and for how long\n"
     "      --dry-run                   print the command, and record nothing\n\n"
     "Any other option goes to perf, and takes the place of the default. For example:\n\n"
     "  -o, --output FILE               where to write (default: perf.data; an earlier one becomes FILE.old)\n"

@@ -251,8 +251,8 @@ void export_samples(Output *output, const Selection *selection, const ExportOpti
         for (size_t i = 0; i < moments.count && !output->failure; i++) {
             const uint32_t row = moments_row(&moments, i);
             if (row != NO_ROW)
-                write_line(&writer, options->event, row, moments.items[i].time,
-                           (Cost){1, moments.items[i].period});
+                write_line(&writer, options->event, row, moments_at(&moments, i).time,
+                           (Cost){1, moments_at(&moments, i).period});
         }
     } else { /* a summed table with too many samples for a moment each */
         for (uint32_t row = 0; row < profile->row_count; row++)

@@ -148,6 +148,14 @@ char *describe_fields(uint64_t sample_type, const char *separator)
 GArray *describe_event(const Header *header, const Event *event)
 {
     GArray *facts = facts_new();
+    if (event_is_waiting(event)) {
+        static const char *const meanings[] = {
+            [WAIT_ANY] = "nanoseconds off the processor",
+            [WAIT_BLOCKED] = "nanoseconds from going to sleep until running again",
+            [WAIT_PREEMPTED] = "nanoseconds of being able to run, without a processor"};
+        add(facts, "counts", "Counts", g_strdup(meanings[event->wait]));
+        return facts;
+    }
     const unsigned precision = event->flags >> EVENT_PRECISION_SHIFT & 3;
     add(facts, "rate", "Rate", rate(event));
     add(facts, "stacks", "Stacks", stacks(event));

@@ -81,7 +81,7 @@ static void event_free(void *pointer)
 
 EventList event_list_new(void)
 {
-    return (EventList){g_ptr_array_new_with_free_func(event_free), g_hash_table_new(NULL, NULL)};
+    return (EventList){g_ptr_array_new_with_free_func(event_free), .by_id = g_hash_table_new(NULL, NULL)};
 }
 
 void event_list_clear(EventList *list)
@@ -118,6 +118,14 @@ uint64_t event_list_fields(const EventList *list)
     for (uint32_t i = 0; i < list->events->len; i++)
         fields |= event_at(list, i)->sample_type;
     return fields;
+}
+
+bool event_list_has_waits(const EventList *list)
+{
+    for (uint32_t i = 0; i < list->events->len; i++)
+        if (event_is_waiting(event_at(list, i)))
+            return true;
+    return false;
 }
 
 void event_rename(Event *event, const char *name)

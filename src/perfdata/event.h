@@ -15,6 +15,7 @@ enum {
     EVENT_EXCLUDES_KERNEL = 1 << 5,
     EVENT_EXCLUDES_HYPERVISOR = 1 << 6,
     EVENT_BY_FREQUENCY = 1 << 10,
+    EVENT_ENABLED_ON_EXEC = 1 << 12,
     EVENT_PRECISION_SHIFT = 15,
     EVENT_SAMPLE_ID_ALL = 1 << 18,
     EVENT_CHOSE_CLOCK = 1 << 25,
@@ -43,6 +44,7 @@ typedef struct {
 
     uint64_t lost_samples; /* as the scan found */
     WaitKind wait;
+    bool is_off_cpu_time; /* of `perf record --off-cpu`; set by the scan */
 } Event;
 
 /* Whether it is off-cpu or a part of that. Each of its samples is a wait, which lasts for its period. */
@@ -60,9 +62,15 @@ static inline bool event_counts_time(const Event *event)
 }
 
 typedef struct {
-    GPtrArray *events; /* of Event */
-    GHashTable *by_id; /* the keys are the ids themselves */
+    GPtrArray *events;   /* of Event */
+    GHashTable *by_id;   /* the keys are the ids themselves */
+    uint32_t wait_count; /* how many of the events, at the end, no record belongs to */
 } EventList;
+
+static inline uint32_t event_list_recorded(const EventList *list)
+{
+    return list->events->len - list->wait_count;
+}
 
 EventList event_list_new(void);
 void event_list_clear(EventList *list);
@@ -80,5 +88,7 @@ Event *event_by_id(const EventList *list, uint64_t id);
 
 /* The PERF_SAMPLE_ bits that any of the events has. */
 uint64_t event_list_fields(const EventList *list);
+
+bool event_list_has_waits(const EventList *list);
 
 void event_rename(Event *event, const char *name);

@@ -86,7 +86,7 @@ void list_events(GPtrArray *lines, const EventList *list)
 {
     g_autofree SortItem *ids = sorted_ids(list);
     size_t next = 0;
-    for (uint32_t i = 0; i < list->events->len; i++) {
+    for (uint32_t i = 0; i < event_list_recorded(list); i++) {
         GString *line = g_string_new(NULL);
         g_string_printf(line, "event : name = %s, ", event_at(list, i)->name);
         const size_t first = next;
@@ -101,7 +101,7 @@ void list_events(GPtrArray *lines, const EventList *list)
 
 void list_groups(GPtrArray *lines, const EventList *list)
 {
-    for (uint32_t i = 0; i < list->events->len; i++) {
+    for (uint32_t i = 0; i < event_list_recorded(list); i++) {
         const Event *leader = event_at(list, i);
         if (leader->group_size < 2)
             continue;

@@ -4,6 +4,8 @@
 #include "perfdata/counters.h"
 #include "perfdata/scan.h"
 #include "perfdata/side_band.h"
+#include "perfdata/switches.h"
+#include "perfdata/waits.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -144,6 +146,7 @@ static Recording *recording_new(const char *name)
     recording->cgroups = g_hash_table_new(NULL, NULL);
     recording->batches = g_array_new(FALSE, FALSE, sizeof(Batch));
     recording->growths = g_array_new(FALSE, FALSE, sizeof(CounterGrowth));
+    recording->marks = g_array_new(FALSE, FALSE, sizeof(Mark));
     header_init(&recording->header);
     return recording;
 }
@@ -165,6 +168,8 @@ Recording *recording_open(const char *path, bool force, RecordingDepth depth, co
         return NULL;
     if ((depth != DEPTH_HEADER || recording->header.is_pipe) && !recording_scan(recording, progress, error))
         return NULL;
+    if (depth == DEPTH_SAMPLES)
+        waits_find(recording);
     if (depth == DEPTH_SAMPLES && !recording_check_samples(recording, error))
         return NULL;
     return g_steal_pointer(&recording);
@@ -181,6 +186,8 @@ void recording_free(Recording *recording)
     g_hash_table_unref(recording->cgroups);
     g_array_unref(recording->batches);
     g_array_unref(recording->growths);
+    g_clear_pointer(&recording->marks, g_array_unref);
+    waits_free(recording->waits);
     g_free(recording->early_end);
     g_free(recording->name);
     deferred_chains_free(recording->deferred_chains);

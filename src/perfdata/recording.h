@@ -49,7 +49,11 @@ typedef struct Recording {
     uint64_t sample_records, lost_samples, lost_records;
     uint64_t record_counts[RECORD_TYPES]; /* by type; the last is also for all beyond */
     bool has_hardware_trace;
+    GArray *marks;   /* see perfdata/switches.h; NULL once the waits are found */
     char *early_end; /* why and where reading had to stop; NULL for a whole recording */
+
+    struct Waits *waits;     /* see perfdata/waits.h; NULL if it tells of none */
+    const char *wait_advice; /* why its switches give none; or NULL */
 
     unsigned profile_count; /* of those that are made of it, and not yet freed */
     struct {

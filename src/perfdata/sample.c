@@ -14,7 +14,7 @@ static unsigned count_fields(uint64_t fields)
 static const Event *event_of_sample(SampleReader *reader, Cursor body)
 {
     const EventList *list = reader->list;
-    if (list->events->len <= 1)
+    if (event_list_recorded(list) <= 1)
         return list->events->len ? event_at(list, 0) : NULL;
     const uint64_t type = event_at(list, 0)->sample_type;
     if (!(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
@@ -85,6 +85,22 @@ static void read_later_fields(Cursor *body, const Event *event, Sample *sample)
     sample->code_page_size = optional_u64(body, type & PERF_SAMPLE_CODE_PAGE_SIZE);
 }
 
+/* Since Linux 6.16, perf's BPF program tells of the thread that waited in the raw data. */
+static bool read_off_cpu_data(Sample *sample, bool swapped)
+{
+    Cursor data = cursor_over(sample->raw, swapped);
+    sample->pid = cursor_u32(&data);
+    sample->tid = cursor_u32(&data);
+    sample->period = cursor_u64(&data);
+    sample->call_chain = cursor_array(&data, cursor_u64(&data), sizeof(uint64_t));
+    sample->cgroup = cursor_u64(&data);
+    Cursor chain = cursor_over(sample->call_chain, swapped);
+    cursor_u64(&chain); /* the marker of the user's addresses */
+    sample->ip = cursor_u64(&chain);
+    sample->misc = (sample->misc & ~PERF_RECORD_MISC_CPUMODE_MASK) | PERF_RECORD_MISC_USER;
+    return !data.overrun;
+}
+
 bool sample_read(SampleReader *reader, const Record *record, Sample *sample)
 {
     Cursor body = record->body;
@@ -109,6 +125,8 @@ bool sample_read(SampleReader *reader, const Record *record, Sample *sample)
     }
     sample->period = type & PERF_SAMPLE_PERIOD ? cursor_u64(&body) : event->period;
     read_later_fields(&body, event, sample);
+    if (G_UNLIKELY(type & PERF_SAMPLE_RAW && event->is_off_cpu_time) && !body.overrun)
+        return read_off_cpu_data(sample, body.swapped);
     return !body.overrun;
 }
 
@@ -130,6 +148,32 @@ Event *record_event(const EventList *list, const Record *record)
         type & PERF_SAMPLE_IDENTIFIER ? 0 : count_fields(type & (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU));
     Event *event = event_by_id(list, word_from_end(record, after));
     return event ? event : first;
+}
+
+RecordOrigin record_origin(const EventList *list, const Record *record)
+{
+    RecordOrigin origin = {record_time(list, record), 0, NOT_RECORDED, NOT_RECORDED, NOT_RECORDED};
+    if (!origin.time)
+        return origin;
+    const uint64_t type = record_event(list, record)->sample_type;
+    const uint64_t fields = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
+                            PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
+    Cursor body = record->body;
+    cursor_take(&body, cursor_left(&body) - sizeof(uint64_t) * count_fields(type & fields));
+    if (type & PERF_SAMPLE_TID) {
+        origin.pid = cursor_u32(&body);
+        origin.tid = cursor_u32(&body);
+    }
+    cursor_u64(&body); /* the time */
+    origin.id = optional_u64(&body, type & PERF_SAMPLE_ID);
+    optional_u64(&body, type & PERF_SAMPLE_STREAM_ID);
+    if (type & PERF_SAMPLE_CPU) {
+        origin.cpu = cursor_u32(&body);
+        cursor_u32(&body);
+    }
+    if (type & PERF_SAMPLE_IDENTIFIER)
+        origin.id = cursor_u64(&body);
+    return origin;
 }
 
 uint64_t record_time(const EventList *list, const Record *record)

@@ -6,6 +6,9 @@
 
 #define NOT_RECORDED UINT32_MAX
 
+/* From here on, times are those that `perf record --off-cpu` gives its sums, so that they sort last. */
+#define MADE_UP_TIMES (UINT64_MAX << 32)
+
 typedef struct {
     const Event *event;
     uint16_t misc;
@@ -34,6 +37,14 @@ bool sample_read(SampleReader *reader, const Record *record, Sample *sample);
 
 /* The event in the sample id that ends a kernel record other than a sample; else the first, if any. */
 Event *record_event(const EventList *list, const Record *record);
+
+typedef struct {
+    uint64_t time, id;      /* 0 where absent */
+    uint32_t pid, tid, cpu; /* NOT_RECORDED where absent */
+} RecordOrigin;
+
+/* All of that sample id. */
+RecordOrigin record_origin(const EventList *list, const Record *record);
 
 /* The time in the sample id that ends a kernel record other than a sample; 0 if there is none. */
 uint64_t record_time(const EventList *list, const Record *record);

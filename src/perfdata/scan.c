@@ -3,7 +3,9 @@
 #include "perfdata/counters.h"
 #include "perfdata/features.h"
 #include "perfdata/side_band.h"
+#include "perfdata/switches.h"
 #include "perfdata/tracing_data.h"
+#include "perfdata/waits.h"
 
 enum { BATCH_SIZE = 2 << 20 };
 
@@ -41,6 +43,10 @@ static void scan_side_band(Scan *scan, const Record *record)
     if (record->type == PERF_RECORD_LOST) {
         cursor_u64(&body); /* the event's id */
         recording->lost_records += cursor_u64(&body);
+        marks_note_record(recording, record, scan->position);
+    } else if (record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE ||
+               record->type == PERF_RECORD_EXIT) {
+        marks_note_record(recording, record, scan->position);
     } else if (record->type == PERF_RECORD_LOST_SAMPLES && !(record->misc & MISC_FILTERED_SAMPLES)) {
         const uint64_t count = cursor_u64(&body);
         Event *event = record_event(scan->reader.list, record);
@@ -213,7 +219,7 @@ static bool scan_file(Scan *scan, DataFile *file, GError **error)
 
 bool recording_check_samples(const Recording *recording, GError **error)
 {
-    if (recording->sample_records)
+    if (recording->sample_records || (recording->waits && recording->waits->unsampled->len))
         return true;
     if (recording->early_end)
         return fail(error, "%s, before its first sample; copy or record it again", recording->early_end);
@@ -247,6 +253,12 @@ bool recording_scan(Recording *recording, const Progress *progress, GError **err
     if (recording->header.is_unfinished)
         note_early_end(&scan, first, first->mapped->bytes.data + first->mapped->bytes.size, false);
     tracing_data_name_events(&recording->header);
+    for (uint32_t i = 0; i < events->events->len; i++) {
+        Event *event = event_at(events, i);
+        event->is_off_cpu_time = event->type == PERF_TYPE_SOFTWARE &&
+                                 event->config == PERF_COUNT_SW_BPF_OUTPUT &&
+                                 g_str_has_prefix(event->name, "offcpu-time");
+    }
     recording->is_timed = is_timed(events);
     for (size_t i = 0; !recording->is_timed && i < recording->side_band->len; i++)
         g_array_index(recording->side_band, SideBand, i).instant.time = 0;

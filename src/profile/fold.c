@@ -1,6 +1,7 @@
 #include "profile/fold.h"
 
 #include "perfdata/counters.h"
+#include "perfdata/waits.h"
 #include "profile/branch_history.h"
 #include "profile/guide.h"
 
@@ -279,11 +280,74 @@ static size_t add_counters(Folder *folder, Sample *sample, Stack stack, size_t f
     return end;
 }
 
+static inline void note_time(Folder *folder, uint64_t time)
+{
+    if (G_LIKELY(time < MADE_UP_TIMES)) {
+        folder->first_time = MIN(folder->first_time, time);
+        folder->last_time = MAX(folder->last_time, time);
+    }
+}
+
+static void add_wait(Folder *folder, Sample sample, Stack stack, const Wait *wait)
+{
+    const EventList *events = &folder->plan->recording->header.events;
+    const uint32_t first = event_list_recorded(events);
+    sample.time = wait->start;
+    sample.period = wait->length;
+    sample.raw = (Bytes){0};
+    if (wait->start < MADE_UP_TIMES) {
+        note_time(folder, wait->start);
+        note_time(folder, wait->start + wait->length);
+    }
+    sample.event = event_at(events, first);
+    add_to_row(folder, &sample, stack);
+    if (wait->reason != WAIT_ANY) {
+        sample.event = event_at(events, first + wait->reason - WAIT_ANY);
+        add_to_row(folder, &sample, stack);
+    }
+}
+
+G_GNUC_NO_INLINE static void add_sampled_wait(Folder *folder, Sample sample, Stack stack, uint64_t position)
+{
+    /* perf's own sample of a wait is taken at its end. */
+    const Wait told = {sample.time - (sample.time < MADE_UP_TIMES ? MIN(sample.period, sample.time) : 0),
+                       sample.period, .reason = WAIT_ANY};
+    const Wait *wait = sample.event->is_off_cpu_time ? &told : waits_at(folder->plan->waits, position);
+    if (wait)
+        add_wait(folder, sample, stack, wait);
+}
+
+/* Some versions of perf's BPF program give the process's id and the thread's in the wrong order. */
+G_GNUC_NO_INLINE static void mend_ids(const Waits *waits, Sample *sample)
+{
+    const uint32_t pid = sample->tid, tid = sample->pid;
+    if (sample->event->is_off_cpu_time && waits_process_of(waits, tid) == pid) {
+        sample->pid = pid;
+        sample->tid = tid;
+    }
+}
+
+void folder_add_unsampled_waits(Folder *folder)
+{
+    const GArray *waits = folder->plan->waits->unsampled;
+    if (folder->log)
+        moment_log_begin(folder->log, UINT64_MAX);
+    folder->frames.end = STACK_NOT_RECORDED;
+    for (size_t i = 0; i < waits->len; i++) {
+        const Wait *wait = &g_array_index(waits, Wait, i);
+        const Sample sample = {.pid = wait->pid, .tid = wait->tid, .cpu = wait->cpu, .time = wait->start};
+        enter_thread(folder, &sample, UINT64_MAX - 1);
+        add_wait(folder, sample, stack_of((Place){0, MODE_UNKNOWN, LOCATION_UNPLACED}, NO_STACK), wait);
+    }
+    add_waiting(folder);
+}
+
 void folder_add_batch(Folder *folder, const Batch *batch)
 {
     const Header *header = &folder->plan->recording->header;
     SampleReader reader = {.list = &header->events};
     Cursor cursor = cursor_over(batch->records, header->swapped);
+    const Event *wait_source = folder->plan->waits ? folder->plan->waits->source : NULL;
     size_t growth = batch->first_growth;
     uint64_t position = batch->position;
     if (folder->log)
@@ -296,10 +360,13 @@ void folder_add_batch(Folder *folder, const Batch *batch)
             folder->unreadable_samples++;
             continue;
         }
-        folder->first_time = MIN(folder->first_time, sample.time);
-        folder->last_time = MAX(folder->last_time, sample.time);
+        note_time(folder, sample.time);
+        if (G_UNLIKELY(sample.event == wait_source))
+            mend_ids(folder->plan->waits, &sample);
         enter_thread(folder, &sample, position);
         const Stack stack = intern_stack(folder, &sample);
+        if (G_UNLIKELY(sample.event == wait_source))
+            add_sampled_wait(folder, sample, stack, position);
         if (folder->plan->blocks && sample.branches.size)
             blocks_add(&folder->blocks, &folder->locator, intern_context(folder, &sample),
                        block_reader_new(&sample, header->swapped));

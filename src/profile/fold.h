@@ -19,6 +19,7 @@ typedef struct {
     uint64_t time_quantum, cache_line_size;
     Column columns[COLUMNS];
     uint32_t column_count;
+    const struct Waits *waits; /* or NULL */
 } FoldPlan;
 
 /* The sampled frame is part of the key and no node, since most stacks differ only there. */
@@ -65,3 +66,6 @@ typedef struct {
 Folder *folder_new(const FoldPlan *plan);
 void folder_free(Folder *folder);
 void folder_add_batch(Folder *folder, const Batch *batch);
+
+/* The waits that no sample has the stack of. */
+void folder_add_unsampled_waits(Folder *folder);

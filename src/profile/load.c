@@ -26,6 +26,8 @@ static const Arch *recorded_arch(const Profile *profile)
 
 static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
 {
+    /* A time filter needs each wait's own length. */
+    const bool cuts_waits = options->needs.columns & COLUMN_BIT(COLUMN_TIME) && profile->recording->waits;
     FoldPlan plan = {profile->recording,
                      profile->machine,
                      recorded_arch(profile),
@@ -36,9 +38,10 @@ static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
                      .cache_line_size = topology_cache_line_size(&profile->recording->header),
                      .branch_history = options->needs.branch_history,
                      .blocks = options->needs.blocks,
-                     .moments = options->needs.moments,
+                     .moments = options->needs.moments || cuts_waits,
                      .payload_needs = options->needs.payloads,
-                     .payloads = profile->payloads};
+                     .payloads = profile->payloads,
+                     .waits = options->needs.counting == COUNT_SAMPLES ? profile->recording->waits : NULL};
     for (unsigned column = 0; column < COLUMNS; column++) {
         if (column == COLUMN_EVENT || (column == COLUMN_STACK_END && options->needs.stacks) ||
             options->needs.columns & COLUMN_BIT(column)) {
@@ -62,6 +65,11 @@ static void fold_samples(Profile *profile, const LoadOptions *options)
 {
     Folding folding = {make_plan(profile, options), {0}};
     recording_read_batches(profile->recording, options->jobs, &options->progress, fold_batch, &folding);
+    if (folding.plan.waits) {
+        if (!folding.folders[0])
+            folding.folders[0] = folder_new(&folding.plan);
+        folder_add_unsampled_waits(folding.folders[0]);
+    }
     size_t count = 0;
     profile->first_time = UINT64_MAX;
     for (size_t i = 0; i < MAX_JOBS; i++) {
@@ -72,6 +80,7 @@ static void fold_samples(Profile *profile, const LoadOptions *options)
             folding.folders[count++] = folding.folders[i];
         }
     }
+    profile->first_time = MIN(profile->first_time, profile->last_time);
     merge_folders(profile, folding.folders, count, options->jobs);
 }
 
@@ -86,7 +95,7 @@ static void describe_events(Profile *profile)
         const uint64_t fields = (leader->sample_type & PERF_SAMPLE_READ ? leader : event)->sample_type;
         profile->events[i].name = event->name;
         profile->events[i].fields = fields;
-        profile->events[i].has_stacks = fields & STACK_FIELDS;
+        profile->events[i].has_stacks = fields & STACK_FIELDS || event->is_off_cpu_time;
     }
 }
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/sort.h"
 #include "perfdata/recording.h"
+#include "perfdata/sample.h"
 #include "query/frame_test.h"
 
 enum { LONE_SAMPLE_NANOSECONDS = 1000 };
@@ -14,20 +15,21 @@ static int compare_threads(const void *left, const void *right)
     return by_cost ? by_cost : compare_numbers(pack_pair(a->tid, a->pid), pack_pair(b->tid, b->pid));
 }
 
-/* For each context, the index of its thread, or NO_CLASS if it is of another event. */
+/* For each context, the index of its thread, or NO_CLASS if it is neither of the event nor a wait. */
 static uint32_t *list_threads(GArray *threads, const Profile *profile, uint32_t event)
 {
     g_auto(Interner) ids = interner_new(1, 0);
     uint32_t *thread_of = g_new(uint32_t, profile->context_count);
     for (uint32_t i = 0; i < profile->context_count; i++) {
         thread_of[i] = NO_CLASS;
-        if (profile_column(profile, i, COLUMN_EVENT) != event)
+        if (profile_column(profile, i, COLUMN_EVENT) != event && !context_wait_kind(profile, i))
             continue;
         ChartThread thread = {.pid = profile_column(profile, i, COLUMN_PID),
                               .tid = profile_column(profile, i, COLUMN_TID)};
         thread_of[i] = intern(&ids, (uint64_t[]){pack_pair(thread.pid, thread.tid)}, 1);
         if (thread_of[i] == threads->len) {
             thread.moments = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+            thread.waits = g_array_new(FALSE, FALSE, sizeof(uint32_t));
             g_array_append_val(threads, thread);
         }
     }
@@ -37,6 +39,7 @@ static uint32_t *list_threads(GArray *threads, const Profile *profile, uint32_t 
 static void thread_clear(void *thread)
 {
     g_array_unref(((ChartThread *)thread)->moments);
+    g_array_unref(((ChartThread *)thread)->waits);
 }
 
 static void sort_into_threads(Chart *chart, uint32_t event)
@@ -45,12 +48,17 @@ static void sort_into_threads(Chart *chart, uint32_t event)
     g_autofree uint32_t *thread_of = list_threads(chart->threads, profile, event);
     for (uint32_t i = 0; i < chart->moments.count; i++) {
         const uint32_t row = moments_row(&chart->moments, i);
-        if (row == NO_ROW || thread_of[profile->rows[row].context] == NO_CLASS)
+        if (row == NO_ROW || thread_of[profile->rows[row].context] == NO_CLASS ||
+            chart->moments.items[i].time >= MADE_UP_TIMES)
             continue;
         const uint32_t context = profile->rows[row].context;
         ChartThread *thread = &g_array_index(chart->threads, ChartThread, thread_of[context]);
+        if (context_wait_kind(profile, context))
+            g_array_append_val(thread->waits, i);
+        if (profile_column(profile, context, COLUMN_EVENT) != event)
+            continue;
         thread->command = profile_text(profile, context, COLUMN_COMM);
-        cost_add(&thread->cost, (Cost){1, chart->moments.items[i].period});
+        cost_add(&thread->cost, (Cost){1, moments_at(&chart->moments, i).period});
         g_array_append_val(thread->moments, i);
     }
     for (uint32_t i = chart->threads->len; i-- > 0;)
@@ -67,10 +75,10 @@ Chart *chart_new(const CallStacks *stacks, GError **error)
         return NULL;
     }
     Answer *answer = answer_share(stacks->answer);
-    const bool is_clock =
-        event_counts_time(event_at(&answer->selection->profile.recording->header.events, stacks->event));
+    const Event *recorded = event_at(&answer->selection->profile.recording->header.events, stacks->event);
     Chart *chart = g_new(Chart, 1);
-    *chart = (Chart){answer, moments_of(answer), is_clock, g_array_new(FALSE, FALSE, sizeof(ChartThread))};
+    *chart = (Chart){answer, moments_of(answer), event_counts_time(recorded), event_is_waiting(recorded),
+                     g_array_new(FALSE, FALSE, sizeof(ChartThread))};
     g_array_set_clear_func(chart->threads, thread_clear);
     sort_into_threads(chart, stacks->event);
     return chart;
@@ -88,10 +96,17 @@ static uint32_t moment_of(const ChartThread *thread, uint32_t sample)
     return g_array_index(thread->moments, uint32_t, sample);
 }
 
+/* By its period, which only for a wait is sure to be a length. */
+static ChartSpan span_of(const Chart *chart, uint32_t index)
+{
+    const Moment moment = moments_at(&chart->moments, index);
+    const uint64_t from = moment.time - MIN(moment.time, chart->answer->selection->profile.first_time);
+    return (ChartSpan){from, from + MIN(moment.period, (UINT64_MAX - from) / 2)};
+}
+
 static uint64_t start_of(const Chart *chart, const ChartThread *thread, uint32_t sample)
 {
-    const uint64_t time = chart->moments.items[moment_of(thread, sample)].time;
-    return time - MIN(time, chart->answer->selection->profile.first_time);
+    return span_of(chart, moment_of(thread, sample)).from;
 }
 
 /* The median; of two, the shorter. */
@@ -111,6 +126,8 @@ static uint64_t usual_gap(const Chart *chart, ChartThread *thread)
 
 static uint64_t end_of(const Chart *chart, ChartThread *thread, uint32_t sample)
 {
+    if (chart->is_waiting)
+        return span_of(chart, moment_of(thread, sample)).to;
     const uint64_t start = start_of(chart, thread, sample);
     const uint64_t period = chart->moments.items[moment_of(thread, sample)].period;
     const uint64_t length =
@@ -123,7 +140,38 @@ static uint64_t end_of(const Chart *chart, ChartThread *thread, uint32_t sample)
 
 ChartSpan chart_extent(const Chart *chart, ChartThread *thread)
 {
-    return (ChartSpan){start_of(chart, thread, 0), end_of(chart, thread, thread->moments->len - 1)};
+    ChartSpan extent = {start_of(chart, thread, 0), end_of(chart, thread, thread->moments->len - 1)};
+    const GArray *waits = thread->waits;
+    if (waits->len) {
+        extent.from = MIN(extent.from, span_of(chart, g_array_index(waits, uint32_t, 0)).from);
+        extent.to = MAX(extent.to, span_of(chart, g_array_index(waits, uint32_t, waits->len - 1)).to);
+    }
+    return extent;
+}
+
+static uint64_t step_of(ChartSpan window, uint32_t steps)
+{
+    return (window.to - window.from - 1) / steps + 1;
+}
+
+GArray *chart_waits(const Chart *chart, const ChartThread *thread, ChartSpan window, uint32_t steps)
+{
+    const Profile *whole = chart->answer->selection->whole->profile;
+    const uint64_t step = step_of(window, steps);
+    GArray *waits = g_array_new(FALSE, FALSE, sizeof(ChartWait));
+    for (uint32_t i = 0; i < thread->waits->len; i++) {
+        const uint32_t moment = g_array_index(thread->waits, uint32_t, i);
+        const ChartWait wait = {span_of(chart, moment),
+                                context_wait_kind(whole, chart->moments.items[moment].context)};
+        ChartWait *last = waits->len ? &g_array_index(waits, ChartWait, waits->len - 1) : NULL;
+        if (wait.span.to <= window.from || wait.span.from >= window.to)
+            continue;
+        if (last && last->span.from == wait.span.from) /* the same wait, as a sample of its reason's event */
+            last->reason = MAX(last->reason, wait.reason);
+        else if (!last || wait.span.to / step > last->span.from / step)
+            g_array_append_val(waits, wait);
+    }
+    return waits;
 }
 
 static uint32_t first_sample_from(const Chart *chart, const ChartThread *thread, uint64_t time)
@@ -218,14 +266,17 @@ GArray *chart_boxes(const Chart *chart, ChartThread *thread, const CallStacks *s
             *known_function(&drawing, stacks->examples[i]) = (uint64_t)i + 1;
 
     /* Steps lie at multiples of their length, so that the picture keeps still while it is panned. */
-    const uint64_t step = (window.to - window.from - 1) / steps + 1;
+    const uint64_t step = step_of(window, steps);
     uint32_t first = first_sample_from(chart, thread, window.from);
     if (first && end_of(chart, thread, first - 1) > window.from)
         first--;
     first = MIN(first, first_sample_from(chart, thread, window.from - window.from % step));
     for (uint64_t end = 0; first < thread->moments->len && start_of(chart, thread, first) < window.to;) {
         const uint64_t start = start_of(chart, thread, first);
-        const uint32_t next = first_sample_from(chart, thread, start - start % step + step);
+        uint32_t next = first_sample_from(chart, thread, start - start % step + step);
+        /* No other wait may stand for one that is long enough to be seen. */
+        if (chart->is_waiting && next - first > 1 && end_of(chart, thread, next - 1) - start > 2 * step)
+            next--;
         const uint32_t moment = moment_of(thread, first + (next - first) / 2);
         /* Pauses within a step do not show, so neither does as short a one at its edge. */
         const bool is_estimate = next - first > 1;
@@ -233,7 +284,7 @@ GArray *chart_boxes(const Chart *chart, ChartThread *thread, const CallStacks *s
             g_array_set_size(open, 0);
         end = end_of(chart, thread, next - 1);
         read_stack(&drawing, moments_row(&chart->moments, moment));
-        add_stack(&drawing, (ChartSpan){start, end}, (Cost){1, chart->moments.items[moment].period},
+        add_stack(&drawing, (ChartSpan){start, end}, (Cost){1, moments_at(&chart->moments, moment).period},
                   is_estimate);
         first = next;
     }

@@ -16,6 +16,7 @@ typedef struct {
     const char *command; /* at its last sample */
     Cost cost;
     GArray *moments;    /* the indexes of its samples */
+    GArray *waits;      /* and of all its waits, whichever the event */
     uint64_t usual_gap; /* 0 until it is needed */
 } ChartThread;
 
@@ -23,6 +24,7 @@ typedef struct {
     Answer *answer;
     Moments moments;
     bool is_clock;   /* the event's periods are nanoseconds */
+    bool is_waiting; /* and each sample is a wait, which ends exactly */
     GArray *threads; /* of ChartThread, the costliest first */
 } Chart;
 
@@ -36,8 +38,17 @@ typedef struct {
     uint64_t from, to;
 } ChartSpan;
 
-/* From the start of the thread's first sample to the end of its last. */
+/* From the start of the thread's first sample to the end of its last, waits included. */
 ChartSpan chart_extent(const Chart *chart, ChartThread *thread);
+
+typedef struct {
+    ChartSpan span;
+    WaitKind reason; /* WAIT_ANY if it is not known */
+} ChartWait;
+
+/* A new array of the waits that reach into `window`. Of those that lie within one of its steps, only the
+ * first. */
+GArray *chart_waits(const Chart *chart, const ChartThread *thread, ChartSpan window, uint32_t steps);
 
 #define NO_BOX UINT32_MAX
 

@@ -61,6 +61,7 @@ sources += files(
   'trust_causes.c',
   'type_keys.c',
   'values.c',
+  'wait_times.c',
   'weight_keys.c',
   'zoom.c',
 )

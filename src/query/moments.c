@@ -18,10 +18,15 @@ Moments moments_of(const Answer *answer)
 {
     const Profile *whole = answer->selection->whole->profile;
     const GArray *spans = answer->selection->spans;
-    const Moments all = {whole->moments, whole->moment_count, whole->moment_rows,
-                         selection_places(answer->selection), spans && spans->len > 1 ? spans : NULL};
+    const bool cuts_waits = spans && profile_has_waits(whole);
+    const Moments all = {whole->moments,
+                         whole->moment_count,
+                         whole->moment_rows,
+                         selection_places(answer->selection),
+                         spans && (spans->len > 1 || cuts_waits) ? spans : NULL,
+                         cuts_waits ? whole : NULL};
     if (!spans)
         return all;
-    return moments_within(all, (NumberRange){g_array_index(spans, NumberRange, 0).first,
+    return moments_within(all, (NumberRange){cuts_waits ? 0 : g_array_index(spans, NumberRange, 0).first,
                                              g_array_index(spans, NumberRange, spans->len - 1).last});
 }

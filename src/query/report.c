@@ -29,18 +29,19 @@ static void add_group(Report *report, const Event *leader, uint32_t count)
         group_clear(&group);
 }
 
-/* --group joins all events of a recording that has no groups of its own. */
+/* --group joins all events of a recording that has no groups of its own. Waits stay apart. */
 static void find_groups(Report *report)
 {
     const EventList *list = &report->selection->profile.recording->header.events;
     const Switch wanted = report->query->options.group;
     const uint32_t total = list->events->len;
     bool joins_all = wanted == SWITCH_ON;
-    for (uint32_t i = 0; i < total; i++)
-        joins_all &= event_at(list, i)->group_size == 1;
+    uint32_t joined = 0;
+    for (; joined < total && !event_is_waiting(event_at(list, joined)); joined++)
+        joins_all &= event_at(list, joined)->group_size == 1;
     for (uint32_t i = 0, count; i < total; i += count) {
         count = wanted == SWITCH_OFF ? 1 : event_at(list, i)->group_size;
-        count = joins_all ? total : count;
+        count = joins_all && i < joined ? joined : count;
         add_group(report, event_at(list, i), count);
     }
 }

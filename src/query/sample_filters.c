@@ -4,6 +4,7 @@
 #include "perfdata/topology.h"
 #include "query/name_set.h"
 #include "query/selection_edit.h"
+#include "query/wait_times.h"
 
 enum { MOST_NUMBERS_LISTED = 8 };
 
@@ -158,7 +159,7 @@ static bool select_times(Selection *selection, const GArray *times, GError **err
     const Profile *profile = &selection->profile;
     selection->spans = time_ranges_resolve(times, profile->first_time, profile->last_time);
     join_spans(selection->spans);
-    if (profile_has_column(profile, COLUMN_TIME))
+    if (profile_has_column(profile, COLUMN_TIME) && (profile->block_count || !profile_has_waits(profile)))
         keep_timed_rows(selection);
     else
         selection_keep_moments(selection);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "profile/time_order.h"
+#include "query/wait_times.h"
 
 static void free_unless_shared(void *part, const void *of_whole)
 {
@@ -84,6 +85,23 @@ static void add_moments(Profile *profile, size_t first, size_t end, uint64_t sig
         cost_add(&rows[row_of ? row_of[i] : moments[i].row].cost, (Cost){sign, sign * moments[i].period});
 }
 
+/* So far each wait counts whole if it starts within the spans, and else not at all. */
+static void clip_waits(Selection *selection)
+{
+    Profile *profile = &selection->profile;
+    const GArray *spans = selection->spans;
+    for (size_t i = 0; i < profile->moment_count; i++) {
+        Moment wait = profile->moments[i];
+        if (!context_wait_kind(profile, wait.context))
+            continue;
+        if (number_list_has(spans, wait.time))
+            add_moments(profile, i, i + 1, UINT64_MAX);
+        if (wait_clip(&wait, (const void *)spans->data, spans->len))
+            cost_add(&profile->rows[profile->moment_rows ? profile->moment_rows[i] : wait.row].cost,
+                     (Cost){1, wait.period});
+    }
+}
+
 void selection_keep_moments(Selection *selection)
 {
     Profile *profile = &selection->profile;
@@ -105,6 +123,8 @@ void selection_keep_moments(Selection *selection)
         rows[i].cost = (Cost){0};
     for (size_t i = adds; i < last; i += 2)
         add_moments(profile, edges[i], edges[i + 1], adds ? 1 : UINT64_MAX);
+    if (profile_has_waits(profile))
+        clip_waits(selection);
     g_autofree bool *keeps = g_new0(bool, profile->row_count);
     for (uint32_t i = 0; i < profile->row_count; i++)
         keeps[i] = rows[i].cost.samples;

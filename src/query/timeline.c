@@ -53,16 +53,20 @@ bool timeline_span(const Profile *profile, const Filter *filter, NumberRange *sp
 typedef struct {
     const Activity *activity;
     Moments moments;
+    const Profile *waits; /* the loaded profile, if it has any */
     Cost *sums[MAX_JOBS]; /* by context; zeros between buckets */
     GArray **parts;       /* the cells of each BUCKETS_AT_ONCE buckets */
 } Bucketing;
 
+static uint64_t bucket_time(const Activity *activity, uint64_t bucket)
+{
+    const uint64_t span = activity->to - activity->from, count = activity->bucket_count;
+    return activity->from + span / count * bucket + span % count * bucket / count;
+}
+
 static size_t bucket_start(const Bucketing *work, uint64_t bucket)
 {
-    const Activity *activity = work->activity;
-    const uint64_t span = activity->to - activity->from, count = activity->bucket_count;
-    return first_moment_from(work->moments.items, work->moments.count,
-                             activity->from + span / count * bucket + span % count * bucket / count);
+    return first_moment_from(work->moments.items, work->moments.count, bucket_time(work->activity, bucket));
 }
 
 static void fill_bucket(const Bucketing *work, uint32_t bucket, Cost *sums, GArray *cells)
@@ -73,6 +77,8 @@ static void fill_bucket(const Bucketing *work, uint32_t bucket, Cost *sums, GArr
         if (moments_row(&moments, i) == NO_ROW)
             continue;
         const Moment moment = moments.items[i];
+        if (work->waits && context_wait_kind(work->waits, moment.context))
+            continue;
         if (!sums[moment.context].samples)
             g_array_append_vals(cells, &(ActivityCell){bucket, moment.context, {0}}, 1);
         cost_add(&sums[moment.context], (Cost){1, moment.period});
@@ -95,11 +101,53 @@ static void fill_part(void *context, size_t index, unsigned worker)
         fill_bucket(work, bucket, work->sums[worker], work->parts[index]);
 }
 
+/* It counts as a sample in its first bucket. `latest` has each context's last cell, plus one. */
+static void spread_wait(Activity *activity, Moment wait, uint32_t bucket, size_t *latest)
+{
+    GArray *cells = activity->cells;
+    for (uint64_t samples = 1; wait.period; bucket++, samples = 0) {
+        const uint64_t part = MIN(wait.period, bucket_time(activity, bucket + 1) - wait.time);
+        size_t *cell = &latest[wait.context];
+        if (!*cell || g_array_index(cells, ActivityCell, *cell - 1).bucket != bucket)
+            *cell = g_array_append_vals(cells, &(ActivityCell){bucket, wait.context, {0}}, 1)->len;
+        cost_add(&g_array_index(cells, ActivityCell, *cell - 1).cost, (Cost){samples, part});
+        wait.time += part;
+        wait.period -= part;
+    }
+}
+
+static int compare_cells(const void *left, const void *right)
+{
+    return compare_numbers(((const ActivityCell *)left)->bucket, ((const ActivityCell *)right)->bucket);
+}
+
+static void add_waits(Activity *activity, const Moments *moments, const Profile *profile)
+{
+    g_autofree size_t *latest = g_new0(size_t, profile->context_count);
+    const NumberRange span = {activity->from, activity->to - 1};
+    uint32_t bucket = 0;
+    for (size_t i = 0; i < moments->count; i++) {
+        if (!context_wait_kind(profile, moments->items[i].context) || moments_row(moments, i) == NO_ROW)
+            continue;
+        Moment wait = moments_at(moments, i);
+        if (!wait_clip(&wait, &span, 1))
+            continue;
+        while (bucket_time(activity, bucket + 1) <= wait.time)
+            bucket++;
+        while (bucket_time(activity, bucket) > wait.time)
+            bucket--;
+        spread_wait(activity, wait, bucket, latest);
+    }
+    g_array_sort(activity->cells, compare_cells);
+}
+
 static void add_moments(Activity *activity, unsigned jobs)
 {
     const size_t count = (activity->bucket_count + BUCKETS_AT_ONCE - 1) / BUCKETS_AT_ONCE;
     g_autofree GArray **parts = g_new(GArray *, count);
-    Bucketing work = {activity, moments_of(activity->answer), .parts = parts};
+    const Profile *whole = activity->answer->selection->whole->profile;
+    Bucketing work = {activity, moments_of(activity->answer), profile_has_waits(whole) ? whole : NULL,
+                      .parts = parts};
     parallel_for(jobs, count, fill_part, &work);
     for (size_t i = 0; i < count; i++) {
         g_array_append_vals(activity->cells, parts[i]->data, parts[i]->len);
@@ -107,6 +155,8 @@ static void add_moments(Activity *activity, unsigned jobs)
     }
     for (size_t i = 0; i < MAX_JOBS; i++)
         g_free(work.sums[i]);
+    if (work.waits)
+        add_waits(activity, &work.moments, whole);
 }
 
 Activity *activity_new(Answer *answer, NumberRange span, uint32_t bucket_count, unsigned jobs)
@@ -152,6 +202,9 @@ static void bucket_add(Bucket *bucket, const Timeline *timeline, const ActivityC
         if (timeline->is_picked[cell->context])
             bucket->picked += cell->cost.period;
     }
+    const WaitKind wait = context_wait_kind(profile, cell->context);
+    if (wait)
+        bucket->waited[wait] += cell->cost.period;
     if (event_has_markers(profile, event)) {
         if (!bucket->markers || is_rarer(profile, event, bucket->marker_event))
             bucket->marker_event = event;
@@ -198,7 +251,8 @@ static void tally_cells(Timeline *timeline, Interner *tallies, TrackKind kind, c
     for (size_t i = 0; i < cells->len; i++) {
         const ActivityCell *cell = &g_array_index(cells, ActivityCell, i);
         const uint32_t event = profile_column(profile, cell->context, COLUMN_EVENT);
-        if (event != timeline->event && !event_has_markers(profile, event))
+        const bool is_span = kind != TRACKS_BY_CPU && context_wait_kind(profile, cell->context);
+        if (event != timeline->event && !event_has_markers(profile, event) && !is_span)
             continue;
         if (timeline->track_of_context[cell->context] == NO_TRACK)
             enter_context(timeline, tallies, kind, picks, cell->context);

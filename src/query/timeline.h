@@ -2,7 +2,8 @@
  *
  * One pass over the samples gives the *activity*: the cost of each context in each bucket of time. That is
  * small, so grouping it into *tracks*, picking among those and drawing a few of them never go back to the
- * samples. A sample of a tracepoint also counts as a *marker*, whichever event's cost is shown. */
+ * samples. A sample of a tracepoint also counts as a *marker*, whichever event's cost is shown. A wait is
+ * spread over the buckets that it lasts through, and is likewise always there. */
 #pragma once
 
 #include "query/moments.h"
@@ -40,7 +41,8 @@ uint32_t track_id_of(const Profile *profile, uint32_t context, TrackKind kind);
 
 typedef struct {
     Cost all;
-    uint64_t picked; /* the period of the samples that the picks leave */
+    uint64_t picked;                     /* the period of the samples that the picks leave */
+    uint64_t waited[WAIT_PREEMPTED + 1]; /* by WaitKind */
     uint64_t markers;
     uint32_t marker_event; /* the rarest of the markers' events, which the others must not hide */
 } Bucket;

@@ -2,6 +2,7 @@
 
 #include "process/machine.h"
 #include "query/trust_causes.h"
+#include "query/wait_times.h"
 
 enum { MISLEADING_PERCENT = 3, MOST_FAULT_LINES = 2 };
 
@@ -69,6 +70,8 @@ static void count_unnamed(const Profile *profile, Shortfall *unnamed, TrustDetai
     const ObjectList *objects = &profile->machine->objects;
     g_autofree uint64_t *samples = g_new0(uint64_t, objects->all->len);
     for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++) {
+        if (context_wait_kind(profile, row->context)) /* its sample has been counted */
+            continue;
         const Location *location = &profile->locations[profile->nodes[row->stack].location];
         unnamed->out_of += row->cost.samples;
         if (!location->symbol) {
@@ -95,12 +98,13 @@ static uint32_t *last_objects(const Profile *profile)
     return ids;
 }
 
-/* For each context, how its stacks end; STACK_CONTINUES where its event has none. */
+/* For each context, how its stacks end; STACK_CONTINUES where its event has none of its own. */
 static uint8_t *context_ends(const Profile *profile)
 {
     uint8_t *ends = g_new(uint8_t, profile->context_count);
     for (uint32_t i = 0; i < profile->context_count; i++)
-        ends[i] = profile->events[profile_column(profile, i, COLUMN_EVENT)].has_stacks
+        ends[i] = profile->events[profile_column(profile, i, COLUMN_EVENT)].has_stacks &&
+                          !context_wait_kind(profile, i)
                       ? profile_column(profile, i, COLUMN_STACK_END)
                       : STACK_CONTINUES;
     return ends;

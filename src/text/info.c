@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "perfdata/description.h"
 #include "perfdata/recording.h"
+#include "text/waits.h"
 
 #include <inttypes.h>
 
@@ -78,6 +79,7 @@ static void write_findings(GString *text, const Trust *trust)
 {
     const GPtrArray *warnings = trust->profile->warnings;
     write_recording(text, trust->profile);
+    waits_append_lives(text, trust->profile);
     for (size_t i = 0; i < SHORTFALLS; i++)
         write_shortfall(text, &trust->shortfalls[i]);
     g_string_append_c(text, '\n');

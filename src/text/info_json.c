@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "perfdata/description.h"
 #include "perfdata/recording.h"
+#include "text/waits.h"
 
 static void write_facts(Json *json, const char *key, const GArray *facts)
 {
@@ -71,6 +72,7 @@ void info_append_json(Json *json, const char *key, const Trust *trust)
     g_autofree char *verdict = trust_verdict(trust);
     json_begin_object(json, key);
     write_recording(json, trust->profile);
+    waits_append_json(json, trust->profile);
     for (size_t i = 0; i < SHORTFALLS; i++)
         write_shortfall(json, &trust->shortfalls[i]);
     json_begin_array(json, "warnings");

@@ -21,4 +21,5 @@ sources += files(
   'script_details.c',
   'script_fields.c',
   'script_frames.c',
+  'waits.c',
 )

@@ -1,13 +1,30 @@
 #include "text/report.h"
 
 #include "base/text.h"
+#include "perfdata/recording.h"
 #include "text/call_graph.h"
 #include "text/grid.h"
+#include "text/waits.h"
+
+static bool is_of_waits(const Table *table)
+{
+    return event_is_waiting(
+        event_at(&table->report->selection->profile.recording->header.events, table->group->events[0]));
+}
+
+/* Waits without stacks can be told apart only by their threads. */
+static bool has_nothing_to_list(const Table *table)
+{
+    return is_of_waits(table) &&
+           !table->report->selection->profile.events[table->group->events[0]].has_stacks &&
+           !(table->report->query->needs.columns & (COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_TID)));
+}
 
 static void append_heading(GString *to, const Table *table)
 {
     Cost total = {0};
-    for (uint32_t member = 0; member < table->group->count; member++)
+    /* The later events of waits are parts of the first. */
+    for (uint32_t member = 0; member < (is_of_waits(table) ? 1 : table->group->count); member++)
         cost_add(&total, table_base(table, member));
     const char *unit = " KMG";
     for (; total.samples > 1000 && unit[1]; total.samples /= 1000)
@@ -15,10 +32,13 @@ static void append_heading(GString *to, const Table *table)
     g_string_append_printf(to, "# Samples: %" G_GUINT64_FORMAT "%c of event%s '", total.samples, *unit,
                            table->group->count > 1 ? "s" : "");
     text_append_printable(to, table->group->title);
-    g_string_append_printf(to, "'\n# %s: %" G_GUINT64_FORMAT "\n#\n",
+    g_string_append_printf(to, "'\n# %s: %" G_GUINT64_FORMAT "\n",
                            table->report->query->needs.counting == COUNT_WEIGHTS ? "Total weight "
                                                                                  : "Event count (approx.)",
                            total.period);
+    if (is_of_waits(table))
+        waits_append_totals(to, table);
+    g_string_append(to, "#\n");
 }
 
 static void write_table(Output *output, Table *table, const ReportStyle *style)
@@ -69,6 +89,12 @@ void report_write_text(Output *output, const Report *report, const ReportStyle *
         append_fixed_keys(output->text, report->query);
     for (size_t i = 0; i < report->groups->len; i++) {
         g_autoptr(Table) table = table_new(report, &g_array_index(report->groups, EventGroup, i));
-        write_table(output, table, style);
+        if (!has_nothing_to_list(table)) {
+            write_table(output, table, style);
+        } else if (!style->quiet) {
+            waits_append_totals(output->text, table);
+            g_string_append(output->text, "# Its stacks are unknown; `hotlens record --waits` records them, "
+                                          "and -s pid lists the threads\n");
+        }
     }
 }

@@ -6,11 +6,13 @@
  *     list=1         adds "threads": [{"pid", "tid", "command", "cost"}...], the costliest first
  *
  *     {"thread": tid, "extent": [from, to], "base": cost, "functions": [Function...],
- *      "boxes": [[parent or -1, function, from, to, cost, self]...]}
+ *      "boxes": [[parent or -1, function, from, to, cost, self]...],
+ *      "waits": [[from, to, "blocked", "preempted" or "waiting"]...]}
  *
  * A box's costs are left out where it was made from only some of its samples. */
 #include "query/chart.h"
 #include "base/error.h"
+#include "perfdata/waits.h"
 #include "web/function_list.h"
 #include "web/routes.h"
 
@@ -50,6 +52,20 @@ static void write_boxes(Json *json, const GArray *boxes, const CallStacks *stack
     }
     json_end_array(json);
     function_list_finish(&functions, json, names);
+}
+
+static void write_waits(Json *json, const GArray *waits)
+{
+    json_begin_array(json, "waits");
+    for (uint32_t i = 0; i < waits->len; i++) {
+        const ChartWait *wait = &g_array_index(waits, ChartWait, i);
+        json_begin_array(json, NULL);
+        json_unsigned(json, NULL, wait->span.from);
+        json_unsigned(json, NULL, wait->span.to);
+        json_string(json, NULL, life_part_name(life_part_of(wait->reason)));
+        json_end_array(json);
+    }
+    json_end_array(json);
 }
 
 static ChartThread *chosen_thread(const Chart *chart, uint64_t tid)
@@ -98,6 +114,8 @@ bool route_chart(Request *request, Json *json, GError **error)
     json_unsigned(json, NULL, extent.from);
     json_unsigned(json, NULL, extent.to);
     json_end_array(json);
+    g_autoptr(GArray) waits = chart_waits(chart, thread, window, MAX(steps, 1));
+    write_waits(json, waits);
     g_autoptr(GArray) boxes = chart_boxes(chart, thread, stacks, window, MAX(steps, 1));
     write_boxes(json, boxes, stacks, request->session->names);
     return true;

@@ -86,9 +86,17 @@ static void write_track(Json *json, const char *key, const Track *track, const B
     json_bool(json, "isPicked", track->is_picked);
     json_begin_array(json, "cells");
     for (size_t i = 0; i < count; i++)
-        if (buckets[i].all.samples)
+        if (buckets[i].all.samples || buckets[i].all.period)
             json_numbers(
                 json, (uint64_t[]){i, buckets[i].all.samples, buckets[i].all.period, buckets[i].picked}, 4);
+    json_end_array(json);
+    json_begin_array(json, "waits");
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t *waited = buckets[i].waited;
+        if (waited[WAIT_ANY])
+            json_numbers(json,
+                         (uint64_t[]){i, waited[WAIT_ANY], waited[WAIT_BLOCKED], waited[WAIT_PREEMPTED]}, 4);
+    }
     json_end_array(json);
     json_begin_array(json, "markers");
     for (size_t i = 0; i < count; i++)
@@ -105,6 +113,8 @@ static void write_tracks(Json *json, const Timeline *timeline, size_t first, siz
     const size_t width = activity->bucket_count;
     json_bool(json, "hasTimes", profile->events[timeline->event].fields & PERF_SAMPLE_TIME);
     json_bool(json, "hasCpus", event_list_fields(&profile->recording->header.events) & PERF_SAMPLE_CPU);
+    json_bool(json, "isWaiting",
+              event_is_waiting(event_at(&profile->recording->header.events, timeline->event)));
     json_unsigned(json, "from", activity->from - profile->first_time);
     json_unsigned(json, "to", activity->to - profile->first_time);
     json_unsigned(json, "buckets", width);

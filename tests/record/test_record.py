@@ -98,7 +98,7 @@ def test_a_signal_ends_the_recording_cleanly(hotlens, work, send, number):
 @pytest.mark.skipif(not os.access("/sys/kernel/tracing/events/sched", os.R_OK), reason="no tracepoints")
 def test_waits_have_the_stack_that_slept(hotlens, work):
     hotlens("record", *QUICK, "--waits", work)
-    rows = hotlens.tables("perf.data", "--children", "-s", "symbol")["sched:sched_switch"]
+    rows = hotlens.tables("perf.data", "--children", "--no-group", "-s", "symbol")["off-cpu:blocked"]
     assert "nap" in [row.symbol for row in rows]
 
 
