@@ -19,6 +19,7 @@ libraries = [
   dependency('libelf'),
   dependency('libdw'),
   dependency('libdeflate'),
+  dependency('libprotobuf-c', static: true), # or every start would pay for loading it
   dependency('libzstd'),
   dependency('liblzma'),
   dependency('zlib'),

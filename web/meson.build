@@ -1,3 +1,5 @@
+svg_assets = files('flame_svg.css', 'flame_svg.js')
+
 assets = files(
   'actions.js',
   'annotate.css',

@@ -136,6 +136,12 @@ static const Format formats[] = {
      .needs = {.columns = SAMPLES_COLUMNS, .moments = true}, .lists_samples = true, .write = export_samples},
     {"firefox", "every sample in time order, for the Firefox Profiler", export_selection,
      .needs = {.columns = FIREFOX_COLUMNS, .moments = true}, .needs_lines = true, .write = export_firefox},
+    {"svg", "an interactive flame graph", export_selection, .write = export_svg},
+    {"pprof", "for pprof, with addresses, lines and threads", export_selection,
+     .needs.columns = PPROF_COLUMNS, .has_every_event = true, .needs_lines = true, .is_binary = true,
+     .write = export_pprof},
+    {"callgrind", "for KCachegrind, with the cost of each instruction and call", export_selection,
+     .has_every_event = true, .needs_lines = true, .write = export_callgrind},
     {"html", "one page with flame graphs, trees and the hottest code", export_page, .has_every_event = true,
      .is_binary = true},
 };

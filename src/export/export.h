@@ -27,3 +27,12 @@ void export_samples(Output *output, const Selection *selection, const ExportOpti
 #define SAMPLES_COLUMNS                                                                                      \
     (COLUMN_BIT(COLUMN_HOST) | COLUMN_BIT(COLUMN_COMM) | COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_TID) |   \
      COLUMN_BIT(COLUMN_CPU) | COLUMN_BIT(COLUMN_LAST_COMM) | COLUMN_BIT(COLUMN_PROCESS_COMM))
+
+/* An interactive flame graph in one file. Widths go by period, as in a report. */
+void export_svg(Output *output, const Selection *selection, const ExportOptions *options);
+
+/* These two hold every event, and need frames with lines and full paths. */
+void export_pprof(Output *output, const Selection *selection, const ExportOptions *options);
+void export_callgrind(Output *output, const Selection *selection, const ExportOptions *options);
+
+#define PPROF_COLUMNS (COLUMN_BIT(COLUMN_COMM) | COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_TID))

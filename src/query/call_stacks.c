@@ -36,12 +36,16 @@ Answer *call_stacks_ask(Explorer *explorer, const Answer *origin, bool with_site
                         &(Question){.options = &options, .zooms = origin->zooms, .for_stacks = true}, error);
 }
 
+static Grouping *group_by(const Selection *selection, bool by_site)
+{
+    const Key *keys[] = {[FUNCTION] = &named_function_key, [OBJECT] = object_key, [LINE] = line_key};
+    return grouping_new(selection, (KeyList){keys, (by_site ? LINE : OBJECT) + 1});
+}
+
 static void group_frames(void *context, size_t by_site, unsigned worker)
 {
     CallStacks *stacks = context;
-    const Key *keys[] = {[FUNCTION] = &named_function_key, [OBJECT] = object_key, [LINE] = line_key};
-    *(by_site ? &stacks->sites : &stacks->functions) =
-        grouping_new(stacks->answer->selection, (KeyList){keys, (by_site ? LINE : OBJECT) + 1});
+    *(by_site ? &stacks->sites : &stacks->functions) = group_by(stacks->answer->selection, by_site);
 }
 
 static void link_frames(CallStacks *stacks)
@@ -71,6 +75,15 @@ CallStacks *call_stacks_of(Answer *answer, uint32_t event)
     return stacks;
 }
 
+CallStacks *call_stacks_top_down(const Selection *selection, uint32_t event)
+{
+    CallStacks *stacks = g_new(CallStacks, 1);
+    *stacks = (CallStacks){NULL, event, selection->bases[event], .functions = group_by(selection, false)};
+    stacks->chains = chains_trace(stacks->functions, stacks->functions, event);
+    link_frames(stacks);
+    return stacks;
+}
+
 CallStacks *call_stacks_new(Explorer *explorer, const Answer *origin, uint32_t event, bool with_sites,
                             GError **error)
 {
@@ -83,7 +96,7 @@ void call_stacks_free(CallStacks *stacks)
     chains_free(stacks->chains);
     grouping_free(stacks->functions);
     grouping_free(stacks->sites);
-    answer_free(stacks->answer);
+    g_clear_pointer(&stacks->answer, answer_free);
     g_free(stacks->examples);
     g_free(stacks->function_of_site);
     g_free(stacks);

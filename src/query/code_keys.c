@@ -2,11 +2,10 @@
 #include "query/code_keys.h"
 
 #include "base/text.h"
+#include "query/frame_test.h"
 
 /* What the text of a source line is. */
 enum { LINE_OF_FILE, OFFSET_IN_SYMBOL, ADDRESS_IN_OBJECT, SOMEWHERE_IN_SYMBOL };
-
-#define UNKNOWN_CALLER "[unknown caller]"
 
 static KeyValue object_of(const Key *key, const KeyScope *scope, const Frame *frame)
 {

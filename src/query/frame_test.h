@@ -19,6 +19,9 @@ FrameMatches frame_test_run(const FrameTest *test, const FrameSet *frames, NameS
 void frame_matches_clear(FrameMatches *matches);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FrameMatches, frame_matches_clear)
 
+/* The name of a frame for which `location_is_unknown_caller` holds. */
+#define UNKNOWN_CALLER "[unknown caller]"
+
 /* Not demangled; NULL if it has none. */
 static inline const char *frame_function(const Frame *frame)
 {
