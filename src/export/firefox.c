@@ -191,15 +191,15 @@ static void write_samples(Writer *writer, const FirefoxSample *samples, size_t c
     json_begin_array(json, "time");
     for (size_t i = 0; i < count; i++)
         append_milliseconds(next_item(writer, i),
-                            samples[i].moment->time - writer->tables->selection->profile.first_time);
+                            samples[i].moment.time - writer->tables->selection->profile.first_time);
     json_end_array(json);
     json_string(json, "weightType", by_time ? "tracing-ms" : "samples");
     json_begin_array(json, "weight");
     for (size_t i = 0; i < count; i++)
         if (by_time)
-            append_milliseconds(next_item(writer, i), samples[i].moment->period);
+            append_milliseconds(next_item(writer, i), samples[i].moment.period);
         else
-            text_append_decimal(next_item(writer, i), by_period ? samples[i].moment->period : 1);
+            text_append_decimal(next_item(writer, i), by_period ? samples[i].moment.period : 1);
     json_end_array(json);
     json_end_object(json);
 }

@@ -161,7 +161,7 @@ static void gather_samples(FirefoxTables *tables)
             thread->samples = g_array_new(FALSE, FALSE, sizeof(FirefoxSample));
             thread->origin = intern(&tables->origins, key, THREAD_PID);
         }
-        const FirefoxSample sample = {&moments.items[i], stack_id(tables, row->stack), row->context};
+        const FirefoxSample sample = {moments_at(&moments, i), stack_id(tables, row->stack), row->context};
         g_array_append_val(thread->samples, sample);
     }
 }

@@ -35,7 +35,7 @@ typedef struct {
 } FirefoxThread;
 
 typedef struct {
-    const Moment *moment;
+    Moment moment;
     uint32_t stack, context;
 } FirefoxSample;
 

@@ -177,7 +177,8 @@ uint32_t *script_fields_choose(const Recording *recording, const GPtrArray *list
     uint32_t named = 0;
     for (uint32_t index = 0; index < events->events->len; index++) {
         const Event *event = event_at(events, index), *sampled = sampled_event(events, index);
-        const bool has_stack = with_stacks && sampled->sample_type & STACK_FIELDS;
+        const bool has_stack =
+            with_stacks && (sampled->sample_type & STACK_FIELDS || sampled->is_off_cpu_time);
         uint32_t shown = default_fields(event, has_stack), added = 0;
         for (size_t i = 0; i < count; i++) {
             if (changes[i].type != ANY_TYPE && (uint32_t)changes[i].type != event->type)
