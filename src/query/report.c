@@ -12,7 +12,8 @@ static void group_clear(void *pointer)
 static void add_group(Report *report, const Event *leader, uint32_t count)
 {
     const ProfileEvent *recorded = report->selection->profile.events + leader->index;
-    EventGroup group = {.events = g_new(uint32_t, count), .count = count};
+    EventGroup group = {
+        .events = g_new(uint32_t, count), .count = count, .distinct = event_is_waiting(leader) ? 1 : count};
     GString *title = g_string_new(NULL);
     if (count > 1)
         g_string_printf(title, "%s { ", leader->group_name ? leader->group_name : "anon group");

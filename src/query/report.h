@@ -9,6 +9,7 @@ typedef struct {
     char *title;
     uint32_t *events;
     uint32_t count;
+    uint32_t distinct; /* how many add up to its total: the later events of waits are parts of the first */
 } EventGroup;
 
 typedef struct {

@@ -23,8 +23,7 @@ static bool has_nothing_to_list(const Table *table)
 static void append_heading(GString *to, const Table *table)
 {
     Cost total = {0};
-    /* The later events of waits are parts of the first. */
-    for (uint32_t member = 0; member < (is_of_waits(table) ? 1 : table->group->count); member++)
+    for (uint32_t member = 0; member < table->group->distinct; member++)
         cost_add(&total, table_base(table, member));
     const char *unit = " KMG";
     for (; total.samples > 1000 && unit[1]; total.samples /= 1000)

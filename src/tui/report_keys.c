@@ -133,7 +133,7 @@ void report_view_choose_event(ReportView *view)
     for (size_t i = 0; i < groups->len; i++) {
         const EventGroup *group = &g_array_index(groups, EventGroup, i);
         uint64_t samples = 0;
-        for (uint32_t member = 0; member < group->count; member++)
+        for (uint32_t member = 0; member < group->distinct; member++)
             samples += view->answer->selection->profile.events[group->events[member]].total.samples;
         g_ptr_array_add(items, g_strdup_printf("%10" G_GUINT64_FORMAT "  %s", samples, group->title));
     }

@@ -155,7 +155,7 @@ static void make_columns(ReportView *view)
 static void make_title(ReportView *view)
 {
     Cost total = {0};
-    for (uint32_t member = 0; member < view->table->group->count; member++)
+    for (uint32_t member = 0; member < view->table->group->distinct; member++)
         cost_add(&total, table_base(view->table, member));
     g_string_printf(view->view.title,
                     "Samples: %" G_GUINT64_FORMAT " of '%s', event count: %" G_GUINT64_FORMAT, total.samples,

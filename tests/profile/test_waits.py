@@ -289,3 +289,10 @@ def test_a_real_program_agrees_with_its_own_clocks(hotlens, record, compile_prog
     ((_, life),) = lives(hotlens, data)
     assert life["running"] * MS == pytest.approx(ran, rel=0.25)
     assert "unknown" not in life
+
+
+def test_the_terminal_counts_each_wait_once(hotlens, screen, abc):
+    recording = two_waits(abc)
+    shown = screen("report", "-i", hotlens.path_of(recording), size=(160, 24))
+    shown.shows("Samples").press("Tab").shows("Events, with their samples")
+    shown.press("Down", "Down", "Enter").shows(f"event count: {45 * MS}")
