@@ -6,7 +6,7 @@ import { Surface, themeColour } from "./canvas.js";
 import { functionColour } from "./colours.js";
 import { searchBox, select } from "./controls.js";
 import { h } from "./dom.js";
-import { duration, percent } from "./format.js";
+import { duration, idLabel, percent } from "./format.js";
 import { AXIS_HEIGHT, paintAxis } from "./timeline_paint.js";
 import { STRIP_HEIGHT, paintWaitStrip } from "./wait_spans.js";
 
@@ -258,7 +258,11 @@ class ChartView {
         if (threads) this.#picker.element.replaceChildren();
         for (const { tid, command, cost } of threads ?? []) {
             this.#picker.element.append(
-                h("option", { value: tid }, `${command ?? ""} ${tid} · ${percent(cost[1], base[1])}`),
+                h(
+                    "option",
+                    { value: tid },
+                    `${command ?? ""} ${idLabel(tid)} · ${percent(cost[1], base[1])}`,
+                ),
             );
         }
         this.#picker.set(String(thread));

@@ -75,3 +75,12 @@ export function eventLabel(events, index) {
     );
     return labels.filter((label) => label === labels[index]).length > 1 ? events[index].name : labels[index];
 }
+
+/**
+ * Where recordings are merged, a thread or process has its recording's number above its own 32 bits.
+ * @param {number | null} id
+ */
+export function idLabel(id) {
+    if (id === null) return "";
+    return id < 2 ** 32 ? String(id) : `${id % 2 ** 32} #${Math.floor(id / 2 ** 32)}`;
+}

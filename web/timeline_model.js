@@ -1,5 +1,7 @@
 // What the server says about a timeline, and the arithmetic of its buckets and picks.
 
+import { idLabel } from "./format.js";
+
 /** @import { Cost } from "./types.js" */
 
 /** @typedef {[bucket: number, samples: number, period: number, pickedPeriod: number]} Cell */
@@ -81,7 +83,7 @@ export const bucketAt = ({ buckets }, share) => clamp(Math.floor(share * buckets
 export function trackTitle({ by, overall }, track) {
     if (track === overall) return "All";
     if (by === "cpu") return `CPU ${track.id ?? "unknown"}`;
-    return `${track.name ?? "unknown"} ${track.id ?? ""}`.trim();
+    return `${track.name ?? "unknown"} ${idLabel(track.id)}`.trim();
 }
 
 /**

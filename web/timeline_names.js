@@ -1,7 +1,7 @@
 // The names beside the timeline's tracks: a list that scrolls for both, and that picks tracks.
 
 import { h } from "./dom.js";
-import { count, percent } from "./format.js";
+import { count, idLabel, percent } from "./format.js";
 import {
     OVERALL,
     clamp,
@@ -156,7 +156,7 @@ export class TrackNames {
                 null,
                 isOverall
                     ? timeline.trackCount > 1 && `${count(timeline.trackCount)} ${PLURALS[timeline.by]}`
-                    : hasName && track.id,
+                    : hasName && idLabel(track.id),
             ),
             !isOverall && h("small", { class: "share" }, percent(track.total[1], timeline.overall.total[1])),
         );

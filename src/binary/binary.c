@@ -24,6 +24,11 @@ Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryI
     binary->identity.kernel_release = g_strdup(identity->kernel_release);
     binary->identity.host = g_strdup(identity->host);
     binary->identity.kcore_dir = g_strdup(identity->kcore_dir);
+    if (identity->symfs) {
+        binary->own_search = *search;
+        binary->own_search.symfs = binary->identity.symfs = g_strdup(identity->symfs);
+        binary->search = search = &binary->own_search;
+    }
     binary->code_once = binary->debug_once = binary->alt_once = binary->symbols_once = ONCE_INIT;
     binary->go_once = ONCE_INIT;
     if (identity->kind == BINARY_KERNEL)
@@ -53,6 +58,7 @@ void binary_free(Binary *binary)
     g_clear_error(&binary->symbols_problem);
     g_free(binary->jit_path);
     g_free((char *)binary->identity.host);
+    g_free((char *)binary->identity.symfs);
     g_free((char *)binary->identity.path);
     g_free((char *)binary->identity.reference_name);
     g_free((char *)binary->identity.kernel_release);
@@ -73,11 +79,14 @@ static bool is_elf(const Binary *binary)
 /* The kernel of the recording that a module or vdso is from, or NULL. */
 static Binary *kernel_of(const Binary *binary)
 {
+    if (binary->identity.kernel)
+        return binary->identity.kernel;
     Binary *kernel, *any = binary_store_kernel(binary->store, 0);
     for (size_t i = 0; (kernel = binary_store_kernel(binary->store, i)); i++)
-        if (kernel->identity.recording_time == binary->identity.recording_time)
+        if (kernel->identity.recording_time == binary->identity.recording_time &&
+            kernel->identity.part == binary->identity.part)
             return kernel;
-    return any;
+    return binary->identity.part && binary_store_kernel(binary->store, 1) ? NULL : any;
 }
 
 /* A recording without a header says nothing of its vdso, but its kernel's addresses may vouch for it. */
@@ -159,6 +168,13 @@ static void read_module_symbols(Binary *binary)
 
 static void read_jit_symbols(Binary *binary)
 {
+    if (binary->identity.is_superseded) {
+        set_problem(&binary->symbols_problem, BINARY_NO_JIT_MAP,
+                    "processes of several hosts would share %s, so their JIT code has no names; run `hotlens "
+                    "archive` on each host",
+                    binary->identity.path);
+        return;
+    }
     g_autofree char *path = locate_jit_map(binary->search, &binary->identity);
     g_autoptr(GError) problem = NULL;
     if (binary->identity.kind == BINARY_JIT_MAP)

@@ -13,7 +13,9 @@
 struct Binary {
     BinaryStore *store;
     const BinarySearch *search;
+    BinarySearch own_search; /* what `search` points to, if the identity has a symfs */
     BinaryIdentity identity;
+    Binary *stand_in;                 /* what the store gives in its place, or NULL */
     uint64_t first_round, last_round; /* in which the store was asked for it */
     KernelSymbols *kernel;            /* for a kernel only */
 
@@ -52,3 +54,6 @@ TextPool *binary_store_texts(BinaryStore *store);
 
 /* The store's kernels, in the order in which they were first asked for. NULL after the last. */
 Binary *binary_store_kernel(BinaryStore *store, size_t index);
+
+/* Gives a stand-in to those of the store's binaries that are the same code as others. Sorts `binaries`. */
+void binaries_unite(BinaryStore *store, GPtrArray *binaries);

@@ -45,6 +45,7 @@ sources += files(
   'type_reader.c',
   'types.c',
   'unit_index.c',
+  'unite.c',
   'unpack.c',
   'variables.c',
 )

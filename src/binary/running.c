@@ -24,7 +24,7 @@ static int64_t boot_time(void)
     return nanoseconds(now) - nanoseconds(since_boot);
 }
 
-static bool may_be_this_host(const BinaryIdentity *identity)
+bool may_be_this_host(const BinaryIdentity *identity)
 {
     struct utsname system;
     return !identity->host || (uname(&system) == 0 && g_str_equal(identity->host, system.nodename));

@@ -5,6 +5,8 @@
 
 #include <sys/stat.h>
 
+bool may_be_this_host(const BinaryIdentity *identity);
+
 BuildId running_kernel_id(void);
 
 /* Whether the recording may be of the running kernel, by its release or, if it has none, by its time. */

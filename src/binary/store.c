@@ -13,19 +13,22 @@ struct BinaryStore {
     GPtrArray *kernels;
     TextPool *texts;
     uint64_t round;
+    bool is_united;
 };
 
 static guint hash_identity(const void *key)
 {
     const BinaryIdentity *identity = key;
-    return g_str_hash(identity->path) ^ load_u32(identity->build_id.bytes, false);
+    const guint origin = identity->symfs ? g_str_hash(identity->symfs) : 0;
+    return g_str_hash(identity->path) ^ origin ^ (guint)(identity->reference_address >> 12) ^
+           (identity->build_id.size ? load_u32(identity->build_id.bytes, false) : identity->part);
 }
 
 static bool files_equal(const BinaryIdentity *a, const BinaryIdentity *b)
 {
     return a->build_id.size ||
            (memcmp(&a->file, &b->file, sizeof a->file) == 0 && a->recording_time == b->recording_time &&
-            a->is_superseded == b->is_superseded);
+            a->is_superseded == b->is_superseded && a->part == b->part);
 }
 
 static gboolean identities_equal(const void *left, const void *right)
@@ -35,7 +38,8 @@ static gboolean identities_equal(const void *left, const void *right)
            build_id_equal(&a->build_id, &b->build_id) && a->reference_address == b->reference_address &&
            g_strcmp0(a->reference_name, b->reference_name) == 0 &&
            g_strcmp0(a->kernel_release, b->kernel_release) == 0 &&
-           g_strcmp0(a->kcore_dir, b->kcore_dir) == 0 && files_equal(a, b);
+           g_strcmp0(a->kcore_dir, b->kcore_dir) == 0 && g_strcmp0(a->symfs, b->symfs) == 0 &&
+           files_equal(a, b);
 }
 
 static void free_binary(void *binary)
@@ -101,7 +105,23 @@ Binary *binary_store_get(BinaryStore *store, const BinaryIdentity *identity)
     }
     binary->last_round = store->round;
     pthread_mutex_unlock(&store->lock);
-    return binary;
+    return binary->stand_in ? binary->stand_in : binary;
+}
+
+void binary_store_unite(BinaryStore *store)
+{
+    g_autoptr(GPtrArray) binaries = g_ptr_array_new();
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, store->binaries);
+    for (void *binary; g_hash_table_iter_next(&iterator, NULL, &binary);)
+        g_ptr_array_add(binaries, binary);
+    binaries_unite(store, binaries);
+    store->is_united = true;
+}
+
+bool binary_store_is_united(const BinaryStore *store)
+{
+    return store->is_united;
 }
 
 uint64_t binary_store_begin_round(BinaryStore *store)

@@ -46,10 +46,15 @@ typedef struct {
     FileNumber file;
     const char *host;       /* the recording machine's name, or NULL */
     int64_t recording_time; /* when the recording was last written, in nanoseconds since 1970; 0 if unknown */
-    bool is_superseded;     /* another file took its path during the recording */
+    bool is_superseded;     /* another file took its path: during the recording, or on another host */
 
     uint32_t pid;          /* a process that mapped it, whose root may be a container's; not compared */
     const char *kcore_dir; /* the kernel: the folder that `perf record --kcore` left, or NULL */
+
+    /* Only where several recordings are read as one. */
+    uint32_t part;     /* the recording's number; compared only without a build id */
+    const char *symfs; /* in place of the search's, or NULL */
+    Binary *kernel;    /* of the same recording, if that is known by now; not compared */
 } BinaryIdentity;
 
 /* Where to look for files. The store copies what it needs. */
@@ -77,6 +82,12 @@ void binary_store_set_progress(BinaryStore *store, Progress progress);
 
 /* Reads no file. Equal identities give the same binary. */
 Binary *binary_store_get(BinaryStore *store, const BinaryIdentity *identity);
+
+/* For several recordings, once the store has been asked for the binaries of all. From then on, those that are
+ * the same code give one binary: the best copy that can be found, whose identity may name another path, or
+ * for a kernel another address. To be called while no other thread uses the store. */
+void binary_store_unite(BinaryStore *store);
+bool binary_store_is_united(const BinaryStore *store);
 
 /* A live recording is loaded in rounds, and meets new binaries for ever. Both are to be called while no other
  * thread uses the store. The second frees the binaries that none of `rounds`, of uint64_t, can have asked

@@ -87,7 +87,7 @@ static void warn_of_stack_dumps(const Profile *profile)
 bool run_archive(char **arguments, GError **error)
 {
     const char *given_path = NULL;
-    g_auto(Input) input = {0};
+    g_auto(Input) input = {.only_one = "archive"};
     const CommandSyntax syntax = {
         .usage = "archive [OPTIONS]",
         .summary =

@@ -1,5 +1,7 @@
 #include "cli/contents.h"
 
+#include "base/text.h"
+#include "perfdata/combined.h"
 #include "perfdata/statistics.h"
 #include "text/contents.h"
 
@@ -34,25 +36,37 @@ RecordingDepth contents_depth(const Contents *contents)
     return contents->header || contents_stand_alone(contents) ? DEPTH_RECORDS : DEPTH_SAMPLES;
 }
 
-static void write_tasks(Output *output, const Input *input, bool with_mappings)
+static void write_tasks(Output *output, const Input *input, const Recording *recording, bool with_mappings)
 {
     g_autoptr(BinaryStore) binaries = binary_store_new(&input->search);
-    Machine *machine = machine_new(input->recording, binaries);
-    g_autoptr(GArray) tasks = tasks_list(input->recording, machine);
+    Machine *machine = machine_new(recording, binaries);
+    g_autoptr(GArray) tasks = tasks_list(recording, machine);
     contents_write_tasks(output, tasks, with_mappings);
     machine_free(machine);
 }
 
-void contents_write(Output *output, const Contents *contents, const Input *input)
+static void write_part(Output *output, const Contents *contents, const Input *input, Recording *recording)
 {
     if (contents->header || contents->header_only)
-        contents_write_header(output, input->recording, contents->is_extended);
+        contents_write_header(output, recording, contents->is_extended);
     if (contents->header_only)
         return;
     if (contents->tasks || contents->mappings)
-        write_tasks(output, input, contents->mappings);
+        write_tasks(output, input, recording, contents->mappings);
     if (contents->statistics) {
-        g_autofree uint64_t *samples = count_samples(input->recording, input->jobs);
-        contents_write_statistics(output, input->recording, samples, contents->skips_empty);
+        g_autofree uint64_t *samples = count_samples(recording, input->jobs);
+        contents_write_statistics(output, recording, samples, contents->skips_empty);
+    }
+}
+
+void contents_write(Output *output, const Contents *contents, const Input *input)
+{
+    for (size_t i = 0; i < recording_part_count(input->recording); i++) {
+        Recording *part = recording_part(input->recording, i);
+        if (input->recording->parts && (contents->header || contents_stand_alone(contents))) {
+            text_append_printable(g_string_append(output->text, "# recording: "), part->name);
+            g_string_append_c(output->text, '\n');
+        }
+        write_part(output, contents, input, part);
     }
 }

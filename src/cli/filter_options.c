@@ -5,6 +5,7 @@
 const Option filter_options[] = {
     {"comms", 'c', OPTION_TEXT, AT(comms), "NAMES",
      "only these commands; file://FILE has a name on each line"},
+    {"hosts", 0, OPTION_TEXT, AT(hosts), "NAMES", "only these hosts, of several recordings"},
     {"pid", 0, OPTION_TEXT, AT(pids), "IDS", "only these processes"},
     {"tid", 0, OPTION_TEXT, AT(tids), "IDS", "only these threads"},
     {"cpu", 'C', OPTION_TEXT, AT(cpus), "CPUS", "only these processors, such as 0,4-7"},
@@ -116,6 +117,7 @@ bool filter_settings_finish(FilterSettings *settings, NameStyle names, GError **
     if (filter->excludes_other && !filter->parent)
         filter->parent = DEFAULT_PARENT;
     return (!settings->percentage || read_percentage(settings->percentage, &filter->is_relative, error)) &&
+           (!settings->hosts || (filter->hosts = name_list_parse(settings->hosts, "--hosts", error))) &&
            (!settings->comms || (filter->comms = name_list_parse(settings->comms, "--comms", error))) &&
            (!settings->times || (filter->times = time_ranges_parse(settings->times, error))) &&
            parse_numbers(settings->pids, "--pid", &filter->pids, error) &&
@@ -133,6 +135,7 @@ void filter_settings_clear(FilterSettings *settings)
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_clear_pointer(arrays[i], g_array_unref);
     g_clear_pointer(&filter->comms, g_strfreev);
+    g_clear_pointer(&filter->hosts, g_strfreev);
     g_clear_pointer(&settings->focused, g_ptr_array_unref);
     g_clear_pointer(&settings->ignored, g_ptr_array_unref);
     g_clear_pointer(&settings->hidden, g_ptr_array_unref);

@@ -6,7 +6,7 @@
 #include "query/filter.h"
 
 typedef struct {
-    const char *comms, *pids, *tids, *cpus, *sockets, *times, *percentage, *max_stack;
+    const char *comms, *hosts, *pids, *tids, *cpus, *sockets, *times, *percentage, *max_stack;
     const char *objects, *symbols, *symbol_part, *callers, *callees, *ignored_callees;
     GPtrArray *focused, *ignored, *hidden;
     bool collapses_recursion;

@@ -2,7 +2,8 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "perfdata/recording.h"
+#include "cli/input_files.h"
+#include "perfdata/combined.h"
 #include "profile/load.h"
 #include "query/trust.h"
 #include "text/messages.h"
@@ -13,8 +14,8 @@
 #include <unistd.h>
 
 const Option input_options[] = {
-    {"input", 'i', OPTION_TEXT, offsetof(Input, path), "FILE",
-     "the recording or archive (default: perf.data); - for standard input"},
+    {"input", 'i', OPTION_TEXT_LIST, offsetof(Input, paths), "FILE",
+     "the recording (default: perf.data), or - for a pipe; several, or a 'pattern*', merge"},
     {"force", 'f', OPTION_FLAG, offsetof(Input, force), NULL,
      "read a recording that belongs to another user"},
     {"symfs", 0, OPTION_TEXT, offsetof(Input, search.symfs), "DIR",
@@ -139,33 +140,102 @@ static bool recording_is_piped(void)
            pipe.revents & POLLIN;
 }
 
-/* An archive is a recording and a --symfs folder. Its scratch folder means nothing to the user. */
-static bool open_archive(Input *input, const Progress *progress, GError **error)
+typedef struct {
+    const Input *input;
+    GPtrArray *parts;
+    GError **errors;
+} Opening;
+
+/* An archive's scratch folder means nothing to the user. */
+static Recording *open_file(const Input *input, size_t index, RecordingDepth depth, const Progress *progress,
+                            GError **error)
 {
-    const Unpacked *archive = &input->archive;
-    if (input->search.symfs)
-        return fail(error, "%s is an archive, which takes the place of --symfs; add files with --search-path",
-                    input->path);
-    input->search.symfs = archive->symfs;
-    input->recording = recording_open(archive->recording, input->force, input->depth, progress, error);
-    unpacked_reword(archive, input->path, input->recording ? &input->recording->name : &(*error)->message);
-    return input->recording;
+    const Unpacked *archive = &input->archives[index];
+    const char *path = input->files->pdata[index];
+    Recording *recording =
+        recording_open(archive->folder ? archive->recording : path, input->force, depth, progress, error);
+    unpacked_reword(archive, path, recording ? &recording->name : &(*error)->message);
+    return recording;
+}
+
+static void open_part(void *context, size_t index, unsigned worker)
+{
+    const Opening *opening = context;
+    const Input *input = opening->input;
+    Recording *part =
+        open_file(input, index, MAX(input->depth, DEPTH_RECORDS), &(Progress){0}, &opening->errors[index]);
+    if (part)
+        part->symfs = input->archives[index].symfs;
+    opening->parts->pdata[index] = part;
+    progress_update(&input->progress, "Opening recordings", index + 1, input->files->len);
+}
+
+static bool open_parts(Input *input, GError **error)
+{
+    const size_t count = input->files->len;
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)recording_free);
+    g_autofree GError **errors = g_new0(GError *, count);
+    g_ptr_array_set_size(parts, (int)count);
+    parallel_for(input->jobs, count, open_part, &(Opening){input, parts, errors});
+    bool has_samples = false;
+    for (size_t i = 0; i < count; i++) {
+        has_samples |= !errors[i] && ((const Recording *)parts->pdata[i])->sample_records;
+        if (errors[i] && !*error)
+            *error = g_steal_pointer(&errors[i]);
+        g_clear_error(&errors[i]);
+    }
+    if (*error ||
+        (input->depth == DEPTH_SAMPLES && !has_samples && !recording_check_samples(parts->pdata[0], error)))
+        return false;
+    input->recording = recording_combine(g_steal_pointer(&parts));
+    return true;
 }
 
 static bool open_recording(Input *input, const Progress *progress, GError **error)
 {
-    if (!unpack_if_archive(&input->archive, input->path, input->force, progress, error))
-        return false;
-    if (input->archive.folder)
-        return open_archive(input, progress, error);
-    input->recording = recording_open(input->path, input->force, input->depth, progress, error);
+    const char *scratch = NULL;
+    input->archives = g_new0(Unpacked, input->files->len);
+    for (size_t i = 0; i < input->files->len; i++) {
+        input->archives[i].within = scratch;
+        if (!unpack_if_archive(&input->archives[i], input->files->pdata[i], input->force, progress, error))
+            return false;
+        scratch = scratch ? scratch : input->archives[i].folder;
+    }
+    if (input->files->len > 1)
+        return open_parts(input, error);
+    /* An archive is a recording and a --symfs folder. */
+    if (scratch && input->search.symfs)
+        return fail(error, "%s is an archive, which takes the place of --symfs; add files with --search-path",
+                    input->path);
+    if (scratch)
+        input->search.symfs = input->archives->symfs;
+    input->recording = open_file(input, 0, input->depth, progress, error);
     return input->recording;
+}
+
+static bool find_files(Input *input, GError **error)
+{
+    const bool has_paths = input->paths && input->paths->len;
+    if (!has_paths && !input->path)
+        input->path = recording_is_piped() ? "-" : "perf.data";
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    input->files = input_files_find(has_paths ? (const char **)input->paths->pdata : &input->path,
+                                    has_paths ? input->paths->len : 1, notes, error);
+    if (!input->files)
+        return false;
+    input->path = input->files->pdata[0];
+    if (input->only_one && input->files->len > 1)
+        return fail_usage(error, "%s reads one recording, and was given %u; run it once for each",
+                          input->only_one, input->files->len);
+    print_messages(notes);
+    return true;
 }
 
 void input_reword(const Input *input, GPtrArray *warnings)
 {
-    for (size_t i = 0; input->archive.folder && i < warnings->len; i++)
-        unpacked_reword(&input->archive, input->path, (char **)&warnings->pdata[i]);
+    for (size_t file = 0; input->archives && file < input->files->len; file++)
+        for (size_t i = 0; i < warnings->len; i++)
+            unpacked_reword(&input->archives[file], input->files->pdata[file], (char **)&warnings->pdata[i]);
 }
 
 void input_warn(const Input *input)
@@ -184,10 +254,8 @@ bool input_prepare(Input *input, GError **error)
 
 bool input_open(Input *input, GError **error)
 {
-    if (!input_prepare(input, error))
+    if (!input_prepare(input, error) || !find_files(input, error))
         return false;
-    if (!input->path)
-        input->path = recording_is_piped() ? "-" : "perf.data";
 
     input->progress = progress_bar_start(&input->bar);
     g_autoptr(GError) failure = NULL;
@@ -271,5 +339,9 @@ void input_clear(Input *input)
     g_clear_pointer(&input->search.folders, g_ptr_array_unref);
     g_clear_pointer(&input->made_paths, g_ptr_array_unref);
     config_clear(&input->config);
-    unpacked_clear(&input->archive);
+    for (size_t i = 0; input->archives && i < input->files->len; i++)
+        unpacked_clear(&input->archives[i]);
+    g_clear_pointer(&input->archives, g_free);
+    g_clear_pointer(&input->files, g_ptr_array_unref);
+    g_clear_pointer(&input->paths, g_ptr_array_unref);
 }

@@ -9,7 +9,8 @@
 #include "text/progress_bar.h"
 
 typedef struct {
-    const char *path;
+    GPtrArray *paths; /* every -i, or NULL. They may be patterns */
+    const char *path; /* serves where there are none; once open, the first file */
     BinarySearch search;
     unsigned jobs;
     Switch demangle, inlines;
@@ -24,7 +25,9 @@ typedef struct {
     GPtrArray *made_paths; /* those in `search` that are not as they were given */
     ProgressBar bar;
     Progress progress;
-    Unpacked archive;
+    GPtrArray *files;     /* what the paths name */
+    Unpacked *archives;   /* one for each of those */
+    const char *only_one; /* the name of a command that cannot merge recordings, or NULL */
     Recording *recording;
     BinaryStore *binaries;
     Profile *profile;

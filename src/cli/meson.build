@@ -10,6 +10,7 @@ sources += files(
   'filter_options.c',
   'info.c',
   'input.c',
+  'input_files.c',
   'interactive.c',
   'listing_options.c',
   'options.c',

@@ -6,6 +6,7 @@
 #include "cli/interactive.h"
 #include "cli/perf_options.h"
 #include "cli/query_options.h"
+#include "perfdata/combined.h"
 #include "text/messages.h"
 #include "text/report.h"
 #include "tui/report_view.h"
@@ -118,11 +119,14 @@ static bool show(Input *input, const Settings *settings, const Report *report, i
 
 static bool show_contents_alone(Input *input, const Settings *settings, GError **error)
 {
-    g_autoptr(GError) lack = NULL;
-    if (!contents_stand_alone(&settings->contents) && !recording_check_samples(input->recording, &lack))
-        print_message(lack->message);
-    else if (input->recording->early_end)
-        print_message(input->recording->early_end);
+    for (size_t i = 0; i < recording_part_count(input->recording); i++) {
+        const Recording *part = recording_part(input->recording, i);
+        g_autoptr(GError) lack = NULL;
+        if (!contents_stand_alone(&settings->contents) && !recording_check_samples(part, &lack))
+            print_message(lack->message);
+        else if (part->early_end)
+            print_message(part->early_end);
+    }
     return show(input, settings, NULL, 0, error);
 }
 

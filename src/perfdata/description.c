@@ -112,6 +112,17 @@ GArray *describe_header(const Header *header)
     return facts;
 }
 
+GArray *describe_part(const Recording *part)
+{
+    GArray *facts = describe_header(&part->header);
+    GString *events = g_string_new(NULL);
+    for (uint32_t i = 0; i < part->header.events.events->len; i++)
+        g_string_append_printf(events, "%s%s", i ? ", " : "", event_at(&part->header.events, i)->name);
+    add(facts, "events", "Events", g_string_free(events, FALSE));
+    add(facts, "samples", "Samples", g_strdup_printf("%" PRIu64, part->sample_records));
+    return facts;
+}
+
 static char *rate(const Event *event)
 {
     if (!event->period)

@@ -2,7 +2,7 @@
  * left out. */
 #pragma once
 
-#include "perfdata/header.h"
+#include "perfdata/recording.h"
 
 typedef struct {
     const char *key;   /* for programs, such as "perf_version" */
@@ -10,9 +10,10 @@ typedef struct {
     char *value;       /* as recorded, so not yet printable */
 } Fact;
 
-/* Both return an array of Fact, which frees its values. */
+/* These return an array of Fact, which frees its values. */
 GArray *describe_header(const Header *header);
 GArray *describe_event(const Header *header, const Event *event);
+GArray *describe_part(const Recording *part); /* of a combined recording */
 
 /* The names of these PERF_SAMPLE_ bits, in lower case. */
 char *describe_fields(uint64_t sample_type, const char *separator);

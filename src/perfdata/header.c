@@ -28,6 +28,7 @@ void header_init(Header *header)
 void header_clear(Header *header)
 {
     event_list_clear(&header->events);
+    g_clear_pointer(&header->homes, g_ptr_array_unref);
     g_hash_table_unref(header->build_ids);
 }
 

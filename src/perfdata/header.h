@@ -9,6 +9,7 @@ typedef struct {
     bool swapped;
     bool is_pipe;
     EventList events;
+    GPtrArray *homes; /* if combined: for each event, the Header of the first part that has it; else NULL */
     GHashTable *build_ids; /* recorded path to BuildId */
 
     /* Each feature's bytes, or none. They stay valid while the recording is open. */

@@ -8,8 +8,8 @@
 enum { RELEASE_STEP = 2 << 20 };
 
 struct Inflater {
-    ZSTD_DStream *stream;
-    GArray *chunks; /* of Bytes */
+    ZSTD_DStream *stream; /* only during a pass, since many recordings may be open */
+    GArray *chunks;       /* of Bytes */
     size_t next_chunk;
     ZSTD_inBuffer input;
     const uint8_t *released;
@@ -21,7 +21,6 @@ struct Inflater {
 Inflater *inflater_new(bool swapped)
 {
     Inflater *inflater = g_new0(Inflater, 1);
-    inflater->stream = ZSTD_createDStream();
     inflater->chunks = g_array_new(FALSE, FALSE, sizeof(Bytes));
     inflater->swapped = swapped;
     return inflater;
@@ -71,6 +70,8 @@ Bytes inflater_next(Inflater *inflater, uint8_t *buffer)
 {
     ZSTD_outBuffer output = {buffer, INFLATED_RUN_SIZE, inflater->carried};
     memcpy(buffer, inflater->carry, inflater->carried);
+    if (!inflater->stream)
+        inflater->stream = ZSTD_createDStream();
     fill(inflater, &output);
 
     Cursor cursor = cursor_over((Bytes){buffer, output.pos}, inflater->swapped);
@@ -92,7 +93,7 @@ InflaterEnd inflater_rewind(Inflater *inflater)
 {
     const InflaterEnd unless_damaged = inflater->carried ? INFLATED_CUT : INFLATED_WHOLE;
     const InflaterEnd end = inflater->damaged ? INFLATED_DAMAGED : unless_damaged;
-    ZSTD_DCtx_reset(inflater->stream, ZSTD_reset_session_only);
+    ZSTD_freeDStream(g_steal_pointer(&inflater->stream));
     inflater->next_chunk = inflater->carried = 0;
     inflater->input = (ZSTD_inBuffer){0};
     inflater->released = NULL;

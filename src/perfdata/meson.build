@@ -1,4 +1,5 @@
 sources += files(
+  'combined.c',
   'counters.c',
   'deferred.c',
   'description.c',

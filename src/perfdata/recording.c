@@ -136,7 +136,7 @@ static bool open_files(Recording *recording, const char *path, bool force, const
            add_thread_files(recording, main_path, error);
 }
 
-static Recording *recording_new(const char *name)
+Recording *recording_new(const char *name)
 {
     Recording *recording = g_new0(Recording, 1);
     recording->name = g_strdup(name);
@@ -181,6 +181,7 @@ void recording_free(Recording *recording)
         return;
     header_clear(&recording->header);
     g_ptr_array_unref(recording->files);
+    g_clear_pointer(&recording->parts, g_ptr_array_unref);
     g_array_unref(recording->side_band);
     g_string_chunk_free(recording->texts);
     g_hash_table_unref(recording->cgroups);
@@ -199,6 +200,9 @@ bool recording_has_file(const Recording *recording, const char *path)
     struct stat status;
     if (stat(path, &status) != 0)
         return false;
+    for (size_t i = 0; recording->parts && i < recording->parts->len; i++)
+        if (recording_has_file(recording->parts->pdata[i], path))
+            return true;
     for (size_t i = 0; i < recording->files->len; i++) {
         const struct stat *own = &((const DataFile *)g_ptr_array_index(recording->files, i))->mapped->status;
         if (own->st_dev == status.st_dev && own->st_ino == status.st_ino)
@@ -250,4 +254,9 @@ void recording_read_batches(Recording *recording, unsigned jobs, const Progress 
     parallel_for(jobs, recording->batches->len, read_batch, &reading);
     for (size_t i = 0; i < MAX_JOBS; i++)
         g_free(reading.buffers[i]);
+    for (size_t i = 0; i < recording->files->len; i++) {
+        const DataFile *file = recording->files->pdata[i];
+        if (file->inflater)
+            inflater_rewind(file->inflater); /* which frees its window */
+    }
 }

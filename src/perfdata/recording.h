@@ -38,6 +38,9 @@ typedef struct Recording {
 
     /* Of Recording, for several that are read as one; else NULL. See perfdata/combined.h. */
     GPtrArray *parts;
+    uint32_t part_number; /* from 1 in a part; else 0 */
+    uint64_t time_shift;  /* what loading added to a part's times */
+    const char *symfs;    /* for a part from an archive, the folder with its binaries; else NULL */
 
     /* What the scan found. */
     GArray *side_band; /* of SideBand, in order of their instants */
@@ -68,6 +71,9 @@ typedef enum {
     DEPTH_HEADER,  /* scanned only if the header is among the records */
 } RecordingDepth;
 
+/* One without files, events or samples, to be filled in. */
+Recording *recording_new(const char *name);
+
 /* Opens and scans. `path` is "-" for standard input. Unless `force`, another user's file is refused. */
 Recording *recording_open(const char *path, bool force, RecordingDepth depth, const Progress *progress,
                           GError **error);
@@ -77,6 +83,12 @@ Recording *recording_from_descriptor(int descriptor, const char *name, GError **
 
 /* Fails, with the likely reason, for a scanned recording without samples. */
 bool recording_check_samples(const Recording *recording, GError **error);
+
+/* Newer versions of perf report one loss in both ways. */
+static inline uint64_t recording_lost_samples(const Recording *recording)
+{
+    return MAX(recording->lost_samples, recording->lost_records);
+}
 
 void recording_free(Recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)

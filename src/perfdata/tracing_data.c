@@ -129,11 +129,51 @@ static void read_sections(TracingData *data, Cursor cursor)
     data->constants = g_string_chunk_insert(data->texts, constants);
 }
 
+static void free_home(void *data)
+{
+    tracing_data_free(data);
+}
+
+/* Each machine numbers its tracepoints in its own way. The first to have any gives the byte order. */
+static void read_homes(TracingData *data, const Header *header)
+{
+    bool is_first = true;
+    data->homes = g_ptr_array_new_with_free_func(free_home);
+    for (uint32_t i = 0; i < header->events.events->len; i++) {
+        const bool is_tracepoint = event_at(&header->events, i)->type == PERF_TYPE_TRACEPOINT;
+        TracingData *home = is_tracepoint ? tracing_data_read(header->homes->pdata[i]) : NULL;
+        g_ptr_array_add(data->homes, home);
+        if (home && is_first) {
+            data->swapped = home->swapped;
+            data->long_size = home->long_size;
+            data->constants = home->constants;
+            is_first = false;
+        }
+    }
+}
+
+bool trace_formats_equal(const TraceFormat *a, const TraceFormat *b)
+{
+    if (!a || !b || a->fields->len != b->fields->len || !g_str_equal(a->print, b->print))
+        return a == b;
+    for (size_t i = 0; i < a->fields->len; i++) {
+        const TraceField *x = trace_format_field(a, i), *y = trace_format_field(b, i);
+        if (!g_str_equal(x->name, y->name) || !g_str_equal(x->type, y->type) || x->kind != y->kind ||
+            x->offset != y->offset || x->size != y->size || x->is_signed != y->is_signed)
+            return false;
+    }
+    return true;
+}
+
 TracingData *tracing_data_read(const Header *header)
 {
     TracingData *data = g_new(TracingData, 1);
-    *data = (TracingData){false, 8, g_hash_table_new_full(NULL, NULL, NULL, format_free), "",
-                          g_string_chunk_new(1024)};
+    *data = (TracingData){
+        false, 8, g_hash_table_new_full(NULL, NULL, NULL, format_free), "", g_string_chunk_new(1024), NULL};
+    if (header->homes) {
+        read_homes(data, header);
+        return data;
+    }
     for (uint32_t i = 0; i < header->events.events->len; i++)
         if (event_at(&header->events, i)->type == PERF_TYPE_TRACEPOINT)
             g_hash_table_insert(data->formats, GSIZE_TO_POINTER(event_at(&header->events, i)->config), NULL);
@@ -146,12 +186,15 @@ void tracing_data_free(TracingData *data)
     if (!data)
         return;
     g_hash_table_unref(data->formats);
+    g_clear_pointer(&data->homes, g_ptr_array_unref);
     g_string_chunk_free(data->texts);
     g_free(data);
 }
 
 const TraceFormat *tracing_data_format(const TracingData *data, const Event *event)
 {
+    if (data->homes && event->type == PERF_TYPE_TRACEPOINT)
+        data = data->homes->pdata[event->index];
     return event->type == PERF_TYPE_TRACEPOINT
                ? g_hash_table_lookup(data->formats, GSIZE_TO_POINTER(event->config))
                : NULL;

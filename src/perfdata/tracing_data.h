@@ -37,6 +37,7 @@ typedef struct {
     GHashTable *formats;   /* by id; only those of recorded events */
     const char *constants; /* lines that give the kernel's constant strings by address */
     GStringChunk *texts;
+    GPtrArray *homes; /* if the header is a combined one: each event's own TracingData, or NULL */
 } TracingData;
 
 /* Never fails: a recording without tracing data has no formats. */
@@ -46,6 +47,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TracingData, tracing_data_free)
 
 /* NULL for an event that is no tracepoint, or whose format was not recorded. */
 const TraceFormat *tracing_data_format(const TracingData *data, const Event *event);
+
+/* Whether a payload means the same by both. Either may be NULL. */
+bool trace_formats_equal(const TraceFormat *a, const TraceFormat *b);
 
 /* Names the tracepoints that the recording itself does not. */
 void tracing_data_name_events(Header *header);

@@ -25,9 +25,12 @@ static SharedObject *add_object(ObjectList *list, const char *name, const char *
 
 ObjectList object_list_new(const Recording *recording, BinaryStore *binaries)
 {
-    ObjectList list = {recording, binaries, g_ptr_array_new_with_free_func(g_free),
+    ObjectList list = {recording,
+                       binaries,
+                       g_ptr_array_new_with_free_func(g_free),
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                       NULL};
     for (unsigned mode = 0; mode < CPU_MODES; mode++)
         add_object(&list, "[unknown]", "[unknown]", mode);
     return list;
@@ -73,6 +76,9 @@ static void add_origin(const ObjectList *list, BinaryIdentity *identity)
         identity->kernel_release = release;
     const char *host = feature_string(&list->recording->header, FEATURE_HOST_NAME);
     identity->host = *host ? host : NULL;
+    identity->part = list->recording->part_number;
+    identity->symfs = list->recording->symfs;
+    identity->kernel = list->kernel;
     /* Files and JIT maps may change between the snapshots of a live recording, but the kernel does not. */
     const bool is_lasting =
         identity->kind == BINARY_KERNEL || identity->kind == BINARY_MODULE || identity->kind == BINARY_VDSO;
@@ -80,9 +86,7 @@ static void add_origin(const ObjectList *list, BinaryIdentity *identity)
     identity->recording_time = is_lasting && started ? started : recording_time(list);
 }
 
-/* Without `has_binary`, the identity gives only the path. */
-static SharedObject *object_for(ObjectList *list, const char *name, CpuMode mode, BinaryIdentity identity,
-                                bool has_binary)
+static BinaryIdentity complete_identity(const ObjectList *list, BinaryIdentity identity, bool has_binary)
 {
     const BuildId *listed = g_hash_table_lookup(list->recording->header.build_ids, identity.path);
     if (!identity.build_id.size && listed)
@@ -91,6 +95,14 @@ static SharedObject *object_for(ObjectList *list, const char *name, CpuMode mode
     /* A build id says it all. Without one, each file that has been at the path is a binary of its own. */
     if (identity.build_id.size || !has_binary)
         identity.file = (FileNumber){0};
+    return identity;
+}
+
+/* Without `has_binary`, the identity gives only the path. */
+static SharedObject *object_for(ObjectList *list, const char *name, CpuMode mode, BinaryIdentity identity,
+                                bool has_binary)
+{
+    identity = complete_identity(list, identity, has_binary);
     g_autofree char *key = object_key(mode, &identity);
     SharedObject *object = g_hash_table_lookup(list->known, key);
     if (!object) {
@@ -130,6 +142,10 @@ static bool map_kernel(ObjectList *list, const SideBand *record, Mapping *mappin
         identity.reference_address = record->map.offset;
         identity.mapped_size = record->map.size;
         mapping->object = object_for(list, KERNEL_NAME, MODE_KERNEL, identity, true);
+        /* The same kernel of another boot may stand in for it. */
+        mapping->bias =
+            binary_identity(mapping->object->binary)->reference_address - identity.reference_address;
+        list->kernel = list->recording->part_number ? mapping->object->binary : NULL;
         /* A recorder that may not see kernel addresses writes zeros. */
         if (!mapping->start && !mapping->end)
             mapping->end = UINT64_MAX;
@@ -213,7 +229,9 @@ static bool is_same_file(const FileNumber *a, const FileNumber *b)
 
 static void supersede(ObjectList *list, const Tenant *tenant)
 {
-    g_autofree char *key = object_key(MODE_USER, binary_identity(tenant->object->binary));
+    const BinaryIdentity before =
+        complete_identity(list, (BinaryIdentity){.path = tenant->object->path, .file = tenant->file}, true);
+    g_autofree char *key = object_key(MODE_USER, &before);
     g_hash_table_remove(list->known, key);
     BinaryIdentity identity = {
         .path = tenant->object->path, .file = tenant->file, .is_superseded = true, .pid = tenant->pid};

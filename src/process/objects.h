@@ -11,6 +11,7 @@ typedef struct {
     GPtrArray *all;      /* of SharedObject, by id; the first are [unknown] in each CpuMode */
     GHashTable *known;   /* by path and build id */
     GHashTable *tenants; /* by device and path, the last file that was mapped without a build id */
+    Binary *kernel;      /* in a part of a combined recording, once it is mapped */
 } ObjectList;
 
 ObjectList object_list_new(const Recording *recording, BinaryStore *binaries);

@@ -61,6 +61,10 @@ G_GNUC_NO_INLINE static uint64_t rare_column_value(Folder *folder, const Sample 
         return sample->time - sample->time % folder->plan->time_quantum;
     case COLUMN_PROCESS_COMM:
         return (uintptr_t)folder->tracker.thread.process_name;
+    case COLUMN_FILE:
+        return (uintptr_t)folder->plan->recording->name;
+    case COLUMN_HOST:
+        return (uintptr_t)folder->plan->host;
     case COLUMN_MODE:
         return mode_of_record(sample->misc);
     case COLUMN_CGROUP:

@@ -12,6 +12,7 @@ typedef struct {
     const Recording *recording;
     Machine *machine;
     const Arch *arch;
+    const char *host; /* or NULL */
     bool stacks, shortens_stacks, branch_history, blocks, moments;
     const PayloadNeeds *payload_needs; /* or NULL */
     PayloadPool *payloads;

@@ -5,6 +5,7 @@
 #include "perfdata/topology.h"
 #include "profile/merge.h"
 #include "profile/naming.h"
+#include "profile/parts.h"
 #include "profile/repair.h"
 
 typedef struct {
@@ -42,6 +43,8 @@ static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
                      .payload_needs = options->needs.payloads,
                      .payloads = profile->payloads,
                      .waits = options->needs.counting == COUNT_SAMPLES ? profile->recording->waits : NULL};
+    const char *host = feature_string(&profile->recording->header, FEATURE_HOST_NAME);
+    plan.host = *host ? g_string_chunk_insert_const(profile->recording->texts, host) : NULL;
     for (unsigned column = 0; column < COLUMNS; column++) {
         if (column == COLUMN_EVENT || (column == COLUMN_STACK_END && options->needs.stacks) ||
             options->needs.columns & COLUMN_BIT(column)) {
@@ -123,9 +126,12 @@ Profile *profile_load(Recording *recording, const LoadOptions *options, BinarySt
     profile->machine = machine_new(recording, binaries);
     profile->payloads = payload_pool_new();
     profile->warnings = g_ptr_array_new_with_free_func(g_free);
-    /* Newer versions of perf report one loss in both ways. */
-    profile->lost_samples = MAX(recording->lost_samples, recording->lost_records);
+    profile->lost_samples = recording_lost_samples(recording);
     describe_events(profile);
+    if (recording->parts) {
+        make_plan(profile, options); /* for the columns */
+        return load_parts(profile, options, binaries, error) ? g_steal_pointer(&profile) : NULL;
+    }
 
     fold_samples(profile, options);
     if (!profile->row_count && options->needs.counting == COUNT_BRANCHES) {

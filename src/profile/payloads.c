@@ -47,7 +47,7 @@ void payload_pool_free(PayloadPool *pool)
     g_free(pool);
 }
 
-static const Payload *pool_add(PayloadPool *pool, const Payload *payload)
+const Payload *payload_pool_add(PayloadPool *pool, const Payload *payload)
 {
     pthread_mutex_lock(&pool->lock);
     Payload *known = g_hash_table_lookup(pool->payloads, payload);
@@ -100,7 +100,7 @@ const Payload *payload_cut(PayloadCutter *cutter, const Sample *sample)
     payload->hash = hash_words(payload->words, words_in(payload->size)) + payload->size;
     const Payload **recent = &cutter->recent[payload->hash % RECENT_PAYLOADS];
     if (!*recent || !payloads_equal(*recent, payload))
-        *recent = pool_add(cutter->pool, payload);
+        *recent = payload_pool_add(cutter->pool, payload);
     memset(payload->words, 0, payload->size);
     return *recent;
 }

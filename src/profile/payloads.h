@@ -30,6 +30,9 @@ typedef struct PayloadPool PayloadPool;
 PayloadPool *payload_pool_new(void);
 void payload_pool_free(PayloadPool *pool);
 
+/* Returns the pool's own copy. */
+const Payload *payload_pool_add(PayloadPool *pool, const Payload *payload);
+
 /* One thread's way into the pool. It takes the pool's lock only for payloads that it has not seen lately. */
 typedef struct PayloadCutter PayloadCutter;
 

@@ -64,7 +64,7 @@ typedef struct {
 typedef enum {
     COLUMN_EVENT, /* an index into `events`; always loaded */
     COLUMN_COMM,  /* a `const char *`; equal names are one pointer */
-    COLUMN_PID,
+    COLUMN_PID,   /* in a combined recording, both have the part's number above their 32 bits */
     COLUMN_TID,
     COLUMN_LAST_COMM,    /* the thread's final name */
     COLUMN_CPU,          /* see perfdata/topology.h for its socket */

@@ -127,6 +127,11 @@ void moment_logs_join(Profile *profile, MomentLog **logs, size_t count, unsigned
         g_array_unref(logs[i]->batches);
         g_free(logs[i]);
     }
+    moments_sort(profile, jobs);
+}
+
+void moments_sort(Profile *profile, unsigned jobs)
+{
     parallel_for(jobs, (profile->moment_count + SORTED_BLOCK - 1) / SORTED_BLOCK, sort_block, profile);
     sort_runs(profile->moments, profile->moment_count, SORTED_BLOCK);
 }

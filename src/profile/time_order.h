@@ -24,6 +24,9 @@ Moment *moment_log_extend(MomentLog *log, size_t count);
 /* Gives the profile its moments, and frees the logs. */
 void moment_logs_join(Profile *profile, MomentLog **logs, size_t count, unsigned jobs);
 
+/* Puts them in time order. Those of one time keep theirs. */
+void moments_sort(Profile *profile, unsigned jobs);
+
 /* The index of the first moment that is later than `time`, or `count`. */
 size_t first_moment_after(const Moment *moments, size_t count, uint64_t time);
 

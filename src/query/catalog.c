@@ -74,6 +74,7 @@ static void add_entries(Catalog *catalog)
     if (catalog->counting != COUNT_BRANCHES)
         add_family(catalog, branch_keys);
     add_family(catalog, type_keys);
+    add_family(catalog, origin_keys);
     add_key(catalog, ipc_key);
     add_key(catalog, coverage_key);
     if (catalog->counting == COUNT_BLOCKS) {

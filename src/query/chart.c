@@ -12,13 +12,14 @@ static int compare_threads(const void *left, const void *right)
 {
     const ChartThread *a = left, *b = right;
     const int by_cost = compare_numbers(b->cost.period, a->cost.period);
-    return by_cost ? by_cost : compare_numbers(pack_pair(a->tid, a->pid), pack_pair(b->tid, b->pid));
+    const int by_thread = compare_numbers(a->tid, b->tid);
+    return by_cost ? by_cost : by_thread ? by_thread : compare_numbers(a->pid, b->pid);
 }
 
 /* For each context, the index of its thread, or NO_CLASS if it is neither of the event nor a wait. */
 static uint32_t *list_threads(GArray *threads, const Profile *profile, uint32_t event)
 {
-    g_auto(Interner) ids = interner_new(1, 0);
+    g_auto(Interner) ids = interner_new(2, 0);
     uint32_t *thread_of = g_new(uint32_t, profile->context_count);
     for (uint32_t i = 0; i < profile->context_count; i++) {
         thread_of[i] = NO_CLASS;
@@ -26,7 +27,7 @@ static uint32_t *list_threads(GArray *threads, const Profile *profile, uint32_t 
             continue;
         ChartThread thread = {.pid = profile_column(profile, i, COLUMN_PID),
                               .tid = profile_column(profile, i, COLUMN_TID)};
-        thread_of[i] = intern(&ids, (uint64_t[]){pack_pair(thread.pid, thread.tid)}, 1);
+        thread_of[i] = intern(&ids, (uint64_t[]){thread.pid, thread.tid}, 2);
         if (thread_of[i] == threads->len) {
             thread.moments = g_array_new(FALSE, FALSE, sizeof(uint32_t));
             thread.waits = g_array_new(FALSE, FALSE, sizeof(uint32_t));

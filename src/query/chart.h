@@ -12,7 +12,7 @@
 #include "query/moments.h"
 
 typedef struct {
-    uint32_t pid, tid;
+    uint64_t pid, tid;
     const char *command; /* at its last sample */
     Cost cost;
     GArray *moments;    /* the indexes of its samples */

@@ -60,8 +60,9 @@ bool filter_add_needs(const Filter *filter, const Recording *recording, LoadNeed
     if (filter->sockets && topology_socket_of(&recording->header, 0) == NO_SOCKET)
         return fail(error, "this recording does not say which socket a CPU is in; use --cpu");
     needs->columns |=
-        (filter->comms ? COLUMN_BIT(COLUMN_COMM) : 0) | (filter->pids ? COLUMN_BIT(COLUMN_PID) : 0) |
-        (filter->tids ? COLUMN_BIT(COLUMN_TID) : 0) | (filter->times ? COLUMN_BIT(COLUMN_TIME) : 0) |
+        (filter->comms ? COLUMN_BIT(COLUMN_COMM) : 0) | (filter->hosts ? COLUMN_BIT(COLUMN_HOST) : 0) |
+        (filter->pids ? COLUMN_BIT(COLUMN_PID) : 0) | (filter->tids ? COLUMN_BIT(COLUMN_TID) : 0) |
+        (filter->times ? COLUMN_BIT(COLUMN_TIME) : 0) |
         (filter->cpus || filter->sockets ? COLUMN_BIT(COLUMN_CPU) : 0);
     if (needs->branch_history && filter_needs_inlines(filter))
         return fail_usage(error,

@@ -56,7 +56,7 @@ typedef struct {
     /* The others do so only if this is set. */
     bool is_relative;
 
-    char **comms;
+    char **comms, **hosts;
     GArray *pids, *tids, *sockets; /* of NumberRange */
     GArray *rules;                 /* of FilterRule */
     bool keeps_self_costs;         /* RULE_CALLEES acts as RULE_ROOT, since only a table is split by callee */

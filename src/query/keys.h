@@ -85,7 +85,7 @@ static inline bool keys_need_accesses(KeyList keys)
 
 /* Families end with a key that has no name. */
 extern const Key code_keys[], sample_keys[], id_keys[], weight_keys[], branch_keys[], memory_keys[],
-    parent_keys[], block_keys[], type_keys[];
+    parent_keys[], block_keys[], type_keys[], origin_keys[];
 
 extern const Key *const comm_key, *const object_key, *const symbol_key, *const line_key;
 extern const Key *const ipc_key, *const coverage_key, *const block_key;

@@ -63,15 +63,14 @@ char **name_list_parse(const char *text, const char *label, GError **error)
     return (char **)g_ptr_array_free(g_steal_pointer(&names), FALSE);
 }
 
-static bool parse_range(const char *text, NumberRange *range)
+static bool parse_range(const char *text, uint64_t most, NumberRange *range)
 {
     g_auto(GStrv) ends = g_strsplit(text, "-", 2);
-    return g_ascii_string_to_unsigned(ends[0], 10, 0, UINT32_MAX, &range->first, NULL) &&
-           g_ascii_string_to_unsigned(ends[ends[1] != NULL], 10, range->first, UINT32_MAX, &range->last,
-                                      NULL);
+    return g_ascii_string_to_unsigned(ends[0], 10, 0, most, &range->first, NULL) &&
+           g_ascii_string_to_unsigned(ends[ends[1] != NULL], 10, range->first, most, &range->last, NULL);
 }
 
-GArray *number_list_parse(const char *text, const char *label, GError **error)
+static GArray *parse_ranges(const char *text, uint64_t most, const char *label, GError **error)
 {
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(NumberRange));
     /* Blanks separate too, so that the output of pgrep or pidof will do. */
@@ -79,13 +78,41 @@ GArray *number_list_parse(const char *text, const char *label, GError **error)
     bool is_valid = true;
     for (char **part = parts; is_valid && *part; part++) {
         NumberRange range;
-        if (**part && (is_valid = parse_range(*part, &range)))
+        if (**part && (is_valid = parse_range(*part, most, &range)))
             g_array_append_val(ranges, range);
     }
     if (is_valid && ranges->len)
         return g_steal_pointer(&ranges);
     fail_usage(error, "%s needs numbers or rising ranges, such as 0,4-7, and not '%s'", label, text);
     return NULL;
+}
+
+GArray *number_list_parse(const char *text, const char *label, GError **error)
+{
+    return parse_ranges(text, UINT32_MAX, label, error);
+}
+
+GArray *id_list_parse(const char *text, const char *label, GError **error)
+{
+    return parse_ranges(text, INT64_MAX, label, error);
+}
+
+GArray *id_list_narrow(const GArray *ranges, const GArray *others)
+{
+    GArray *common = g_array_new(FALSE, FALSE, sizeof(NumberRange));
+    for (size_t i = 0; i < others->len; i++) {
+        const NumberRange other = g_array_index(others, NumberRange, i);
+        const uint64_t part = other.first >> 32 << 32;
+        g_autoptr(GArray) own = g_array_copy((GArray *)ranges);
+        for (size_t j = 0; j < own->len; j++) {
+            NumberRange *range = &g_array_index(own, NumberRange, j);
+            if (range->last <= UINT32_MAX)
+                *range = (NumberRange){part | range->first, part | range->last};
+        }
+        g_autoptr(GArray) both = number_list_narrow(own, &other, 1);
+        g_array_append_vals(common, both->data, both->len);
+    }
+    return common;
 }
 
 GArray *number_list_narrow(const GArray *ranges, const NumberRange *others, size_t count)

@@ -29,3 +29,13 @@ static inline bool number_list_has(const GArray *ranges, uint64_t number)
     }
     return false;
 }
+
+/* The same for threads and processes, which may have a part's number (see COLUMN_PID). A bare one in `ranges`
+ * stands for that of every part. */
+GArray *id_list_parse(const char *text, const char *label, GError **error);
+GArray *id_list_narrow(const GArray *ranges, const GArray *others);
+
+static inline bool id_list_has(const GArray *ranges, uint64_t id)
+{
+    return number_list_has(ranges, id) || number_list_has(ranges, (uint32_t)id);
+}

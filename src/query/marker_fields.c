@@ -1,6 +1,7 @@
 #include "query/marker_fields.h"
 
 #include "base/sort.h"
+#include "perfdata/combined.h"
 #include "perfdata/sample.h"
 #include "query/trace_printer.h"
 
@@ -87,7 +88,7 @@ static GBytes *find_payload(MarkerReader *reader, const MarkerName *name)
     return name->twins < found->len ? g_ptr_array_steal_index(found, name->twins) : NULL;
 }
 
-char **marker_fields(MarkerReader *reader, const MarkerName *name, const Profile *profile)
+static char **own_fields(MarkerReader *reader, const MarkerName *name, const Profile *profile)
 {
     const Event *event = event_at(&reader->recording->header.events, name->event);
     const TraceFormat *format = tracing_data_format(reader->data, event);
@@ -110,4 +111,20 @@ char **marker_fields(MarkerReader *reader, const MarkerName *name, const Profile
         g_strv_builder_add(texts, g_strstrip(value->str));
     }
     return g_strv_builder_end(texts);
+}
+
+char **marker_fields(MarkerReader *reader, const MarkerName *name, const Profile *profile)
+{
+    const size_t part_number = name->tid >> 32;
+    if (!part_number)
+        return own_fields(reader, name, profile);
+    Recording *part = recording_part(reader->recording, part_number - 1);
+    g_autofree uint32_t *events = combined_event_indexes(reader->recording, part);
+    MarkerName own = {name->time - part->time_shift, 0, (uint32_t)name->tid, name->cpu, name->twins};
+    while (events[own.event] != name->event)
+        own.event++;
+    MarkerReader *of_part = marker_reader_new(part, reader->jobs);
+    char **fields = own_fields(of_part, &own, profile);
+    marker_reader_free(of_part);
+    return fields;
 }

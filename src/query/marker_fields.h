@@ -16,7 +16,9 @@ void marker_reader_free(MarkerReader *reader);
 
 typedef struct {
     uint64_t time;
-    uint32_t event, tid, cpu;
+    uint32_t event;
+    uint64_t tid; /* as in COLUMN_TID */
+    uint32_t cpu;
     size_t twins; /* how many samples that agree on all this come before it in the recording */
 } MarkerName;
 

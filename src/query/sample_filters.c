@@ -90,7 +90,7 @@ static bool select_numbers(Selection *selection, NumberTest test, GError **error
         const uint32_t number =
             test.by_socket ? topology_socket_of(&selection->profile.recording->header, verdict->value)
                            : verdict->value;
-        verdict->passes = number_list_has(test.wanted, number);
+        verdict->passes = id_list_has(test.wanted, test.by_socket ? number : verdict->value);
         any |= verdict->passes;
         g_array_append_val(present, number);
     }
@@ -98,28 +98,39 @@ static bool select_numbers(Selection *selection, NumberTest test, GError **error
                : explain_numbers(present, test.label, error);
 }
 
-static bool select_comms(Selection *selection, char **comms, GError **error)
+typedef struct {
+    char **wanted;
+    Column column;
+    const char *label, *noun;
+} NameTest;
+
+static const char *name_in(const Verdict *verdict)
 {
-    if (!comms)
+    return verdict->value ? GSIZE_TO_POINTER(verdict->value) : "unknown";
+}
+
+static bool select_names(Selection *selection, NameTest test, GError **error)
+{
+    if (!test.wanted)
         return true;
-    g_auto(Values) values = values_new(&selection->profile, COLUMN_COMM);
-    g_auto(NameSet) wanted = name_set_new(comms);
+    g_auto(Values) values = values_new(&selection->profile, test.column);
+    g_auto(NameSet) wanted = name_set_new(test.wanted);
     bool any = false;
     for (uint32_t id = 0; id < values.verdicts.count; id++) {
         Verdict *verdict = interner_record(&values.verdicts, id);
-        verdict->passes = name_set_meet(&wanted, GSIZE_TO_POINTER(verdict->value));
+        verdict->passes = name_set_meet(&wanted, name_in(verdict));
         any |= verdict->passes;
     }
     g_auto(Suggestions) near = {.wanted = name_set_first_unmet(&wanted)};
     for (uint32_t id = 0; near.wanted && id < values.verdicts.count; id++)
-        suggestions_offer(&near, GSIZE_TO_POINTER(((Verdict *)interner_record(&values.verdicts, id))->value));
+        suggestions_offer(&near, name_in(interner_record(&values.verdicts, id)));
     g_autofree char *complaint =
-        near.wanted ? name_set_complaint(&wanted, "--comms", "command", &near) : NULL;
+        near.wanted ? name_set_complaint(&wanted, test.label, test.noun, &near) : NULL;
     if (!any && complaint)
         return fail(error, "%s", complaint);
     if (complaint)
         g_ptr_array_add(selection->warnings, g_steal_pointer(&complaint));
-    return keep_passing(selection, &values, "--comms", error);
+    return keep_passing(selection, &values, test.label, error);
 }
 
 static int compare_starts(const void *left, const void *right)
@@ -178,7 +189,8 @@ bool select_cpus_and_times(Selection *selection, const Filter *filter, GError **
 
 bool select_threads_and_sockets(Selection *selection, const Filter *filter, GError **error)
 {
-    return select_comms(selection, filter->comms, error) &&
+    return select_names(selection, (NameTest){filter->hosts, COLUMN_HOST, "--hosts", "host"}, error) &&
+           select_names(selection, (NameTest){filter->comms, COLUMN_COMM, "--comms", "command"}, error) &&
            select_numbers(selection, (NumberTest){filter->pids, COLUMN_PID, "--pid", false}, error) &&
            select_numbers(selection, (NumberTest){filter->tids, COLUMN_TID, "--tid", false}, error) &&
            select_numbers(selection, (NumberTest){filter->sockets, COLUMN_CPU, "--socket-filter", true},

@@ -10,9 +10,9 @@ KeyValue key_number_of(const Key *key, const KeyScope *scope, uint32_t context)
     return (KeyValue){.number = profile_column(scope->profile, context, __builtin_ctzll(key->columns))};
 }
 
-static KeyValue comm_of(const Key *key, const KeyScope *scope, uint32_t context)
+static KeyValue text_of(const Key *key, const KeyScope *scope, uint32_t context)
 {
-    return (KeyValue){.text = profile_text(scope->profile, context, COLUMN_COMM)};
+    return (KeyValue){.text = profile_text(scope->profile, context, __builtin_ctzll(key->columns))};
 }
 
 static KeyValue comm_pattern_of(const Key *key, const KeyScope *scope, uint32_t context)
@@ -96,7 +96,7 @@ enum { THREAD, COMM };
 const Key sample_keys[] = {
     [THREAD] = {"pid", "    Pid:Command", thread_of, .format = format_thread, .sorts_by_number = true,
                 .columns = COLUMN_BIT(COLUMN_TID) | COLUMN_BIT(COLUMN_LAST_COMM)},
-    [COMM] = {"comm", "Command", comm_of, .format = key_format_text, .columns = COLUMN_BIT(COLUMN_COMM)},
+    [COMM] = {"comm", "Command", text_of, .format = key_format_text, .columns = COLUMN_BIT(COLUMN_COMM)},
     {"comm_nodigit", "CommandNoDigit", comm_pattern_of, .format = key_format_text,
      .columns = COLUMN_BIT(COLUMN_COMM)},
     {"cpu", "CPU", NUMBER_IN(COLUMN_CPU), .format = format_cpu, .is_number = true,
@@ -116,6 +116,12 @@ const Key id_keys[] = {
      .columns = COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_PROCESS_COMM)},
     {"tid", "    Tid:Command", thread_of, .format = format_thread, .sorts_by_number = true,
      .columns = COLUMN_BIT(COLUMN_TID) | COLUMN_BIT(COLUMN_LAST_COMM)},
+    {0},
+};
+
+const Key origin_keys[] = {
+    {"file", "File", text_of, .format = key_format_text, .columns = COLUMN_BIT(COLUMN_FILE)},
+    {"host", "Host", text_of, .format = key_format_text, .columns = COLUMN_BIT(COLUMN_HOST)},
     {0},
 };
 

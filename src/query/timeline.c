@@ -15,7 +15,7 @@ static const struct {
     [TRACKS_BY_CPU] = {COLUMN_CPU, COLUMNS},
 };
 
-uint32_t track_id_of(const Profile *profile, uint32_t context, TrackKind kind)
+uint64_t track_id_of(const Profile *profile, uint32_t context, TrackKind kind)
 {
     return profile_column(profile, context, track_columns[kind].id);
 }
@@ -214,7 +214,7 @@ static void bucket_add(Bucket *bucket, const Timeline *timeline, const ActivityC
 
 static bool is_listed(const GArray *ranges, const Profile *profile, uint32_t context, Column column)
 {
-    return !ranges || number_list_has(ranges, profile_column(profile, context, column));
+    return !ranges || id_list_has(ranges, profile_column(profile, context, column));
 }
 
 /* A track while its cells are added up. */

@@ -37,7 +37,7 @@ bool event_has_markers(const Profile *profile, uint32_t event);
 
 typedef enum { TRACKS_BY_PROCESS, TRACKS_BY_THREAD, TRACKS_BY_CPU } TrackKind;
 
-uint32_t track_id_of(const Profile *profile, uint32_t context, TrackKind kind);
+uint64_t track_id_of(const Profile *profile, uint32_t context, TrackKind kind);
 
 typedef struct {
     Cost all;
@@ -48,7 +48,7 @@ typedef struct {
 } Bucket;
 
 typedef struct {
-    uint32_t id;      /* of the process, thread or CPU; NOT_RECORDED if that is unknown */
+    uint64_t id;      /* of the process, thread or CPU; NOT_RECORDED if that is unknown */
     const char *name; /* may be NULL */
     Bucket total;
     bool is_picked; /* some of its samples are */

@@ -59,7 +59,14 @@ static void count_lost(const Profile *profile, Shortfall *lost)
     lost->samples = profile->lost_samples + profile->damaged_samples;
     if (__builtin_add_overflow(profile->recording->sample_records, profile->lost_samples, &lost->out_of))
         lost->samples = lost->out_of = UINT64_MAX;
-    if (profile->lost_samples)
+    const GPtrArray *parts = profile->recording->parts;
+    for (size_t i = 0; parts && i < parts->len; i++) {
+        const Recording *part = parts->pdata[i];
+        if (recording_lost_samples(part))
+            add_cause(lost, cause_of_overflow(), &(SharedObject){.name = part->name, .path = part->name},
+                      recording_lost_samples(part));
+    }
+    if (profile->lost_samples && !parts)
         add_cause(lost, cause_of_overflow(), NULL, profile->lost_samples);
     if (profile->damaged_samples)
         add_cause(lost, cause_of_damage(), NULL, profile->damaged_samples);

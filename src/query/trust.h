@@ -13,8 +13,9 @@ typedef struct {
     const char *name; /* a few words, which stay the same from release to release */
     char *remedy;
     uint64_t samples;
-    GArray *binaries; /* of TrustBinary, the largest first; empty for lost samples */
-    bool is_fault;    /* the profile's own warnings tell of it */
+    GArray *
+        binaries; /* of TrustBinary, the largest first; for lost samples, the parts of a combined recording */
+    bool is_fault; /* the profile's own warnings tell of it */
 } TrustCause;
 
 typedef enum { SHORTFALL_LOST, SHORTFALL_UNNAMED, SHORTFALL_INCOMPLETE, SHORTFALLS } ShortfallKind;

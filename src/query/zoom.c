@@ -14,7 +14,7 @@ GArray *zooms_new(void)
     return zooms;
 }
 
-void zooms_push(GArray *zooms, ZoomKind kind, const char *text, uint32_t number)
+void zooms_push(GArray *zooms, ZoomKind kind, const char *text, uint64_t number)
 {
     g_array_append_vals(zooms, &(Zoom){kind, g_strdup(text), number}, 1);
 }
@@ -51,7 +51,7 @@ bool zoom_of_row(const Table *table, const TableRow *row, ZoomKind kind, Zoom *z
                 continue;
             const KeyValue value = value_set_get(&table->report->rows->values[column->index],
                                                  table_value(table, row, column->index));
-            *zoom = (Zoom){determiners[i].given, (char *)value.text, (uint32_t)value.number};
+            *zoom = (Zoom){determiners[i].given, (char *)value.text, value.number};
             return kind == ZOOM_FUNCTION ? value.text != NULL
                                          : kind != ZOOM_SOCKET || zoom->number != UINT32_MAX;
         }
@@ -111,7 +111,7 @@ static bool read_times(const char *text, NumberRange *span)
 static bool check_value(ZoomKind kind, const char *value, GError **error)
 {
     if (kinds[kind].subject == OF_NUMBERS) {
-        g_autoptr(GArray) numbers = number_list_parse(value, kinds[kind].name, error);
+        g_autoptr(GArray) numbers = id_list_parse(value, kinds[kind].name, error);
         return numbers;
     }
     if (kinds[kind].subject == OF_TIMES && !read_times(value, &(NumberRange){0}))
@@ -144,11 +144,24 @@ static void append_times(GString *to, const char *text)
                            (double)span.last / 1e9);
 }
 
+/* Without the numbers of their parts. */
+static void append_ids(GString *to, const char *text)
+{
+    while (*text) {
+        if (g_ascii_isdigit(*text))
+            g_string_append_printf(to, "%u", (uint32_t)g_ascii_strtoull(text, (char **)&text, 10));
+        else
+            g_string_append_c(to, *text++);
+    }
+}
+
 void zoom_append_label(GString *to, const Zoom *zoom, NameStyle names)
 {
     g_string_append(to, kinds[zoom->kind].words);
     if (kinds[zoom->kind].subject == OF_NUMBER)
         g_string_append_printf(to, zoom->text ? "%d (%s)" : "%d", (int)zoom->number, zoom->text);
+    else if (kinds[zoom->kind].subject == OF_NUMBERS)
+        append_ids(to, zoom->text);
     else if (kinds[zoom->kind].subject == OF_TIMES)
         append_times(to, zoom->text);
     else if (zoom->text)
@@ -187,10 +200,9 @@ static void narrow_numbers(const Zoom *zoom, GArray **list, FilterParts *parts)
 {
     GArray *numbers =
         kinds[zoom->kind].subject == OF_NUMBERS
-            ? keep_array(parts, number_list_parse(zoom->text, ZOOM_RULE_LABEL, NULL))
+            ? keep_array(parts, id_list_parse(zoom->text, ZOOM_RULE_LABEL, NULL))
             : keep_longer(parts, NULL, &(NumberRange){zoom->number, zoom->number}, sizeof(NumberRange));
-    *list = *list ? keep_array(parts, number_list_narrow(*list, (const void *)numbers->data, numbers->len))
-                  : numbers;
+    *list = *list ? keep_array(parts, id_list_narrow(*list, numbers)) : numbers;
 }
 
 static void narrow_times(const Zoom *zoom, Filter *filter, FilterParts *parts)

@@ -31,13 +31,13 @@ typedef enum {
 typedef struct {
     ZoomKind kind;
     char *text;      /* a name; a function's is not demangled */
-    uint32_t number; /* of a thread, process or socket */
+    uint64_t number; /* of a thread, process or socket */
 } Zoom;
 
 /* An empty array of Zoom, which owns their texts. */
 GArray *zooms_new(void);
 GArray *zooms_copy(const GArray *zooms);
-void zooms_push(GArray *zooms, ZoomKind kind, const char *text, uint32_t number);
+void zooms_push(GArray *zooms, ZoomKind kind, const char *text, uint64_t number);
 
 /* Pushes the zoom that is spelt KIND:VALUE, such as "thread:12,13"; docs/web.md lists the kinds. */
 bool zoom_parse(GArray *zooms, const char *spelling, GError **error);

@@ -111,14 +111,15 @@ static bool unpack_entries(const Unpacking *unpacking, GError **error)
 
 static bool make_folder(Unpacked *unpacked, GError **error)
 {
-    g_autofree char *folder = g_build_filename(g_get_tmp_dir(), "hotlens-XXXXXX", NULL);
+    g_autofree char *folder =
+        g_build_filename(unpacked->within ? unpacked->within : g_get_tmp_dir(), "hotlens-XXXXXX", NULL);
     if (!g_mkdtemp(folder))
         return fail(error, "cannot make a folder in %s: %s; set TMPDIR to another place", g_get_tmp_dir(),
                     g_strerror(errno));
     unpacked->recording = g_build_filename(folder, LAYOUT_RECORDING, NULL);
     unpacked->symfs = g_build_filename(folder, LAYOUT_FILES, NULL);
     unpacked->folder = g_steal_pointer(&folder);
-    return sweeper_start(&unpacked->sweeper, unpacked->folder, error);
+    return unpacked->within || sweeper_start(&unpacked->sweeper, unpacked->folder, error);
 }
 
 static bool unpack_tar(Unpacked *unpacked, Unpacking *unpacking, int descriptor, bool force, GError **error)

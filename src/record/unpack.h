@@ -10,6 +10,8 @@ typedef struct {
     char *recording; /* to open in place of the archive */
     char *symfs;
     Sweeper sweeper;
+    const char
+        *within; /* set before: another archive's folder to unpack in, which spares a sweeper; or NULL */
 } Unpacked;
 
 /* Succeeds without doing anything if `path` is no archive. Unless `force`, another user's is refused. Start

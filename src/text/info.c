@@ -38,6 +38,13 @@ static void write_recording(GString *text, const Profile *profile)
         write_line(text, 2, "Samples", samples);
         write_facts(text, 2, attributes);
     }
+    const GPtrArray *parts = profile->recording->parts;
+    for (size_t i = 0; parts && i < parts->len; i++) {
+        const Recording *part = parts->pdata[i];
+        g_autoptr(GArray) own = describe_part(part);
+        write_line(g_string_append_c(text, '\n'), 0, "File", part->name);
+        write_facts(text, 2, own);
+    }
 }
 
 static void write_share(GString *text, int indent, uint64_t samples, uint64_t out_of, const char *name)

@@ -46,6 +46,11 @@ static void write_recording(Csv *csv, const Profile *profile)
         write_fact(csv, "event", profile->events[i].name, "samples", samples);
         write_facts(csv, "event", profile->events[i].name, attributes);
     }
+    const GPtrArray *parts = profile->recording->parts;
+    for (size_t i = 0; parts && i < parts->len; i++) {
+        g_autoptr(GArray) own = describe_part(parts->pdata[i]);
+        write_facts(csv, "file", ((const Recording *)parts->pdata[i])->name, own);
+    }
 }
 
 /* Each sample is in one row, so that a spreadsheet can add them up. */

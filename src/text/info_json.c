@@ -34,6 +34,15 @@ static void write_recording(Json *json, const Profile *profile)
         json_end_object(json);
     }
     json_end_array(json);
+    const GPtrArray *parts = profile->recording->parts;
+    if (!parts)
+        return;
+    json_begin_object(json, "files");
+    for (size_t i = 0; i < parts->len; i++) {
+        g_autoptr(GArray) own = describe_part(parts->pdata[i]);
+        write_facts(json, ((const Recording *)parts->pdata[i])->name, own);
+    }
+    json_end_object(json);
 }
 
 static void write_cause(Json *json, const TrustCause *cause)

@@ -88,7 +88,7 @@ static const Chart *chart_for(Request *request, const CallStacks *stacks, GError
 bool route_chart(Request *request, Json *json, GError **error)
 {
     uint64_t tid = UINT64_MAX, steps = USUAL_STEPS;
-    if (!request_number(request, "thread", UINT32_MAX, &tid, error) ||
+    if (!request_number(request, "thread", INT64_MAX, &tid, error) ||
         !request_number(request, "width", MOST_STEPS, &steps, error))
         return false;
     const CallStacks *stacks = request_stacks(request, false, error);

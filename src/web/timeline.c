@@ -61,7 +61,7 @@ static const Activity *find_activity(const Request *request, const Filter *filte
                                (GDestroyNotify)activity_free);
 }
 
-static void json_id(Json *json, const char *key, uint32_t id)
+static void json_id(Json *json, const char *key, uint64_t id)
 {
     if (id == NOT_RECORDED)
         json_string(json, key, NULL);
@@ -200,7 +200,7 @@ bool route_markers(Request *request, Json *json, GError **error)
                            .past = NO_MOMENT,
                            .is_backward = request_flag(request, "backward")};
     if (!read_kind(request, &search.kind, error) ||
-        !request_number(request, "track", UINT32_MAX, &search.track, error) ||
+        !request_number(request, "track", INT64_MAX, &search.track, error) ||
         !request_number(request, "only", MAX_EVENTS, &search.event, error) ||
         !request_number(request, "from", INT64_MAX, &search.from, error) ||
         !request_number(request, "to", INT64_MAX, &search.to, error) ||
@@ -220,7 +220,7 @@ bool route_markers(Request *request, Json *json, GError **error)
     json_unsigned(json, "moment", marker.moment);
     json_unsigned(json, "event", marker.name.event);
     json_unsigned(json, "time", marker.name.time - profile->first_time);
-    json_id(json, "tid", marker.name.tid);
+    json_id(json, "tid", (uint32_t)marker.name.tid);
     json_string(json, "thread", marker.thread);
     json_id(json, "cpu", marker.name.cpu);
     write_fields(json, request, profile, &marker.name);
