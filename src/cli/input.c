@@ -163,7 +163,7 @@ static void open_part(void *context, size_t index, unsigned worker)
     const Opening *opening = context;
     const Input *input = opening->input;
     Recording *part =
-        open_file(input, index, MAX(input->depth, DEPTH_RECORDS), &(Progress){0}, &opening->errors[index]);
+        open_file(input, index, MAX(input->depth, DEPTH_PART), &(Progress){0}, &opening->errors[index]);
     if (part)
         part->symfs = input->archives[index].symfs;
     opening->parts->pdata[index] = part;

@@ -99,7 +99,7 @@ bool run_script(char **arguments, GError **error)
 {
     g_auto(Settings) settings = {0};
     g_auto(FilterSettings) filters = {0};
-    g_auto(Input) input = {0};
+    g_auto(Input) input = {.only_one = "script"};
     g_autofree char *names = script_field_names();
     g_autofree char *summary =
         g_strdup_printf("Prints every sample in time order, as `perf script` does.\n\nFields: %s.", names);

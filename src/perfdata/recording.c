@@ -168,7 +168,7 @@ Recording *recording_open(const char *path, bool force, RecordingDepth depth, co
         return NULL;
     if ((depth != DEPTH_HEADER || recording->header.is_pipe) && !recording_scan(recording, progress, error))
         return NULL;
-    if (depth == DEPTH_SAMPLES)
+    if (depth == DEPTH_SAMPLES || depth == DEPTH_PART)
         waits_find(recording);
     if (depth == DEPTH_SAMPLES && !recording_check_samples(recording, error))
         return NULL;

@@ -67,6 +67,7 @@ typedef struct Recording {
 
 typedef enum {
     DEPTH_SAMPLES, /* scanned, and refused if it has no samples */
+    DEPTH_PART,    /* the same, but it may have none */
     DEPTH_RECORDS, /* scanned */
     DEPTH_HEADER,  /* scanned only if the header is among the records */
 } RecordingDepth;

@@ -61,7 +61,7 @@ def test_one_build_has_one_annotation(hotlens, two_hosts):
     (function,) = json.loads(hotlens("annotate", "-i", two_hosts, "--format=json", "alpha").stdout)[
         "functions"
     ]
-    assert function["self"] == [[7, 7 * Event().period]]
+    assert function["self"] == [7 * Event().period]
 
 
 def test_without_build_ids_one_file_is_still_one_object(hotlens, abc, tmp_path):
@@ -88,8 +88,8 @@ def test_file_and_host_are_keys_and_hosts_can_be_chosen(hotlens, two_hosts):
 def test_one_pid_on_two_hosts_is_two_threads(hotlens, web, two_hosts):
     assert rows(hotlens, two_hosts, "pid", "--pid", "5") == [("4", "5:app")] * 2
     server = web("-i", two_hosts)
-    first, _ = server.get("timeline", by="thread")["tracks"]
-    threads = server.get("chart", list=1, z=f"thread:{first['id']}")["threads"]
+    first, _ = server.get("api/timeline", by="thread")["tracks"]
+    threads = server.get("api/chart", list=1, z=f"thread:{first['id']}")["threads"]
     assert [thread["cost"][0] for thread in threads] == [4]
 
 
