@@ -39,12 +39,23 @@ static Callee *function_at(const Writer *writer, uint32_t function)
 }
 
 /* callgrind_annotate knows a function by its file and name alone, so namesakes in other objects get numbers.
- */
-static void tell_namesakes_apart(Writer *writer)
+ * The one that the first event meets most keeps its name. */
+static void tell_namesakes_apart(Writer *writer, const CallCosts *costs)
 {
+    const uint32_t count = writer->functions->len;
+    g_autofree SortItem *order = g_new0(SortItem, count);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = (SortItem){UINT64_MAX, i};
+    for (uint32_t site = 0; site < writer->sites->count; site++)
+        order[writer->function_of_site[site]].key -= costs->self[(size_t)site * costs->width].samples;
+    for (const SortItem *call = costs->calls; call < costs->calls + costs->call_count; call++)
+        if (call->key >> 32 != NO_SITE)
+            order[writer->function_of_site[call->key >> 32]].key -=
+                call_costs_of(costs, call->value)->samples;
+    sort_by_key(order, count);
     g_auto(Interner) seen = interner_new(1, sizeof(uint64_t));
-    for (uint32_t i = 0; i < writer->functions->len; i++) {
-        Callee *function = function_at(writer, i);
+    for (uint32_t i = 0; i < count; i++) {
+        Callee *function = function_at(writer, order[i].value);
         uint64_t *record = intern_record(&seen, &(uint64_t){pack_pair(function->file, function->name)}, 1);
         if (!record[1]++)
             continue;
@@ -87,7 +98,6 @@ static void find_functions(Writer *writer)
     const uint32_t unknown = sites_text(sites, UNKNOWN_NAME);
     g_array_append_vals(writer->functions,
                         &(Callee){sites_text(sites, UNKNOWN_CALLER), unknown, .object = unknown}, 1);
-    tell_namesakes_apart(writer);
 }
 
 static void stepper_use(Stepper *stepper, const Decoder *decoder)
@@ -286,10 +296,11 @@ void export_callgrind(Output *output, const Selection *selection, const ExportOp
     Writer writer = {output->text, sites, functions, function_of_site, .function = NO_FUNCTION};
     write_header(&writer);
     find_functions(&writer);
+    g_auto(CallCosts) costs = call_costs_new(sites, function_of_site, functions->len);
+    tell_namesakes_apart(&writer, &costs);
     g_autofree bool *is_named = g_new0(bool, 2 * (size_t)sites->texts->len);
     writer.is_file_named = is_named;
     writer.is_object_named = is_named + sites->texts->len;
-    g_auto(CallCosts) costs = call_costs_new(sites, function_of_site, functions->len);
     write_body(&writer, output, &costs);
     write_totals(&writer, "\ntotals:");
     stepper_use(&writer.stepper, NULL);

@@ -62,7 +62,10 @@ static void write_colour(const Writer *writer, uint32_t function)
                          : strstr(object->name, ".so") || object->name[0] == '['
                              ? LIBRARY_HUE + g_str_hash(object->name) % LIBRARY_HUES
                              : PROGRAM_HUE;
-    const unsigned saturation = frame->inlined ? 55 : frame->location->symbol ? 80 : 15;
+    const unsigned saturation = frame->inlined             ? 45
+                                : !frame->location->symbol ? 15
+                                : hue == PROGRAM_HUE       ? 80
+                                                           : 55;
     g_string_append_printf(writer->to, "hsl(%u,%u%%,%u%%)", hue + shade / 16 % 15 - 7, saturation,
                            (frame->inlined ? 78 : 68) + shade % 9);
 }

@@ -77,4 +77,4 @@ def test_namesakes_in_two_objects_stay_apart(annotate, compile_program):
     recording.sample(PID, one.at("main"), period=1, count=2)
     recording.sample(PID, two.at("main"), period=1, count=3)
     costs = annotate(recording)
-    assert sorted(costs[name] for name in ("???:main", "???:main #2")) == [(2, 2), (3, 3)]
+    assert (costs["???:main"], costs["???:main #2"]) == ((3, 3), (2, 2))

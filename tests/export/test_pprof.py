@@ -14,9 +14,9 @@ from support.scenes import LIBRARY, OTHER_LIBRARY, PID, busy_machine, one_proces
 def pprof(hotlens, tmp_path):
     """pprof(recording, "-top", filters=()) exports it and gives what the reader prints."""
 
-    def read(data, *options, filters=(), cwd=None):
+    def read(data, *options, filters=()):
         hotlens("export", "--format", "pprof", "-i", data, "-o", "out.pb.gz", *filters)
-        result = Tool("go", tmp_path)("tool", "pprof", *options, tmp_path / "out.pb.gz", cwd=cwd)
+        result = Tool("go", tmp_path)("tool", "pprof", *options, tmp_path / "out.pb.gz")
         return result.stdout
 
     return read
@@ -54,6 +54,15 @@ def test_lines_and_inlined_frames_are_those_of_the_source(pprof, nested):
         "main prog.c:12": (0, 3),
         "main prog.c:13": (0, 2),
     }
+
+
+def test_a_listing_has_each_calls_cost_beside_its_source(pprof, compile_program):
+    program = compile_program(NESTED.replace('#line 10 "prog.c"', '#line 7 "prog.c"'))
+    text = pprof(nested_recording(program)[0], "-list=main", "-sample_index=cpu-clock_samples")
+    assert re.findall(r"^ +\. +(\d+) +(\d+): *(.*)", text, re.MULTILINE) == [
+        ("3", "9", "leaf();"),
+        ("2", "10", "leaf();"),
+    ]
 
 
 def test_a_mapping_has_the_path_and_build_id(pprof, nested):
