@@ -128,7 +128,7 @@ static void format_bytes(GString *to, const Listing *listing, const ListingRow *
 static SourceFrame place_of(const ListingRow *row)
 {
     if (row->kind == ROW_LINE)
-        return (SourceFrame){NULL, row->file->path, row->number};
+        return (SourceFrame){.file = row->file->path, .line = row->number};
     return instruction_of(row) && row->instruction->source.count ? row->instruction->source.frames[0]
                                                                  : (SourceFrame){0};
 }

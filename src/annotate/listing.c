@@ -151,7 +151,7 @@ bool listing_row_calls(const Listing *listing, const ListingRow *row)
     /* Without the code, any line may have a call. */
     if (row->kind == ROW_LINE)
         return !subject->instruction_count ||
-               subject_line(subject, &(SourceFrame){NULL, row->file->path, row->number})->has_calls;
+               subject_line(subject, &(SourceFrame){.file = row->file->path, .line = row->number})->has_calls;
     return row->kind == ROW_INSTRUCTION && instruction_calls(row->instruction);
 }
 

@@ -21,7 +21,7 @@ static char *demangled(const char *name, NameStyle style, bool *is_rust)
     return cplus_demangle_v3(name, style & NAMES_WITH_PARAMETERS ? DMGL_PARAMS | DMGL_ANSI : DMGL_NO_OPTS);
 }
 
-void demangle_append(GString *to, const char *name, NameStyle style)
+static void append_spelling(GString *to, const char *name, NameStyle style)
 {
     const size_t length = strcspn(name, "@");
     char *text = NULL;
@@ -38,4 +38,33 @@ void demangle_append(GString *to, const char *name, NameStyle style)
     if (text)
         g_string_append(to, name + length);
     free(text);
+}
+
+/* What follows a copy's suffix is more of the same. In Go, where dots are usual, a word may follow. */
+static bool is_suffix_of_copy(const char *rest)
+{
+    static const char *const words[] = {"constprop", "isra",       "part",        "lto_priv", "llvm",
+                                        "cold",      "localalias", "specialized", "__uniq",   "clone"};
+    bool is_numbered = false;
+    for (size_t length; *rest == '.'; rest += length) {
+        length = strcspn(++rest, ".@");
+        bool is_known = is_numbered && strspn(rest, G_CSET_DIGITS "ABCDEF") == length;
+        for (size_t i = 0; !is_known && i < G_N_ELEMENTS(words); i++)
+            is_known =
+                strlen(words[i]) == length && g_str_has_prefix(rest, words[i]) &&
+                (rest[length] == '.' || g_str_equal(words[i], "cold") || g_str_equal(words[i], "localalias"));
+        if (!is_known)
+            return false;
+        is_numbered = true;
+    }
+    return true;
+}
+
+void demangle_append(GString *to, const char *name, NameStyle style)
+{
+    const char *dot = style & NAMES_OF_ORIGINALS && *name ? strchr(name + 1, '.') : NULL;
+    while (dot && !is_suffix_of_copy(dot))
+        dot = strchr(dot + 1, '.');
+    g_autofree char *original = dot ? g_strndup(name, dot - name) : NULL;
+    append_spelling(to, original ? original : name, style & ~NAMES_OF_ORIGINALS);
 }

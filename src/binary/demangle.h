@@ -8,6 +8,7 @@ typedef enum {
     NAMES_WITH_PARAMETERS = 1,
     NAMES_COLLAPSED = 2, /* a bit to add to either of those: see binary/collapse.h */
     NAMES_RAW = 4,
+    NAMES_OF_ORIGINALS = 8, /* a bit to add to any: a compiler's copy, such as f.isra.0, is spelt as f */
 } NameStyle;
 
 /* Appends the name, keeping any @plt or @VERSION. It is not yet safe for a terminal: see base/text.h. */

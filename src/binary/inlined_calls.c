@@ -5,7 +5,7 @@
 #include <dwarf.h>
 
 /* Far beyond what compilers write, and well within a thread's stack. */
-enum { MAX_NESTING = 2000 };
+enum { MAX_NESTING = 2000, MAX_ORIGINS = 16 };
 
 typedef struct {
     DebugUnit *unit;
@@ -33,13 +33,25 @@ static size_t claim_addresses(Search *search, Dwarf_Die *entry, uint32_t outer)
     return claimed;
 }
 
+static uint32_t first_line_of(Dwarf_Die entry)
+{
+    uint32_t line = entry_number(&entry, DW_AT_decl_line, 0);
+    for (size_t i = 0; !line && i < MAX_ORIGINS; i++) {
+        if (!entry_reference(&entry, DW_AT_abstract_origin, &entry) &&
+            !entry_reference(&entry, DW_AT_specification, &entry))
+            break;
+        line = entry_number(&entry, DW_AT_decl_line, 0);
+    }
+    return line;
+}
+
 static uint32_t enter_function(Search *search, Dwarf_Die *entry)
 {
     const size_t claimed = claim_addresses(search, entry, IN_NO_FUNCTION);
     if (!claimed)
         return IN_NO_FUNCTION;
     search->unplaced -= claimed;
-    g_array_append_vals(search->scopes, &(Scope){0}, 1);
+    g_array_append_vals(search->scopes, &(Scope){.first_line = first_line_of(*entry)}, 1);
     return search->scopes->len - 1;
 }
 
@@ -53,6 +65,7 @@ static uint32_t enter_call(Search *search, Dwarf_Die *entry, uint32_t caller)
         .function = function_names_get(search->names, entry),
         .file = (uint32_t)entry_number(entry, DW_AT_call_file, UINT32_MAX),
         .line = (uint32_t)entry_number(entry, DW_AT_call_line, 0),
+        .first_line = first_line_of(*entry),
     };
     g_array_append_val(search->scopes, call);
     return search->scopes->len - 1;

@@ -12,6 +12,7 @@ typedef struct {
     uint32_t depth;       /* 0 for a real function */
     const char *function; /* interned; "[unknown]" if the name cannot be read */
     uint32_t file, line;  /* of the call; the file is an index into the line table */
+    uint32_t first_line;  /* where its function is defined; 0 if unknown */
 } Scope;
 
 /* Appends scopes to the empty `scopes`, and sets the index of the innermost one for each address, from

@@ -151,11 +151,11 @@ static void write_chain(SourceFrame *frames, LineTable *table, LineRow row, cons
                         uint32_t innermost)
 {
     const Scope *scope = &scopes[innermost];
-    *frames =
-        (SourceFrame){scope->function, row.is_found ? line_table_file(table, row.file) : NULL, row.line};
+    *frames = (SourceFrame){scope->function, row.is_found ? line_table_file(table, row.file) : NULL, row.line,
+                            scope->first_line};
     for (; scope->depth; scope = &scopes[scope->caller])
-        *++frames =
-            (SourceFrame){scopes[scope->caller].function, line_table_file(table, scope->file), scope->line};
+        *++frames = (SourceFrame){scopes[scope->caller].function, line_table_file(table, scope->file),
+                                  scope->line, scopes[scope->caller].first_line};
 }
 
 static bool shares_chain(const LineRow *rows, const uint32_t *innermost, size_t i)
@@ -203,6 +203,8 @@ static bool answer_from_unit(DebugUnit *unit, const UnitTask *task, SourceReques
             const uint32_t depth = scopes[innermost[i]].depth;
             write_chain(next, table, rows[i], scopes, innermost[i]);
             chain = (SourceChain){next, depth || rows[i].is_found ? depth + 1 : 0};
+            for (uint32_t level = 0; folds && level <= depth; level++)
+                next[level].first_line = 0; /* it is a line of the generated file */
             if (folds)
                 chain = generated_code_fold(generated, next, chain.count);
             next += depth + 1;

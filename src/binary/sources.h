@@ -11,8 +11,9 @@ typedef struct {
     /* The inlined function: its linkage name, not demangled, or else its name with any scopes around it.
      * NULL for the real, outermost function. */
     const char *function;
-    const char *file; /* the full path; NULL if unknown */
-    uint32_t line;    /* 0 if unknown */
+    const char *file;    /* the full path; NULL if unknown */
+    uint32_t line;       /* 0 if unknown */
+    uint32_t first_line; /* where the function is defined; 0 if unknown */
 } SourceFrame;
 
 typedef struct {

@@ -11,6 +11,7 @@ bool run_record(char **arguments, GError **error);
 bool run_top(char **arguments, GError **error);
 bool run_report(char **arguments, GError **error);
 bool run_annotate(char **arguments, GError **error);
+bool run_diff(char **arguments, GError **error);
 bool run_web(char **arguments, GError **error);
 bool run_info(char **arguments, GError **error);
 bool run_archive(char **arguments, GError **error);

@@ -262,7 +262,8 @@ bool input_open(Input *input, GError **error)
     open_recording(input, &input->progress, &failure);
     progress_bar_stop(&input->bar);
     if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT))
-        return fail(error, "%s; make a recording with `perf record`, or name one with -i", failure->message);
+        return fail(error, "%s; make a recording with `perf record`, or name one %s", failure->message,
+                    input->how_to_name ? input->how_to_name : "with -i");
     return !failure || fail(error, "%s", failure->message);
 }
 

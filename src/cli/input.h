@@ -17,9 +17,10 @@ typedef struct {
     bool force, quiet, verbose, collapses_templates;
     Terminal terminal;
     RecordingDepth depth;
-    bool keeps_lines;     /* `input_select_stacks` gives frames their lines, and files their full paths */
-    bool omits_warnings;  /* for a command that shows them later, or in its own way */
-    bool ignores_symbols; /* the result does not depend on them, so their lack misleads nobody */
+    bool keeps_lines;        /* `input_select_stacks` gives frames their lines, and files their full paths */
+    bool omits_warnings;     /* for a command that shows them later, or in its own way */
+    bool ignores_symbols;    /* the result does not depend on them, so their lack misleads nobody */
+    const char *how_to_name; /* a recording, for a command that has no -i; else NULL */
 
     Config config;
     GPtrArray *made_paths; /* those in `search` that are not as they were given */

@@ -12,6 +12,7 @@ static const struct {
 } commands[] = {
     {"report", "where the cost is, as a table with call graphs (the default)", run_report},
     {"annotate", "a function's instructions, and what each one and each call costs", run_annotate},
+    {"diff", "what changed between two recordings, and whether that is more than noise", run_diff},
     {"web", "flame graphs, trees, a timeline and annotated code, in a browser", run_web},
     {"script", "every sample as text, as `perf script` prints it", run_script},
     {"export", "the recording in another tool's format", run_export},

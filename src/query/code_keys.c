@@ -4,9 +4,6 @@
 #include "base/text.h"
 #include "query/frame_test.h"
 
-/* What the text of a source line is. */
-enum { LINE_OF_FILE, OFFSET_IN_SYMBOL, ADDRESS_IN_OBJECT, SOMEWHERE_IN_SYMBOL };
-
 static KeyValue object_of(const Key *key, const KeyScope *scope, const Frame *frame)
 {
     return (KeyValue){.text = frame->location->object->name};

@@ -14,6 +14,9 @@ enum {
     MARK_BITS = 16,
 };
 
+/* The detail of a value of `line_key`: what its text is. */
+enum { LINE_OF_FILE, OFFSET_IN_SYMBOL, ADDRESS_IN_OBJECT, SOMEWHERE_IN_SYMBOL };
+
 /* Formats a value of `symbol_key`: a mark, and then a function or else an address. */
 void key_format_symbol(GString *to, const Key *key, KeyValue value, NameStyle names);
 

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t runs;
     Cost base; /* what shares are of */
     Sampling sampling;
+    FilterParts parts; /* that the answer borrows, where a filter names a program that was renamed */
 } DiffSide;
 
 typedef struct {
@@ -32,7 +33,7 @@ typedef struct {
 } Change;
 
 typedef struct {
-    const char **texts; /* one for each key; without marks, and not yet safe for a terminal */
+    const char **texts;       /* one for each key; without marks, and not yet safe for a terminal */
     Change changes[MEASURES]; /* without stacks, the two are equal */
 } DiffRow;
 

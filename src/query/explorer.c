@@ -140,8 +140,11 @@ Answer *explorer_ask(Explorer *explorer, const Question *question, GError **erro
         !query_fit(answer->query, explorer->loaded->profile, error))
         return NULL;
     answer->loaded = g_rc_box_acquire(explorer->loaded);
-    answer->selection = selection_new(frames_to_select(explorer, question, answer->query),
-                                      &answer->query->options.filter, error);
+    const FrameSet *frames = frames_to_select(explorer, question, answer->query);
+    answer->selection =
+        selection_new(frames, &answer->query->options.filter, question->may_be_empty ? &answer->lack : error);
+    if (answer->lack)
+        answer->selection = selection_new_empty(frames);
     if (!answer->selection)
         return NULL;
     if (!question->for_stacks && !question->without_report)
@@ -168,6 +171,7 @@ static void answer_clear(void *pointer)
     loaded_release(answer->loaded);
     filter_parts_clear(&answer->parts);
     g_array_unref(answer->zooms);
+    g_clear_error(&answer->lack);
     g_free(answer->sort);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     Query *query;
     Selection *selection;
     Report *report;
+    GError *lack; /* why the selection is empty, where the question allows that; else NULL */
 
     LoadedProfile *loaded;
     FilterParts parts;
@@ -38,6 +39,7 @@ typedef struct {
     bool by_function; /* the view shows no more of a location than the query's keys do: see query/coarse.h */
     bool for_stacks;  /* it reads only contexts, and stacks as query/call_stacks.h does; it gets no report */
     bool without_report; /* it reads only the selection */
+    bool may_be_empty;   /* filters that leave nothing are no error */
 } Question;
 
 Answer *explorer_ask(Explorer *explorer, const Question *question, GError **error);

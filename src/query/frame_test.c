@@ -135,6 +135,8 @@ static bool judge(Matcher *matcher, const Frame *frame)
         return false;
     bool passes = spelling_is_wanted(matcher, frame, NAMES_RAW);
     passes |= spelling_is_wanted(matcher, frame, NAMES_DEMANGLED);
+    if (matcher->names & NAMES_OF_ORIGINALS)
+        passes |= spelling_is_wanted(matcher, frame, NAMES_OF_ORIGINALS);
     return (matcher->has_parameters && spelling_is_wanted(matcher, frame, NAMES_WITH_PARAMETERS)) || passes;
 }
 

@@ -169,6 +169,17 @@ Selection *selection_new(const FrameSet *frames, const Filter *filter, GError **
     return g_steal_pointer(&selection);
 }
 
+Selection *selection_new_empty(const FrameSet *frames)
+{
+    Selection *selection = selection_new(frames, &(Filter){0}, NULL);
+    Profile *profile = &selection->profile;
+    profile->row_count = profile->context_count = 0;
+    profile->events = g_memdup2(profile->events, profile->event_count * sizeof(ProfileEvent));
+    for (uint32_t event = 0; event < profile->event_count; event++)
+        profile->events[event].total = (Cost){0};
+    return selection;
+}
+
 void selection_free(Selection *selection)
 {
     if (!selection)

@@ -23,6 +23,9 @@ typedef struct {
 
 /* The profile must hold what `filter_add_needs` asks for. Fails if no sample is left. */
 Selection *selection_new(const FrameSet *frames, const Filter *filter, GError **error);
+
+/* One without rows, for a filter that leaves none. */
+Selection *selection_new_empty(const FrameSet *frames);
 void selection_free(Selection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 

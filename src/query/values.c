@@ -47,9 +47,14 @@ uint32_t *value_set_ranks(const ValueSet *set)
 
 const char *value_as_data(GString *scratch, const ValueSet *set, uint32_t id, NameStyle names)
 {
+    return key_value_as_data(scratch, set->key, value_set_get(set, id), names);
+}
+
+const char *key_value_as_data(GString *scratch, const Key *key, KeyValue value, NameStyle names)
+{
     const size_t mark = strlen("[k] ");
-    set->key->format(g_string_truncate(scratch, 0), set->key, value_set_get(set, id), names);
-    const bool is_marked = set->key->has_mark && scratch->len > mark && scratch->str[0] == '[';
+    key->format(g_string_truncate(scratch, 0), key, value, names);
+    const bool is_marked = key->has_mark && scratch->len > mark && scratch->str[0] == '[';
     return g_strstrip(scratch->str + (is_marked ? mark : 0));
 }
 

@@ -37,6 +37,7 @@ uint32_t *value_set_ranks(const ValueSet *set);
 /* The value for JSON or CSV: without padding or marks, and not made safe for a terminal. It is in `scratch`.
  */
 const char *value_as_data(GString *scratch, const ValueSet *set, uint32_t id, NameStyle names);
+const char *key_value_as_data(GString *scratch, const Key *key, KeyValue value, NameStyle names);
 
 /* Whether that text is a number below zero, which is then left in `number` unless that is NULL. */
 bool value_is_negative(const Key *key, const char *text, gint64 *number);

@@ -8,6 +8,8 @@ sources += files(
   'data_types.c',
   'data_types_csv.c',
   'data_types_json.c',
+  'diff.c',
+  'diff_data.c',
   'grid.c',
   'info.c',
   'info_csv.c',

@@ -146,7 +146,8 @@ static void write_instruction(const Writer *writer, const AnnotatedInstruction *
 static void write_line(const Writer *writer, const ListingRow *row)
 {
     const Subject *subject = writer->subject;
-    const AnnotatedLine *line = subject_line(subject, &(SourceFrame){NULL, row->file->path, row->number});
+    const AnnotatedLine *line =
+        subject_line(subject, &(SourceFrame){.file = row->file->path, .line = row->number});
     json_unsigned(writer->json, "line", row->number);
     if (line) {
         writer->row_of_line[line - subject->lines] = writer->row_count - 1;
