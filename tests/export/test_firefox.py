@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from support.recording import KERNEL_START, Recording
-from support.scenes import LIBRARY, PID, busy_machine, one_process, recording_of
+from support.scenes import LIBRARY, PID, busy_machine, one_process, recording_of, with_stacks
 
 # Every column of each table, with the table that it indexes and what stands for none.
 TABLES = {
@@ -133,6 +133,11 @@ def test_each_thread_has_its_own_samples_in_milliseconds(hotlens):
         ("app", "app", "100", "100", True, [0]),
         ("app", 'a "worker"', "100", "101", False, [1.05, 3.000001]),
     ]
+
+
+def test_the_same_thread_number_in_two_recordings_is_two_threads(hotlens, abc):
+    profile = Profile(hotlens, with_stacks(abc, {"main": 2}), "-i", with_stacks(abc, {"alpha": 3}))
+    assert sorted(thread["samples"]["length"] for thread in profile.threads) == [2, 3]
 
 
 @pytest.mark.parametrize(
