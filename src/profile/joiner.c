@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "perfdata/combined.h"
+#include "perfdata/sample.h"
 #include "process/machine.h"
 #include "profile/time_order.h"
 
@@ -181,7 +182,7 @@ static void join_moments(Joiner *joiner, const Part *part)
     }
     for (size_t i = 0; i < part->profile->moment_count; i++) {
         Moment moment = part->profile->moments[i];
-        moment.time += part->shift;
+        moment.time += moment.time < MADE_UP_TIMES ? part->shift : 0;
         moment.row = part->rows[moment.row];
         moment.context = part->contexts[moment.context];
         whole->moments[whole->moment_count++] = moment;

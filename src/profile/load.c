@@ -27,8 +27,6 @@ static const Arch *recorded_arch(const Profile *profile)
 
 static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
 {
-    /* A time filter needs each wait's own length. */
-    const bool cuts_waits = options->needs.columns & COLUMN_BIT(COLUMN_TIME) && profile->recording->waits;
     FoldPlan plan = {profile->recording,
                      profile->machine,
                      recorded_arch(profile),
@@ -39,7 +37,7 @@ static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
                      .cache_line_size = topology_cache_line_size(&profile->recording->header),
                      .branch_history = options->needs.branch_history,
                      .blocks = options->needs.blocks,
-                     .moments = options->needs.moments || cuts_waits,
+                     .moments = options->needs.moments,
                      .payload_needs = options->needs.payloads,
                      .payloads = profile->payloads,
                      .waits = options->needs.counting == COUNT_SAMPLES ? profile->recording->waits : NULL};
@@ -120,6 +118,12 @@ static void warn_about_recording(Profile *profile)
 
 Profile *profile_load(Recording *recording, const LoadOptions *options, BinaryStore *binaries, GError **error)
 {
+    /* A time filter needs each wait's own length. */
+    LoadOptions widened = *options;
+    widened.needs.moments |=
+        options->needs.columns & COLUMN_BIT(COLUMN_TIME) && event_list_has_waits(&recording->header.events);
+    options = &widened;
+
     g_autoptr(Profile) profile = g_new0(Profile, 1);
     profile->recording = recording;
     recording->profile_count++;

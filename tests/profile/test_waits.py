@@ -296,3 +296,14 @@ def test_the_terminal_counts_each_wait_once(hotlens, screen, abc):
     shown = screen("report", "-i", hotlens.path_of(recording), size=(160, 24))
     shown.shows("Samples").press("Tab").shows("Events, with their samples")
     shown.press("Down", "Down", "Enter").shows(f"event count: {45 * MS}")
+
+
+def test_the_waits_of_several_recordings_are_cut_and_added(hotlens, abc):
+    other = hotlens.path_of(two_waits(abc))
+    assert waits(hotlens, two_waits(abc), "off-cpu", "-i", other) == {"alpha": 80, "beta": 10}
+    cut = waits(hotlens, two_waits(abc), "off-cpu", "-i", other, "--time", "0.02s,0.03s")
+    assert cut == pytest.approx({"alpha": 20}, abs=1e-5)
+    plain = recording_of(abc)
+    for at in (0, 25, 50):
+        plain.sample(PID, abc.at("beta"), callers=[], time=START + at * MS)
+    assert hotlens.folded(plain, "-i", other, "--time", "0.02s,0.03s", "-e", "cpu-clock") == {"prog;beta": 1}
