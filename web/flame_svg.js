@@ -25,16 +25,14 @@
     let focus = 0;
 
     /**
-     * @template {keyof HTMLElementTagNameMap} Tag
      * @param {Element} parent
-     * @param {Tag} tag
-     * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+     * @param {string} tag
+     * @param {Record<string, string>} properties
      */
     function add(parent, tag, properties) {
-        const element = /** @type {HTMLElementTagNameMap[Tag]} */ (
-            document.createElementNS("http://www.w3.org/1999/xhtml", tag)
-        );
-        return parent.appendChild(Object.assign(element, properties));
+        const element = document.createElementNS("http://www.w3.org/1999/xhtml", tag);
+        Object.assign(element, properties);
+        return parent.appendChild(element);
     }
 
     const bar = root.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "foreignObject"));
@@ -42,14 +40,16 @@
     bar.setAttribute("height", boxes[0].node.getAttribute("y") ?? "");
     const controls = add(bar, "div", { id: "controls" });
     const matched = add(controls, "span", { id: "matched" });
-    const search = add(controls, "input", { type: "search", placeholder: "Search ( / )" });
+    const search = /** @type {HTMLInputElement} */ (
+        add(controls, "input", { type: "search", placeholder: "Search ( / )" })
+    );
     const reset = add(controls, "button", { textContent: "Reset zoom" });
     const status = add(bar, "div", { id: "status" });
 
     /** @param {number} index */
     function zoom(index) {
         focus = index;
-        reset.disabled = !focus;
+        reset.toggleAttribute("disabled", !focus);
         const { start, cost } = boxes[focus];
         const callers = new Set();
         for (let at = focus; at; at = boxes[at].parent) callers.add(boxes[at].parent);

@@ -11,7 +11,7 @@ extern const char flame_svg_css[], flame_svg_js[];
 enum { WIDTH = 1200, TOP = 56, ROW = 18, LEAST_LABELLED_WIDTH = 16, MOST_BOXES = 12000 };
 enum { KERNEL_HUE = 210, PROGRAM_HUE = 24, LIBRARY_HUE = 60, LIBRARY_HUES = 110 };
 
-#define FINEST_SHARE (1.0 / 20000)
+enum { MOST_PARTS = 20000 }; /* one of so many parts of the whole is the narrowest box */
 
 typedef struct {
     uint64_t start;
@@ -96,9 +96,9 @@ static void write_box(const Writer *writer, uint32_t index, Place place)
 
 static CallGraph *finest_tree(const CallStacks *stacks)
 {
-    for (TreeRequest request = {.least_share = FINEST_SHARE};; request.least_share *= 3) {
-        CallGraph *tree = call_tree_new(stacks, &request);
-        if (tree->nodes->len <= MOST_BOXES || request.least_share > 1.0 / WIDTH)
+    for (unsigned parts = MOST_PARTS;; parts /= 3) {
+        CallGraph *tree = call_tree_new(stacks, &(TreeRequest){.least_share = 1.0 / parts});
+        if (tree->nodes->len <= MOST_BOXES || parts < WIDTH)
             return tree;
         call_graph_free(tree);
     }
