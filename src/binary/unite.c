@@ -39,7 +39,8 @@ static char *unity_key(Binary *binary)
         return file_key(binary);
     if (is_jit(own) || own->kind == BINARY_KERNEL_CODE)
         return g_strdup_printf("%d %s\n%s", own->kind, own->path, or_empty(own->symfs));
-    if (!own->reference_address)
+    /* A samples table asks for a kernel as of no part, and its offsets follow no other boot's. */
+    if (!own->reference_address || !own->part)
         return NULL;
     if (own->build_id.size)
         return g_strdup_printf("%d %s %s", own->kind, build_id_hex(&own->build_id).text,

@@ -179,7 +179,7 @@ static bool open_parts(Input *input, GError **error)
     parallel_for(input->jobs, count, open_part, &(Opening){input, parts, errors});
     bool has_samples = false;
     for (size_t i = 0; i < count; i++) {
-        has_samples |= !errors[i] && ((const Recording *)parts->pdata[i])->sample_records;
+        has_samples |= !errors[i] && recording_check_samples(parts->pdata[i], NULL);
         if (errors[i] && !*error)
             *error = g_steal_pointer(&errors[i]);
         g_clear_error(&errors[i]);

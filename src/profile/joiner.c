@@ -24,6 +24,7 @@ struct Joiner {
     Interner objects; /* their ids are the whole's */
     Interner locations, contexts, nodes, rows;
     size_t moment_capacity;
+    bool has_moments;
 };
 
 /* The part that is being added, and the whole's index for each of its things. */
@@ -71,7 +72,8 @@ Joiner *joiner_new(Profile *whole, const LoadNeeds *needs)
                        interner_new(whole->context_width, 0),
                        interner_new(1, 0),
                        interner_new(1, sizeof(Cost)),
-                       0};
+                       0,
+                       needs->moments};
     for (unsigned mode = 0; mode < CPU_MODES; mode++)
         join_object(joiner, object_at(&whole->machine->objects, mode));
     whole->first_time = UINT64_MAX;
@@ -208,7 +210,8 @@ void joiner_add(Joiner *joiner, const Profile *profile, uint64_t shift)
     join_locations(joiner, &part);
     join_contexts(joiner, &part);
     join_rows(joiner, &part);
-    join_moments(joiner, &part);
+    if (joiner->has_moments)
+        join_moments(joiner, &part);
     join_blocks(whole, &part);
     for (uint32_t i = 0; i < profile->event_count; i++) {
         ProfileEvent *event = &whole->events[part.events[i]];

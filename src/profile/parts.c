@@ -21,6 +21,7 @@ typedef struct {
     size_t first;         /* the part in `loaded[0]` */
     Loaded *loaded;
     unsigned jobs; /* for each part */
+    bool has_moments;
 } Loading;
 
 /* A part may be unwound and named with a copy of a binary that only another part knows of. */
@@ -62,6 +63,7 @@ static void load_part(void *context, size_t index, unsigned worker)
     Loaded *loaded = &loading->loaded[index];
     *loaded = (Loaded){0};
     LoadOptions options = {loading->options->needs, loading->jobs, {0}};
+    options.needs.moments = loading->has_moments;
     /* Slices are cut once the times are shifted. */
     if (options.needs.columns & COLUMN_BIT(COLUMN_TIME_SLICE))
         options.needs.columns |= COLUMN_BIT(COLUMN_TIME);
@@ -151,11 +153,16 @@ bool load_parts(Profile *whole, const LoadOptions *options, BinaryStore *binarie
     g_autoptr(TracingData) formats =
         options->needs.payloads ? tracing_data_read(&whole->recording->header) : NULL;
     Loading loading = {whole->recording, options, binaries, formats, .loaded = loaded};
+    /* A time filter cuts waits by their moments, and then goes by those of every part. */
+    LoadNeeds needs = options->needs;
+    for (size_t i = 0; needs.columns & COLUMN_BIT(COLUMN_TIME) && i < parts->len; i++)
+        needs.moments |= ((const Recording *)parts->pdata[i])->waits != NULL;
+    loading.has_moments = needs.moments;
     if (!binary_store_is_united(binaries))
         unite_binaries(parts, binaries);
 
     const bool by_clock = all_know_the_time_of_day(parts);
-    Joiner *joiner = joiner_new(whole, &options->needs);
+    Joiner *joiner = joiner_new(whole, &needs);
     Warnings warnings = {g_ptr_array_new_with_free_func(g_free),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_autoptr(GError) refusal = NULL;
