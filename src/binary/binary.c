@@ -36,6 +36,7 @@ Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryI
     binary->debug_info = debug_info_new(binary, search, binary_store_texts(store));
     binary->data_catalog = data_catalog_new(binary->debug_info);
     binary->source_cache = source_cache_new();
+    pthread_mutex_init(&binary->listed_lock, NULL);
     pthread_mutex_init(&binary->source_files_lock, NULL);
     return binary;
 }
@@ -44,6 +45,7 @@ void binary_free(Binary *binary)
 {
     source_cache_free(binary->source_cache);
     g_clear_pointer(&binary->source_files, g_hash_table_unref);
+    g_clear_pointer(&binary->listed, g_hash_table_unref);
     data_catalog_free(binary->data_catalog);
     debug_info_free(binary->debug_info);
     symbol_table_clear(&binary->symbols);
@@ -209,6 +211,8 @@ static const SymbolTable *symbols_of(Binary *binary)
         case BINARY_JIT_DUMP:
             read_jit_symbols(binary);
             break;
+        case BINARY_LISTED:
+            break;
         case BINARY_KERNEL_CODE:
             symbol_table_add(&binary->symbols, (Symbol){0, UINT32_MAX, binary->identity.path}, 0);
             symbol_table_finish(&binary->symbols, ALIASES_LAST);
@@ -297,6 +301,13 @@ bool binary_bytes(Binary *binary, uint64_t address, uint64_t size, Bytes *bytes,
         *bytes = jit_dump_bytes(binary->dump, address, size);
         return bytes->data || fail(error, "%s holds no function at %#" PRIx64, path, address);
     }
+    if (binary->identity.kind == BINARY_LISTED && binary->identity.build_id.size)
+        return fail(error, "%s with build id %s was not found; give --search-path a folder that has it", path,
+                    build_id_hex(&binary->identity.build_id).text);
+    if (binary->identity.kind == BINARY_LISTED)
+        return fail(error,
+                    "the table has no build id to find the code of %s by; annotate the recording itself",
+                    path);
     if (binary->identity.kind == BINARY_JIT_MAP)
         return fail(error, "%s holds the names of JIT code but not its instructions; use report for its cost",
                     path);

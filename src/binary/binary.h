@@ -27,6 +27,9 @@ bool binary_address_of(Binary *binary, uint64_t offset, uint64_t *address);
 /* Returns NULL where there is none. */
 const Symbol *binary_symbol_at(Binary *binary, uint64_t address);
 
+/* One that a samples table names. Its size is not known, and it is not among the binary's own. */
+const Symbol *binary_listed_symbol(Binary *binary, const char *name, uint64_t start);
+
 /* Every symbol, by address, with one name chosen among aliases. */
 const Symbol *binary_symbols(Binary *binary, size_t *count);
 

@@ -31,6 +31,8 @@ struct Binary {
     struct DataCatalog *data_catalog;
     struct SourceCache *source_cache;
     GHashTable *source_files; /* by path */
+    GHashTable *listed;       /* a set of Symbols, or NULL */
+    pthread_mutex_t listed_lock;
     pthread_mutex_t source_files_lock;
     const ListingFile *listing; /* set with `symbols`, as is the next */
     char *jit_path;

@@ -24,6 +24,7 @@ sources += files(
   'kcore.c',
   'kernel_symbols.c',
   'line_table.c',
+  'listed.c',
   'locate.c',
   'locate_debug.c',
   'locate_source.c',

@@ -18,6 +18,7 @@ typedef enum {
     BINARY_JIT_MAP,
     BINARY_JIT_DUMP,
     BINARY_KERNEL_CODE, /* one function that the kernel generated, whose name is the path */
+    BINARY_LISTED,      /* it has no file, only the names that a samples table gives */
 } BinaryKind;
 
 /* How the recording kernel knew a mapped file. All zeros if that was not recorded. */

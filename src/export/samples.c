@@ -33,6 +33,7 @@ static void append_escaped(GString *to, const char *text)
     for (const char *at = text ? text : ""; *at;) {
         const gunichar character = g_utf8_get_char_validated(at, -1);
         const bool is_plain = g_unichar_validate(character) && !g_unichar_iscntrl(character) &&
+                              !(*at == ' ' && (at == text || !at[1])) &&
                               !(starts_cell && strchr("=+-@\"", *at));
         const size_t length = is_plain ? (size_t)(g_utf8_next_char(at) - at) : 1;
         if (*at == '\t' || *at == '\n')
@@ -106,7 +107,7 @@ static void format_context(Writer *writer, uint32_t context)
     writer->contexts[context][0] = piece_since(writer, start);
 
     start = to->len;
-    append_cell(to, stack_end_word(profile_column(profile, context, COLUMN_STACK_END)));
+    append_cell(to, table_stack_end(profile_column(profile, context, COLUMN_STACK_END)));
     append_cell(to, profile_text(profile, context, COLUMN_LAST_COMM));
     append_cell(to, profile_text(profile, context, COLUMN_PROCESS_COMM));
     g_string_append_printf(to, "\t%u", event);

@@ -168,6 +168,10 @@ GArray *describe_event(const Header *header, const Event *event)
         return facts;
     }
     const unsigned precision = event->flags >> EVENT_PRECISION_SHIFT & 3;
+    if (event->is_only_named) {
+        add(facts, "fields", "Fields", describe_fields(event->sample_type, ", "));
+        return facts;
+    }
     add(facts, "rate", "Rate", rate(event));
     add(facts, "stacks", "Stacks", stacks(event));
     add(facts, "modes", "Modes", modes(event));

@@ -136,3 +136,53 @@ void event_rename(Event *event, const char *name)
     event->name = g_strdup(name);
     event->is_named = true;
 }
+
+WaitKind wait_kind_named(const char *name)
+{
+    return g_str_equal(name, "off-cpu")             ? WAIT_ANY
+           : g_str_equal(name, "off-cpu:blocked")   ? WAIT_BLOCKED
+           : g_str_equal(name, "off-cpu:preempted") ? WAIT_PREEMPTED
+                                                    : WAIT_NONE;
+}
+
+static void try_names(Event *event, const char *base, uint32_t type, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (g_str_equal(base, names[i])) {
+            event->type = type;
+            event->config = i;
+        }
+    }
+}
+
+/* As in "cycles:upp", "cpu-clock/freq=99/u" or "sched:sched_switch". */
+static void attribute_from_name(Event *event)
+{
+    const size_t length = strcspn(event->name, ":/ ");
+    g_autofree char *base = g_strndup(event->name, length);
+    const char *slash = strrchr(event->name, '/');
+    const char *rest = slash ? slash + 1 : event->name + length + (event->name[length] == ':');
+    const size_t modifiers = strspn(rest, "ukhIGHpPSDWeb");
+    const bool has_modifiers = !rest[modifiers] || rest[modifiers] == ' ';
+    event->wait = wait_kind_named(event->name);
+    event->type = !has_modifiers && !slash && !event->wait ? PERF_TYPE_TRACEPOINT : PERF_TYPE_MAX;
+    try_names(event, base, PERF_TYPE_HARDWARE, hardware_names, G_N_ELEMENTS(hardware_names));
+    try_names(event, base, PERF_TYPE_SOFTWARE, software_names, G_N_ELEMENTS(software_names));
+    uint64_t precision = 0;
+    for (size_t i = 0; has_modifiers && i < modifiers; i++)
+        precision += rest[i] == 'p';
+    event->flags = MIN(precision, 3) << EVENT_PRECISION_SHIFT;
+}
+
+bool event_list_add_named(EventList *list, const char *name, GError **error)
+{
+    const struct perf_event_attr attribute = {.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD};
+    if (!event_list_add(list, cursor_over((Bytes){(const uint8_t *)&attribute, sizeof attribute}, false),
+                        (Cursor){0}, error))
+        return false;
+    Event *event = event_at(list, list->events->len - 1);
+    event_rename(event, name);
+    attribute_from_name(event);
+    event->is_only_named = true;
+    return true;
+}

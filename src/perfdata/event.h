@@ -28,7 +28,8 @@ typedef enum { WAIT_NONE, WAIT_ANY, WAIT_BLOCKED, WAIT_PREEMPTED } WaitKind;
 typedef struct {
     uint32_t index;
     char *name;
-    bool is_named; /* by the recording; else its name follows from its attribute */
+    bool is_named;      /* by the recording; else its name follows from its attribute */
+    bool is_only_named; /* as in a samples table, so that the rest follows from its name */
     uint32_t type;
     uint64_t config;
     uint64_t period; /* or frequency */
@@ -92,3 +93,7 @@ uint64_t event_list_fields(const EventList *list);
 bool event_list_has_waits(const EventList *list);
 
 void event_rename(Event *event, const char *name);
+
+/* For a samples table: an event of which nothing is known but what its name tells. */
+bool event_list_add_named(EventList *list, const char *name, GError **error);
+WaitKind wait_kind_named(const char *name);

@@ -5,6 +5,7 @@
 #include "perfdata/scan.h"
 #include "perfdata/side_band.h"
 #include "perfdata/switches.h"
+#include "perfdata/table.h"
 #include "perfdata/waits.h"
 
 #include <errno.h>
@@ -23,7 +24,8 @@ static bool copy_pipe(int from, Output *to, const Progress *progress, GError **e
             continue;
         if (size < 0)
             return fail(error, "%s", g_strerror(errno));
-        if (!total && !header_check_magic((Bytes){buffer, size}, error))
+        if (!total && !table_is_recognised((Bytes){buffer, size}, false) &&
+            !header_check_magic((Bytes){buffer, size}, error))
             return false;
         if (!size)
             return true;
@@ -117,6 +119,18 @@ static bool read_header(Recording *recording, DataFile *file, GError **error)
     return true;
 }
 
+static bool read_table(Recording *recording, const DataFile *file, const Progress *progress, GError **error)
+{
+    recording->table = sample_table_read(file->mapped, &recording->header.events, progress, error);
+    if (!recording->table) {
+        g_prefix_error(error, "%s: ", file->name);
+        return false;
+    }
+    recording->sample_records = recording->table->samples;
+    recording->is_timed = recording->table->is_timed;
+    return true;
+}
+
 static bool open_files(Recording *recording, const char *path, bool force, const Progress *progress,
                        GError **error)
 {
@@ -130,6 +144,8 @@ static bool open_files(Recording *recording, const char *path, bool force, const
         return false;
     if (!force && !g_str_equal(path, "-") && !file_check_owner(&file->mapped->status, name, error))
         return false;
+    if (table_is_recognised(file->mapped->bytes, true))
+        return read_table(recording, file, progress, error);
     if (!read_header(recording, file, error))
         return false;
     return !(is_folder || recording->header.features[FEATURE_DIRECTORY].data) ||
@@ -166,6 +182,8 @@ Recording *recording_open(const char *path, bool force, RecordingDepth depth, co
     g_autoptr(Recording) recording = recording_new(g_str_equal(path, "-") ? "standard input" : path);
     if (!open_files(recording, path, force, progress, error))
         return NULL;
+    if (recording->table)
+        return g_steal_pointer(&recording);
     if ((depth != DEPTH_HEADER || recording->header.is_pipe) && !recording_scan(recording, progress, error))
         return NULL;
     if (depth == DEPTH_SAMPLES || depth == DEPTH_PART)
@@ -179,6 +197,7 @@ void recording_free(Recording *recording)
 {
     if (!recording)
         return;
+    sample_table_free(recording->table);
     header_clear(&recording->header);
     g_ptr_array_unref(recording->files);
     g_clear_pointer(&recording->parts, g_ptr_array_unref);

@@ -42,6 +42,8 @@ typedef struct Recording {
     uint64_t time_shift;  /* what loading added to a part's times */
     const char *symfs;    /* for a part from an archive, the folder with its binaries; else NULL */
 
+    struct SampleTable *table; /* for a samples table, which has no records; else NULL */
+
     /* What the scan found. */
     GArray *side_band; /* of SideBand, in order of their instants */
     GStringChunk *texts;

@@ -120,6 +120,13 @@ static const char *base_name(const char *path)
     return slash && slash[1] ? slash + 1 : path;
 }
 
+SharedObject *object_list_add_listed(ObjectList *list, const char *path, CpuMode mode)
+{
+    SharedObject *object = add_object(list, base_name(path), path, mode);
+    object->is_mapped = true;
+    return object;
+}
+
 /* …/snd-hda.ko.xz is [snd_hda]. */
 static char *module_name(const char *path)
 {

@@ -36,6 +36,9 @@ const SharedObject *object_list_jit_dump(ObjectList *list, const SideBand *map);
 /* One function that the kernel generated. Offsets are distances from its start. */
 const SharedObject *object_list_kernel_code(ObjectList *list, const char *name);
 
+/* One that a samples table names, as yet without its binary. */
+SharedObject *object_list_add_listed(ObjectList *list, const char *path, CpuMode mode);
+
 const SharedObject *object_list_copy_with_warning(ObjectList *list, const SharedObject *object,
                                                   const char *warning);
 void object_list_warn_of_jit_memory(ObjectList *list, uint32_t pid, const char *warning);

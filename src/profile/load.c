@@ -7,6 +7,7 @@
 #include "profile/naming.h"
 #include "profile/parts.h"
 #include "profile/repair.h"
+#include "profile/table_profile.h"
 
 typedef struct {
     FoldPlan plan;
@@ -137,6 +138,10 @@ Profile *profile_load(Recording *recording, const LoadOptions *options, BinarySt
         return load_parts(profile, options, binaries, error) ? g_steal_pointer(&profile) : NULL;
     }
 
+    if (recording->table) {
+        make_plan(profile, options); /* for its column slots */
+        return table_fill_profile(profile, options, error) ? g_steal_pointer(&profile) : NULL;
+    }
     fold_samples(profile, options);
     if (!profile->row_count && options->needs.counting == COUNT_BRANCHES) {
         fail(error, "the branch stacks in %s are all empty; report its samples with --no-branch-stack",

@@ -13,5 +13,7 @@ sources += files(
   'payloads.c',
   'repair.c',
   'stack.c',
+  'table_locations.c',
+  'table_profile.c',
   'time_order.c',
 )

@@ -15,20 +15,3 @@ typedef enum {
 } StackEnd;
 
 enum { STACK_ENDS = STACK_NOT_RECORDED + 1 };
-
-/* As a samples table has it. */
-static inline const char *stack_end_word(StackEnd end)
-{
-    return (const char *const[STACK_ENDS]){
-        [STACK_CONTINUES] = "continues",
-        [STACK_COMPLETE] = "complete",
-        [STACK_DUMP_TOO_SHORT] = "dump_too_short",
-        [STACK_NOT_DUMPED] = "not_dumped",
-        [STACK_NO_RULE] = "no_rule",
-        [STACK_BROKEN] = "broken",
-        [STACK_UNSUPPORTED] = "unsupported",
-        [STACK_TOO_DEEP] = "too_deep",
-        [STACK_NO_FRAME_POINTER] = "no_frame_pointer",
-        [STACK_NOT_RECORDED] = "none",
-    }[end];
-}

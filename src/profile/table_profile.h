@@ -1,0 +1,13 @@
+/* From a samples table to a profile. Its stacks are whole and named already, so nothing is unwound or
+ * repaired. */
+#pragma once
+
+#include "base/memory.h"
+#include "perfdata/table.h"
+#include "profile/load.h"
+
+/* The profile has its events, machine and column slots, and gets all the rest. */
+bool table_fill_profile(Profile *profile, const LoadOptions *options, GError **error);
+
+/* A location for each of the table's frames, named by its binary if that is found and else by the table. */
+void table_add_locations(Profile *profile, const LoadOptions *options);
