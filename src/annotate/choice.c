@@ -242,9 +242,27 @@ static bool symbol_matches(const Matcher *matcher, const Symbol *symbol)
             spelling_matches(matcher, spell(matcher->scratch, symbol, NAMES_WITH_PARAMETERS)));
 }
 
+/* A samples table names functions whose code is not at hand. */
+static bool explain_listed(const Profile *profile, const Matcher *matcher, GError **error)
+{
+    for (const Location *at = profile->locations; at < profile->locations + profile->location_count; at++) {
+        if (!at->symbol || at->symbol->size || !symbol_matches(matcher, at->symbol))
+            continue;
+        if (binary_bytes(at->object->binary, at->address, 1, &(Bytes){0}, error))
+            fail(error,
+                 "the copy of %s that was found is stripped of '%s'; give --search-path a folder with its "
+                 "debug file",
+                 at->object->name, matcher->wanted);
+        return true;
+    }
+    return false;
+}
+
 static void explain_no_match(const Profile *profile, const GArray *binaries, const Matcher *matcher,
                              NameStyle style, GError **error)
 {
+    if (explain_listed(profile, matcher, error))
+        return;
     if (g_str_has_prefix(matcher->wanted, "_Z"))
         style = NAMES_RAW;
     else if (strchr(matcher->wanted, '('))

@@ -5,6 +5,9 @@
 
 enum { CHUNK_BYTES = 1 << 20 };
 
+/* In 2001. No machine has been up for so many nanoseconds. */
+#define EARLIEST_DATE UINT64_C(1000000000000000000)
+
 /* A run of whole lines. */
 typedef struct {
     Bytes text;
@@ -166,6 +169,7 @@ static bool join_chunk(Reading *reading, const Chunk *chunk, Interner *costs, GE
                                     ? "column cost: the event's sum reaches 2^63, which is the limit"
                                     : "column samples: their sum reaches 2^63, which is the limit",
                                 error);
+        table->has_dates &= line.time >= EARLIEST_DATE;
         table->is_timed |= line.time != 0;
         line.context =
             renumber(&table->values.contexts, &from->contexts, TABLE_COLUMNS, ids->contexts, line.context);
@@ -192,7 +196,7 @@ SampleTable *sample_table_read(const MappedFile *file, EventList *events, const 
 {
     g_autoptr(SampleTable) table = g_new(SampleTable, 1);
     *table = (SampleTable){table_values_new(), g_array_new(FALSE, FALSE, sizeof(TableLine)), text_pool_new(),
-                           .is_timed = false};
+                           .has_dates = true};
     Reading reading = {table, file, .progress = progress};
     if (!table_layout_read(&reading.layout, file->bytes, error))
         return NULL;

@@ -40,7 +40,8 @@ typedef struct SampleTable {
     GArray *lines; /* of TableLine, in the order of the file */
     TextPool *texts;
     uint64_t samples;
-    bool is_timed; /* some line has a time */
+    bool is_timed;  /* some line has a time */
+    bool has_dates; /* every time counts from 1970 */
 } SampleTable;
 
 static inline const char *table_text(uint64_t word)

@@ -2,6 +2,7 @@
 
 #include "perfdata/combined.h"
 #include "perfdata/features.h"
+#include "perfdata/table.h"
 #include "process/machine.h"
 #include "profile/joiner.h"
 
@@ -124,7 +125,8 @@ static bool all_know_the_time_of_day(const GPtrArray *parts)
 {
     for (size_t i = 0; i < parts->len; i++) {
         const Recording *part = parts->pdata[i];
-        if (part->sample_records && !feature_wall_clock_shift(&part->header))
+        if (part->sample_records && !feature_wall_clock_shift(&part->header) &&
+            !(part->table && part->table->has_dates))
             return false;
     }
     return true;

@@ -131,12 +131,19 @@ static void keep_rows(const Filling *filling)
     }
 }
 
+/* A time filter needs each wait's own length. */
+static bool needs_moments(const EventList *events, const LoadNeeds *needs)
+{
+    return needs->moments || (needs->columns & COLUMN_BIT(COLUMN_TIME) &&
+                              event_is_waiting(event_at(events, events->events->len - 1)));
+}
+
 bool table_fill_profile(Profile *profile, const LoadOptions *options, GError **error)
 {
     const Recording *recording = profile->recording;
     const SampleTable *table = recording->table;
-    const bool is_too_many =
-        options->needs.moments && table->samples - table->lines->len > MOST_SPLIT_SAMPLES;
+    const bool has_moments = needs_moments(&recording->header.events, &options->needs);
+    const bool is_too_many = has_moments && table->samples - table->lines->len > MOST_SPLIT_SAMPLES;
     if (is_too_many && event_list_fields(&recording->header.events) & PERF_SAMPLE_TIME)
         return fail(error,
                     "%s sums more than %d samples, which is the limit for going by time; query fewer, or "
@@ -155,7 +162,7 @@ bool table_fill_profile(Profile *profile, const LoadOptions *options, GError **e
     table_add_locations(profile, options);
     add_nodes(profile, &table->values.nodes, options->needs.stacks);
 
-    MomentLog *log = options->needs.moments && !is_too_many ? moment_log_new() : NULL;
+    MomentLog *log = has_moments && !is_too_many ? moment_log_new() : NULL;
     if (log)
         moment_log_begin(log, 0);
     profile->first_time = UINT64_MAX;
