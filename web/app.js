@@ -55,7 +55,9 @@ export class App extends EventTarget {
         this.#source = source;
         this.summary = summary;
         this.isOffline = source.isOffline;
-        this.views = views.filter((view) => view.offline || !source.isOffline);
+        this.views = views.filter(
+            (view) => (view.offline || !source.isOffline) && (summary.diff || !view.compares),
+        );
         this.state = this.#resolve(parseState(location.hash));
         addEventListener("popstate", () => this.#enter(this.#resolve(parseState(location.hash))));
     }
@@ -70,12 +72,14 @@ export class App extends EventTarget {
      * @returns {State & {event: number}} With a view and an event that exist.
      */
     #resolve({ view, event, zooms, tracks, params }) {
-        const { events } = this.summary;
-        const usual = Math.max(
-            0,
-            events.findIndex(({ total }) => total[0] > 0),
-        );
-        const wanted = view || (events[usual].hasStacks ? "flame" : "summary");
+        const { events, diff } = this.summary;
+        const usual =
+            diff?.event ??
+            Math.max(
+                0,
+                events.findIndex(({ total }) => total[0] > 0),
+            );
+        const wanted = view || (diff && "diff") || (events[usual].hasStacks ? "flame" : "summary");
         return {
             view: (this.views.find(({ id }) => id === wanted) ?? this.views[0]).id,
             event: event !== null && event < events.length ? event : usual,

@@ -5,7 +5,7 @@ import { fittedLabel } from "./box_text.js";
 import { Surface, themeColour } from "./canvas.js";
 import { h, isShortcut } from "./dom.js";
 
-/** @import { App, Cost, Fn } from "./types.js" */
+/** @import { App, Changes, Cost, Fn } from "./types.js" */
 
 /** @typedef {{from: number, to: number}} Span */
 
@@ -19,6 +19,7 @@ import { h, isShortcut } from "./dom.js";
  * @property {string} key The same for the same box after an update.
  * @property {Cost} [cost]
  * @property {Cost} [self]
+ * @property {Changes} [changes] In a diff.
  * @property {Span} [narrow] Where the children lie that are too narrow for boxes.
  * @property {boolean} [isFaded]
  */
@@ -27,6 +28,7 @@ import { h, isShortcut } from "./dom.js";
  * @typedef {object} BoxOwner
  * @property {string} label
  * @property {(fn: Fn, box: Box) => string} fill
+ * @property {(box: Box) => string} [rootFill]
  * @property {(box: Box) => string[][]} figures Rows of a title and its values, for the tooltip and status line.
  * @property {(box: Box) => void} open
  * @property {boolean} opensOnClick Or else on a double click.
@@ -161,7 +163,8 @@ export class BoxGraph {
             const isMatch = box.fn && this.#matches(box.fn);
             const isFaded = this.#isSearching ? !isMatch : box.isFaded;
             context.globalAlpha = isFaded ? FADED : 1;
-            context.fillStyle = isMatch ? match : box.fn ? this.#owner.fill(box.fn, box) : plain;
+            const fill = box.fn ? this.#owner.fill(box.fn, box) : this.#owner.rootFill?.(box);
+            context.fillStyle = isMatch ? match : (fill ?? plain);
             context.fillRect(x, box.level * ROW, across, ROW - 1);
             if (box.narrow) {
                 const [left, length] = this.#place(box.narrow, width);

@@ -34,3 +34,13 @@ export function functionColour(fn, dark = isDark()) {
     const chroma = fn.symbol === null ? 0.02 : fn.inlined ? 0.06 : dark ? 0.09 : 0.105;
     return `oklch(${lightness}% ${chroma} ${hueOf(fn) + ((shade >> 4) % 15) - 7})`;
 }
+
+/**
+ * Red for a rise, and blue for a fall.
+ * @param {number} trend
+ * @param {number} strength From 0 to 1.
+ */
+export function trendColour(trend, strength) {
+    const lightness = isDark() ? 36 + 13 * strength : 89 - 17 * strength;
+    return `oklch(${lightness}% ${0.05 + 0.11 * strength} ${trend > 0 ? 25 : 255})`;
+}

@@ -8,11 +8,39 @@ import { h } from "./dom.js";
 import { cutFocus, layOut, searchWhole } from "./flame_tree.js";
 import { counted, percent } from "./format.js";
 
-/** @import { Box } from "./box_graph.js" */
+/** @import { Box, BoxOwner } from "./box_graph.js" */
 /** @import { Flame } from "./flame_tree.js" */
-/** @import { App, ViewKind } from "./types.js" */
+/** @import { App, Params, ViewKind } from "./types.js" */
 
-class FlameView {
+/**
+ * @typedef {object} FlameKind What tells a differential flame graph from a plain one.
+ * @property {string} label
+ * @property {string} route Its search is the route of the same name with "matches" for "flame".
+ * @property {BoxOwner["fill"]} fill
+ * @property {BoxOwner["rootFill"]} [rootFill]
+ * @property {(box: Box, flame: Flame) => string[][]} figures
+ * @property {(found: any) => string} matched
+ * @property {() => Params} [params] More for the route.
+ * @property {HTMLElement[]} [tools]
+ * @property {BoxOwner["keys"]} [keys]
+ */
+
+/**
+ * @param {App} app
+ * @returns {FlameKind}
+ */
+function plainKind(app) {
+    return {
+        label: "Flame graph",
+        route: "flame",
+        fill: (fn) => functionColour(fn),
+        figures: (box, { base }) => costFigures(box, base, app.event),
+        matched: ({ cost, base, isLowerBound }) =>
+            `${isLowerBound ? "at least " : ""}${percent(cost[1], base[1])} · ${counted(cost[0], "sample")}`,
+    };
+}
+
+export class FlameView {
     /** @type {{question: string, reply: Flame} | undefined} A search or a new theme asks for no new boxes. */
     #known;
     /** @type {Box | undefined} */
@@ -32,28 +60,34 @@ class FlameView {
         (up) => this.#turn(Boolean(up)),
     );
     #app;
+    #kind;
     #graph;
 
     /**
      * @param {HTMLElement} root
      * @param {App} app
+     * @param {FlameKind} kind
      */
-    constructor(root, app) {
+    constructor(root, app, kind) {
         this.#app = app;
+        this.#kind = kind;
         this.#graph = new BoxGraph(app, {
-            label: "Flame graph",
-            fill: (fn) => functionColour(fn),
-            figures: (box) => costFigures(box, this.#known?.reply.base ?? [0, 0], app.event),
+            label: kind.label,
+            fill: kind.fill,
+            rootFill: kind.rootFill,
+            figures: (box) => (this.#known ? kind.figures(box, this.#known.reply) : []),
             open: (box) => this.#zoom(box),
             opensOnClick: true,
             keys: {
                 Backspace: () => this.#zoom(this.#focus?.parent),
                 Escape: () => this.#zoom(null),
                 b: () => this.#turn(app.state.params.up !== "1"),
+                ...kind.keys,
             },
         });
         const tools = [
             this.#direction.element,
+            ...(kind.tools ?? []),
             this.#search.element,
             this.#matched,
             h("span", { class: "spacer" }),
@@ -83,10 +117,10 @@ class FlameView {
     async #ask({ up, focus }, signal) {
         const app = this.#app;
         const width = Math.max(innerWidth, screen.width);
-        const params = app.isOffline ? { up } : { up, focus: focus || null, width };
+        const params = app.isOffline ? { up } : { up, focus: focus || null, width, ...this.#kind.params?.() };
         const question = JSON.stringify([params, app.state.event, app.state.zooms]);
         if (this.#known?.question !== question)
-            this.#known = { question, reply: await app.ask("flame", params, signal) };
+            this.#known = { question, reply: await app.ask(this.#kind.route, params, signal) };
         return this.#known.reply;
     }
 
@@ -106,11 +140,10 @@ class FlameView {
         this.#graph.mark(matches);
         this.#show(app.isOffline ? cutFocus(reply, focus) : reply);
         if (!matches) return;
-        const { cost, base, isLowerBound } = app.isOffline
+        const found = app.isOffline
             ? searchWhole(reply, matches)
-            : await app.ask("matches", { search }, signal);
-        const share = `${percent(cost[1], base[1])} · ${counted(cost[0], "sample")}`;
-        this.#matched.textContent = `Matched ${isLowerBound ? "at least " : ""}${share}`;
+            : await app.ask(this.#kind.route.replace("flame", "matches"), { search }, signal);
+        this.#matched.textContent = `Matched ${this.#kind.matched(found)}`;
     }
 
     /** @param {Flame} flame */
@@ -125,6 +158,7 @@ class FlameView {
         const notes = [
             !flame.boxes[0][2][0] && "This event has no samples here.",
             flame.isFocusLost && "No stack here has the zoomed frame.",
+            !focus.cost?.[0] && "This side has no samples in the zoomed frame.",
             !this.#app.event.hasStacks && "Recorded without stacks: record with -g to see callers.",
         ];
         this.#note.textContent = notes.find(Boolean) || "";
@@ -148,5 +182,5 @@ export const FLAME_VIEW = {
         ["b", "Top-down or bottom-up"],
         ["n N", "Next or previous match"],
     ],
-    create: (root, app) => new FlameView(root, app),
+    create: (root, app) => new FlameView(root, app, plainKind(app)),
 };

@@ -2,9 +2,9 @@
 // zooms and searches within those.
 
 /** @import { Box } from "./box_graph.js" */
-/** @import { Cost, Fn } from "./types.js" */
+/** @import { Changes, Cost, Fn } from "./types.js" */
 
-/** @typedef {[parent: number, fn: number, cost: Cost, self: Cost, narrow: number, key: string]} FlameNode */
+/** @typedef {[parent: number, fn: number, cost: Cost, self: Cost, narrow: number, key: string, changes?: Changes]} FlameNode */
 /** @typedef {{base: Cost, depth: number, isFocusLost: boolean, boxes: FlameNode[], functions: Fn[]}} Flame */
 
 /**
@@ -16,7 +16,7 @@ export function layOut({ boxes: nodes, functions, depth }) {
     const boxes = [];
     /** @type {number[]} Where each box's next child starts. */
     const edges = [];
-    for (const [index, [above, fn, cost, self, , key]] of nodes.entries()) {
+    for (const [index, [above, fn, cost, self, , key, changes]] of nodes.entries()) {
         const parent = boxes[above] ?? null;
         const from = edges[above] ?? 0;
         const to = from + (index < depth ? nodes[depth][2] : cost)[1];
@@ -32,6 +32,7 @@ export function layOut({ boxes: nodes, functions, depth }) {
             key,
             cost,
             self,
+            changes,
             isFaded: index < depth,
         });
     }

@@ -14,7 +14,7 @@ function createTabs(app) {
             {
                 role: "tab",
                 id: `tab-${id}`,
-                title: `${title} (${i + 1})`,
+                title: i < 9 ? `${title} (${i + 1})` : title,
                 "aria-controls": "stage",
                 onclick: () => app.go({ view: id }),
             },
@@ -45,7 +45,8 @@ function createTabs(app) {
  * @param {HTMLElement} themeControl
  */
 export function createHeader(app, themeControl) {
-    const { title, events } = app.summary;
+    const { events, diff } = app.summary;
+    const title = diff ? `${diff.before} → ${diff.after}` : app.summary.title;
     const tabs = createTabs(app);
     const choices = events.map(({ name, total }, i) => [String(i), total[0] ? name : `${name} (no samples)`]);
     const picker = select("Event", choices, (value) => app.go({ event: Number(value) }));

@@ -47,6 +47,9 @@ class Shell {
         this.#app = app;
         this.#header = createHeader(app, themeControl);
         document.body.append(this.#header.element);
+        const after = app.summary.diff?.after;
+        if (after)
+            document.body.append(h("p", { class: "after-note" }, `This view shows only AFTER: ${after}`));
         if (!app.isOffline) {
             const timeline = h("section", { class: "timeline-place", "aria-label": "Timeline" });
             const trail = h("nav", { class: "trail", "aria-label": "Filters" });
@@ -100,8 +103,9 @@ class Shell {
         const { views, state, summary } = this.#app;
         if (this.#open?.id === state.view) return this.#open;
         this.#open?.view.close?.();
-        const { id, title, create } = views.find((kind) => kind.id === state.view) ?? views[0];
+        const { id, title, compares, create } = views.find((kind) => kind.id === state.view) ?? views[0];
         const root = h("div", { class: "view", "data-view": id });
+        document.body.classList.toggle("comparing", Boolean(compares));
         this.#stage.replaceChildren(root);
         this.#stage.setAttribute("aria-labelledby", `tab-${id}`);
         document.title = `${title} · ${summary.title} · hotlens`;

@@ -12,6 +12,16 @@
  */
 
 /**
+ * @typedef {object} Change What both sides of a diff spent on something.
+ * @property {[before: Cost, after: Cost]} costs
+ * @property {number} trend 1 for a significant rise, -1 for a significant fall, or 0.
+ * @property {number | null} growth In percent; null for what is new.
+ * @property {string[]} figures
+ */
+
+/** @typedef {{self: Change, inclusive: Change}} Changes */
+
+/**
  * @typedef {object} EventSummary
  * @property {string} name
  * @property {Cost} total
@@ -28,6 +38,7 @@
  * @property {string} startTime In seconds.
  * @property {string} verdict
  * @property {boolean} isSound
+ * @property {{before: string, after: string, event: number, byShare: boolean, onlySignificant: boolean}} [diff] The rest is of AFTER.
  * @property {any} info What `info --format json` gives.
  */
 
@@ -60,6 +71,7 @@
  * @property {string} id
  * @property {string} title
  * @property {boolean} offline Whether an exported page has it.
+ * @property {boolean} [compares] Only a diff has it.
  * @property {string[][]} keys Pairs of a key and what it does.
  * @property {(root: HTMLElement, app: App) => View} create
  */

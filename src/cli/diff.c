@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-#include "cli/comparison.h"
+#include "cli/diff_views.h"
 #include "cli/filter_options.h"
 #include "cli/query_options.h"
 #include "text/diff.h"
@@ -11,7 +11,9 @@ typedef struct {
     DiffStyle style;
     const char *format, *function;
     double fail_above;
-    bool stdio;
+    bool in_browser;
+    Interactive interactive;
+    WebSettings web;
 } Settings;
 
 enum { NO_LIMIT = -1, MOST_NAMED = 8 };
@@ -36,7 +38,7 @@ static const Option diff_options[] = {
     {"mem-mode", 0, OPTION_FLAG, AT(query.memory), NULL, "count memory accesses by their weight"},
     {"full-source-path", 0, OPTION_FLAG, AT(query.full_paths), NULL, "match source files with their folders"},
     {"format", 0, OPTION_TEXT, AT(format), "FORMAT", "text (the default), json or csv"},
-    {"stdio", 0, OPTION_FLAG, AT(stdio), NULL, "print text, even on a terminal"},
+    {"web", 0, OPTION_FLAG, AT(in_browser), NULL, "show it in a browser, with a differential flame graph"},
     {0},
 };
 
@@ -100,6 +102,35 @@ static bool settle_query(Settings *settings, FilterSettings *filters, const Inpu
     return true;
 }
 
+static bool compare(Comparison *comparison, Input *input, const GPtrArray *operands, const Settings *settings,
+                    int format, GError **error)
+{
+    const bool is_for_people = writers[format] == diff_write_text && settings->fail_above == NO_LIMIT;
+    if (settings->in_browser && !is_for_people)
+        return fail_usage(error, "--web gives a page, and no result for --format or --fail-above; drop one");
+    if (!settings->in_browser && (settings->web.port || settings->web.host))
+        return fail_usage(error, "--port and --host are for the browser; add --web");
+    g_autoptr(Listener) listener = settings->in_browser ? web_listen(&settings->web, error) : NULL;
+    if ((settings->in_browser && !listener) || !comparison_open(comparison, input, operands, error))
+        return false;
+    const Question question = {.options = &settings->query};
+    g_autoptr(Diff) diff = comparison_ask(comparison, &question, error);
+    if (!diff)
+        return false;
+    g_autoptr(GPtrArray) warnings = comparison_warnings(comparison, diff);
+    print_messages(warnings);
+    const DiffOrder order = {.only_significant = settings->style.only_significant,
+                             .percent_limit = settings->style.percent_limit};
+    const DiffShow show = {input, comparison, question, order, warnings};
+    if (listener)
+        return diff_show_in_browser(&show, g_steal_pointer(&diff), listener, &settings->web,
+                                    &settings->interactive.listing, error);
+    if (interactive_is_wanted(&settings->interactive, is_for_people))
+        return diff_show_on_screen(&show, g_steal_pointer(&diff), &settings->interactive, error);
+    return write_diff(input, settings, diff, format, error) &&
+           (settings->fail_above == NO_LIMIT || check_regressions(diff, settings, error));
+}
+
 bool run_diff(char **arguments, GError **error)
 {
     Settings settings = {.query.graphs = DEFAULT_GRAPH_OPTIONS, .format = formats[0], .fail_above = NO_LIMIT};
@@ -113,26 +144,23 @@ bool run_diff(char **arguments, GError **error)
                    "beyond noise.",
         .tables = (const OptionTable[]){{comparison_options, &comparison},
                                         {diff_options, &settings},
+                                        {interactive_options, &settings.interactive},
+                                        {web_options, &settings.web},
                                         {key_options, &settings.query.keys},
                                         {filter_options, &filters},
                                         {colour_options, &input.terminal},
                                         {input_options + 1, &input}, /* all but -i */
                                         {0}},
-        .settings = (const SettingTable[]){{filter_settings, &filters}, {0}},
+        .settings = (const SettingTable[]){{filter_settings, &filters},
+                                           {interactive_settings, &settings.interactive},
+                                           {listing_settings, &settings.interactive.listing},
+                                           {0}},
         .max_operands = G_MAXUINT,
     };
     const ParseResult parsed = input_parse(&input, &syntax, arguments, operands, error);
     if (parsed != PARSED)
         return parsed == PARSED_HELP;
     const int format = options_choose("format", settings.format, formats, error);
-    if (format < 0 || !settle_query(&settings, &filters, &input, error) ||
-        !comparison_open(&comparison, &input, operands, error))
-        return false;
-    g_autoptr(Diff) diff = comparison_ask(&comparison, &(Question){.options = &settings.query}, error);
-    if (!diff)
-        return false;
-    g_autoptr(GPtrArray) warnings = comparison_warnings(&comparison, diff);
-    print_messages(warnings);
-    return write_diff(&input, &settings, diff, format, error) &&
-           (settings.fail_above == NO_LIMIT || check_regressions(diff, &settings, error));
+    return format >= 0 && settle_query(&settings, &filters, &input, error) &&
+           compare(&comparison, &input, operands, &settings, format, error);
 }

@@ -33,17 +33,35 @@ static void *copy_text(const void *text, void *unused)
     return g_strdup(text);
 }
 
+bool interactive_settle(const Interactive *interactive, const Input *input, const char *columns,
+                        TuiOptions *options, GError **error)
+{
+    *options = interactive->options;
+    options->names = input_name_style(input);
+    options->names |= options->names == NAMES_DEMANGLED ? NAMES_COLLAPSED : 0;
+    options->columns = columns;
+    options->write_info = info_append_page;
+    return listing_settings_settle(&interactive->listing, options->names, &options->listing, &options->code,
+                                   error);
+}
+
+Tui *interactive_open(Explorer *explorer, const TuiOptions *options, GPtrArray *warnings, GError **error)
+{
+    Tui *tui = tui_open(explorer, options, error);
+    if (!tui)
+        return NULL;
+    tui->warnings = warnings;
+    if (warnings->len)
+        tui_notice(tui, "h help  W warnings: %s", (const char *)g_ptr_array_index(warnings, 0));
+    return tui;
+}
+
 bool interactive_run(const Interactive *interactive, Input *input, const Question *question, FirstView *open,
                      const void *context, GError **error)
 {
-    TuiOptions options = interactive->options;
-    options.names = input_name_style(input);
-    options.names |= options.names == NAMES_DEMANGLED ? NAMES_COLLAPSED : 0;
     g_autofree char *columns = listing_settings_columns(&interactive->listing);
-    options.columns = columns;
-    options.write_info = info_append_page;
-    if (!listing_settings_settle(&interactive->listing, options.names, &options.listing, &options.code,
-                                 error))
+    TuiOptions options;
+    if (!interactive_settle(interactive, input, columns, &options, error))
         return false;
     input_open_binaries(input);
     g_auto(Explorer) explorer = {input->recording, input->binaries, input->jobs, .progress = input->progress};
@@ -58,13 +76,8 @@ bool interactive_run(const Interactive *interactive, Input *input, const Questio
     g_ptr_array_extend(warnings, answer->selection->warnings, copy_text, NULL);
     print_messages(warnings);
 
-    g_autoptr(Tui) tui = tui_open(&explorer, &options, error);
-    if (!tui)
-        return false;
-    tui->warnings = warnings;
-    if (warnings->len)
-        tui_notice(tui, "h help  W warnings: %s", (const char *)g_ptr_array_index(warnings, 0));
-    if (!open(tui, g_steal_pointer(&answer), context, error))
+    g_autoptr(Tui) tui = interactive_open(&explorer, &options, warnings, error);
+    if (!tui || !open(tui, g_steal_pointer(&answer), context, error))
         return false;
     tui_run(tui);
     return true;

@@ -24,3 +24,9 @@ typedef bool FirstView(Tui *tui, Answer *answer, const void *context, GError **e
 /* Answers the question on the open input, and runs the UI until the person leaves it. */
 bool interactive_run(const Interactive *interactive, Input *input, const Question *question, FirstView *open,
                      const void *context, GError **error);
+
+/* Two of its steps, for a command that asks its own questions. The options borrow `columns`, which are those
+ * of the listing's settings, and the UI borrows the warnings. */
+bool interactive_settle(const Interactive *interactive, const Input *input, const char *columns,
+                        TuiOptions *options, GError **error);
+Tui *interactive_open(Explorer *explorer, const TuiOptions *options, GPtrArray *warnings, GError **error);

@@ -8,6 +8,7 @@ sources += files(
   'contents.c',
   'data_types.c',
   'diff.c',
+  'diff_views.c',
   'export.c',
   'filter_options.c',
   'info.c',

@@ -3,24 +3,19 @@
 #include "cli/browser.h"
 #include "cli/filter_options.h"
 #include "cli/query_options.h"
+#include "cli/web.h"
 #include "cli/web_session.h"
 #include "text/messages.h"
 #include "web/server.h"
 
 #include <stdio.h>
 
-typedef struct {
-    const char *host;
-    unsigned port;
-    Switch opens;
-} Settings;
-
-static const Option web_options[] = {
-    {"port", 0, OPTION_COUNT, offsetof(Settings, port), "N", "listen on this port (default: a free one)"},
-    {"host", 0, OPTION_TEXT, offsetof(Settings, host), "ADDRESS",
+const Option web_options[] = {
+    {"port", 0, OPTION_COUNT, offsetof(WebSettings, port), "N", "listen on this port (default: a free one)"},
+    {"host", 0, OPTION_TEXT, offsetof(WebSettings, host), "ADDRESS",
      "listen here, where other machines may reach it (default: 127.0.0.1)"},
-    {"listen", 0, OPTION_TEXT, offsetof(Settings, host), "ADDRESS", "the same as --host"},
-    {"open", 0, OPTION_SWITCH, offsetof(Settings, opens), NULL, "open a browser (default on a desktop)"},
+    {"listen", 0, OPTION_TEXT, offsetof(WebSettings, host), "ADDRESS", "the same as --host"},
+    {"open", 0, OPTION_SWITCH, offsetof(WebSettings, opens), NULL, "open a browser (default on a desktop)"},
     {0},
 };
 
@@ -39,7 +34,7 @@ static void advise(const Listener *listener, bool opens)
 }
 
 /* The server is of use without a browser of its own, so a failure here ends nothing. */
-static void announce(const Listener *listener, const Settings *settings, bool quiet, Sweeper *sweeper)
+static void announce(const Listener *listener, const WebSettings *settings, bool quiet, Sweeper *sweeper)
 {
     g_autofree char *url = listener_url(listener);
     printf("%s\n", url);
@@ -55,7 +50,15 @@ static void announce(const Listener *listener, const Settings *settings, bool qu
         advise(listener, opens);
 }
 
-static bool serve(Listener *listener, Session *session, const Settings *settings, bool quiet, GError **error)
+Listener *web_listen(const WebSettings *settings, GError **error)
+{
+    if (settings->port <= UINT16_MAX)
+        return listener_new(settings->host ? settings->host : "127.0.0.1", settings->port, error);
+    fail_usage(error, "--port needs a number from 0 to %d, not %u", UINT16_MAX, settings->port);
+    return NULL;
+}
+
+bool web_serve(Listener *listener, Session *session, const WebSettings *settings, bool quiet, GError **error)
 {
     /* The server's threads inherit the mask, so these signals come only to sigwait. */
     sigset_t endings;
@@ -76,7 +79,7 @@ static bool serve(Listener *listener, Session *session, const Settings *settings
 
 bool run_web(char **arguments, GError **error)
 {
-    Settings settings = {.host = "127.0.0.1"};
+    WebSettings settings = {0};
     QueryOptions query = {.graphs = DEFAULT_GRAPH_OPTIONS};
     ListingSettings listing = {0};
     g_auto(FilterSettings) filters = {0};
@@ -98,17 +101,14 @@ bool run_web(char **arguments, GError **error)
     const ParseResult parsed = input_parse(&input, &syntax, arguments, NULL, error);
     if (parsed != PARSED)
         return parsed == PARSED_HELP;
-    if (settings.port > UINT16_MAX)
-        return fail_usage(error, "--port needs a number from 0 to %d, not %u", UINT16_MAX, settings.port);
     if (!filter_settings_finish(&filters, input_name_style(&input), error))
         return false;
     if (filters.percentage && !filters.filter.is_relative)
         return fail_usage(error, "the page's percentages are of what the filters leave; drop --percentage");
     query.filter = filters.filter;
 
-    /* First, so that nobody waits for a load only to hear that the port is taken. */
-    g_autoptr(Listener) listener = listener_new(settings.host, settings.port, error);
+    g_autoptr(Listener) listener = web_listen(&settings, error);
     g_auto(Session) session = {0};
     return listener && web_session_open(&session, &input, &query, &listing, error) &&
-           serve(listener, &session, &settings, input.quiet, error);
+           web_serve(listener, &session, &settings, input.quiet, error);
 }

@@ -3,13 +3,18 @@
 #include "text/info.h"
 #include "text/messages.h"
 
-bool web_session_open(Session *session, Input *input, const QueryOptions *options,
-                      const ListingSettings *listing, GError **error)
+bool web_session_prepare(Session *session, const Input *input, const QueryOptions *options,
+                         const ListingSettings *listing, GError **error)
 {
     *session = (Session){.options = *options, .names = input_name_style(input), .describe = info_append_json};
     session->options.inlines = input->inlines;
-    if (!listing_settings_settle(listing, session->names, &session->listing, &session->code, error) ||
-        !input_open(input, error))
+    return listing_settings_settle(listing, session->names, &session->listing, &session->code, error);
+}
+
+bool web_session_open(Session *session, Input *input, const QueryOptions *options,
+                      const ListingSettings *listing, GError **error)
+{
+    if (!web_session_prepare(session, input, options, listing, error) || !input_open(input, error))
         return false;
     input_open_binaries(input);
     session->explorer =

@@ -9,3 +9,7 @@
  * input and whatever the options borrow from. */
 bool web_session_open(Session *session, Input *input, const QueryOptions *options,
                       const ListingSettings *listing, GError **error);
+
+/* Its first step, for a caller that has its own explorer and calls `session_open` itself. */
+bool web_session_prepare(Session *session, const Input *input, const QueryOptions *options,
+                         const ListingSettings *listing, GError **error);

@@ -21,7 +21,7 @@ bool call_stacks_exist(const Answer *answer, uint32_t event)
            answer->selection->profile.events[event].has_stacks;
 }
 
-Answer *call_stacks_ask(Explorer *explorer, const Answer *origin, bool with_sites, GError **error)
+QueryOptions call_stacks_options(const Answer *origin, bool with_sites)
 {
     QueryOptions options = origin->options;
     options.sort = object_key->name;
@@ -32,6 +32,12 @@ Answer *call_stacks_ask(Explorer *explorer, const Answer *origin, bool with_site
     /* The direction says which end of a stack --max-stack keeps. */
     options.graphs = (GraphOptions){GRAPH_ABSOLUTE, with_sites ? GRAPH_BY_LINE : GRAPH_BY_FUNCTION,
                                     .callers_first = origin->query->callers_first ? SWITCH_ON : SWITCH_OFF};
+    return options;
+}
+
+Answer *call_stacks_ask(Explorer *explorer, const Answer *origin, bool with_sites, GError **error)
+{
+    const QueryOptions options = call_stacks_options(origin, with_sites);
     return explorer_ask(explorer,
                         &(Question){.options = &options, .zooms = origin->zooms, .for_stacks = true}, error);
 }

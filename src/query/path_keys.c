@@ -23,18 +23,23 @@ static uint64_t mix_text(uint64_t digest, const char *text)
     return mix(digest, UINT8_MAX + 1);
 }
 
+uint64_t path_key_digest(const char *first, const char *second)
+{
+    return mix_text(mix_text(0, first), second);
+}
+
 /* Static functions may share a name, so their addresses count too. */
 static uint64_t function_digest(const CallStacks *stacks, uint32_t function)
 {
     const Frame *frame = stacks->examples[function];
     const Location *location = frame->location;
     const bool has_address = !frame->inlined && location->symbol && !location->object->is_jit;
-    uint64_t digest = mix_text(mix_text(0, location->object->path), frame_function(frame));
+    uint64_t digest = path_key_digest(location->object->path, frame_function(frame));
     digest = mix(digest, has_address ? location->symbol->start : location_is_unknown_caller(location));
     return mix(digest, pack_pair(location->object->mode, frame->inlined != NULL));
 }
 
-static PathKey extend(PathKey key, uint64_t function)
+PathKey path_key_extend_by(PathKey key, uint64_t function)
 {
     const uint64_t path = mix(mix(1, key.digest), function) >> (64 - DIGEST_BITS);
     return (PathKey){key.depth + 1, (path & ~(uint64_t)LAST_BITS) | (function & LAST_BITS)};
@@ -42,7 +47,7 @@ static PathKey extend(PathKey key, uint64_t function)
 
 PathKey path_key_extend(PathKey key, const CallStacks *stacks, uint32_t function)
 {
-    return extend(key, function_digest(stacks, function));
+    return path_key_extend_by(key, function_digest(stacks, function));
 }
 
 void path_key_append(GString *to, PathKey key)
@@ -67,16 +72,19 @@ bool path_key_parse(const char *text, PathKey *key, GError **error)
 
 GArray *path_key_find(PathKey key, const CallStacks *stacks, bool is_bottom_up)
 {
-    GArray *path = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    if (!key.depth)
-        return path;
-    const uint32_t count = stacks->functions->frame_classes.count;
+    const uint32_t count = !key.depth ? 0 : stacks->functions->frame_classes.count;
     g_autofree uint64_t *digests = g_new0(uint64_t, count);
     for (uint32_t i = 0; i < count; i++)
         if (stacks->examples[i])
             digests[i] = function_digest(stacks, i);
+    return path_key_find_by(key, stacks, digests, is_bottom_up);
+}
+
+GArray *path_key_find_by(PathKey key, const CallStacks *stacks, const uint64_t *digests, bool is_bottom_up)
+{
+    GArray *path = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     const GrowthRules rules = {.callers_first = !is_bottom_up};
-    for (uint32_t i = 0; i < stacks->chains->count; i++) {
+    for (uint32_t i = 0; key.depth && i < stacks->chains->count; i++) {
         const Tail tail = tail_of_chain(&rules, &stacks->chains->chains[i]);
         if (tail.length < key.depth)
             continue;
@@ -88,7 +96,7 @@ GArray *path_key_find(PathKey key, const CallStacks *stacks, bool is_bottom_up)
             const uint32_t function =
                 call_stacks_function_at(stacks, tail_after(&rules, tail, found.depth).next);
             g_array_append_val(path, function);
-            found = extend(found, digests[function]);
+            found = path_key_extend_by(found, digests[function]);
         }
         if (found.digest == key.digest)
             break;

@@ -19,3 +19,8 @@ bool path_key_parse(const char *text, PathKey *key, GError **error);
 
 /* A new array of the functions on the path. It is empty if no stack has the path. */
 GArray *path_key_find(PathKey key, const CallStacks *stacks, bool is_bottom_up);
+
+/* The same for a caller that has its own digests of the functions, made of one or two texts. */
+uint64_t path_key_digest(const char *first, const char *second);
+PathKey path_key_extend_by(PathKey key, uint64_t function);
+GArray *path_key_find_by(PathKey key, const CallStacks *stacks, const uint64_t *digests, bool is_bottom_up);

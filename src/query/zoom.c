@@ -79,6 +79,7 @@ static const struct {
     [ZOOM_KERNEL] = {NULL, "the kernel", FRAMES(RULE_ROWS, TEST_OBJECT_NAMES)},
     [ZOOM_FUNCTION] = {"function", "function ", FRAMES(RULE_FOCUS, TEST_FUNCTION_NAMES)},
     [ZOOM_NAME_PART] = {NULL, "names with ", FRAMES(RULE_ROWS, TEST_FUNCTION_PART)},
+    [ZOOM_ROWS] = {NULL, "within ", FRAMES(RULE_ROWS, TEST_FUNCTION_NAMES)},
     [ZOOM_TIME] = {"time", "", .subject = OF_TIMES},
     [ZOOM_THREADS] = {"thread", "thread ", NUMBERS(OF_NUMBERS, tids)},
     [ZOOM_PROCESSES] = {"process", "process ", NUMBERS(OF_NUMBERS, pids)},

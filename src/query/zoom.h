@@ -13,6 +13,7 @@ typedef enum {
     ZOOM_KERNEL,
     ZOOM_FUNCTION,  /* the samples whose stack has it */
     ZOOM_NAME_PART, /* the rows whose function's name has this text */
+    ZOOM_ROWS,      /* the rows of this function */
 
     ZOOM_TIME,    /* FROM-TO, in nanoseconds after the first sample; TO is excluded */
     ZOOM_THREADS, /* these three have a list of numbers as their text */

@@ -1,6 +1,7 @@
 #include "text/diff.h"
 
 #include "base/text.h"
+#include "query/diff_outline.h"
 #include "query/matching.h"
 #include "text/colour.h"
 
@@ -10,9 +11,9 @@ enum { AMOUNT_WIDTH = 9, SHARE_WIDTH = 7, GROWTH_WIDTH = 9 };
 
 bool diff_style_shows(const DiffStyle *style, const Diff *diff, const DiffRow *row)
 {
-    const Cost *costs = row->changes[DIFF_INCLUSIVE].costs;
-    const double share = fmax(diff_share(diff, BEFORE, costs[BEFORE]), diff_share(diff, AFTER, costs[AFTER]));
-    return share >= style->percent_limit && (!style->only_significant || diff_row_is_significant(row));
+    const DiffOrder order = {.only_significant = style->only_significant,
+                             .percent_limit = style->percent_limit};
+    return diff_order_keeps(&order, diff, row);
 }
 
 GList *diff_renamed(const Diff *diff)

@@ -1,6 +1,7 @@
 #include "tui/flame_boxes.h"
 
 #include "base/text.h"
+#include "query/diff_outline.h"
 
 static int cell_at(const Flame *flame, uint64_t period, uint64_t whole)
 {
@@ -33,15 +34,12 @@ static void add_children(Flame *flame, uint32_t index, uint32_t focus)
     flame->levels = MAX(flame->levels, box.level + 1 + (box.narrow_left < box.narrow_right));
 }
 
-Flame flame_new(const CallStacks *stacks, bool is_bottom_up, const GArray *focus, int width)
+Flame flame_new(FlameSource source, const GArray *focus, int width)
 {
-    const TreeRequest request = {is_bottom_up, (const void *)focus->data, focus->len, 1.0 / width};
-    Flame flame = {stacks,
-                   call_tree_new(stacks, &request),
-                   is_bottom_up,
-                   width,
-                   g_array_new(FALSE, FALSE, sizeof(FlameBox)),
-                   0};
+    const TreeRequest request = {source.is_bottom_up, (const void *)focus->data, focus->len, 1.0 / width};
+    Flame flame = {source, .width = width, .boxes = g_array_new(FALSE, FALSE, sizeof(FlameBox))};
+    flame.tree = source.diff ? diff_tree_new(source.diff, &request, source.widths, &flame.changes)
+                             : call_tree_new(source.stacks, &request);
     g_array_append_vals(flame.boxes, &(FlameBox){.right = width}, 1);
     for (uint32_t i = 0; i < flame.boxes->len; i++)
         add_children(&flame, i, focus->len);
@@ -51,6 +49,7 @@ Flame flame_new(const CallStacks *stacks, bool is_bottom_up, const GArray *focus
 void flame_clear(Flame *flame)
 {
     g_clear_pointer(&flame->tree, call_graph_free);
+    g_clear_pointer(&flame->changes, g_array_unref);
     g_clear_pointer(&flame->boxes, g_array_unref);
 }
 
@@ -73,14 +72,46 @@ uint32_t flame_follow(const Flame *flame, const GArray *path)
     return found;
 }
 
+void flame_append_function(GString *to, const Flame *flame, uint32_t function, NameStyle names)
+{
+    const DiffFunction found = flame_resolve(flame, function);
+    call_stacks_append_function(to, found.stacks, found.function, names);
+}
+
 void flame_append_name(GString *to, const Flame *flame, uint32_t box, NameStyle names)
 {
     const size_t start = to->len;
     if (box)
-        call_stacks_append_function(to, flame->stacks, flame_function(flame, box), names);
+        flame_append_function(to, flame, flame_function(flame, box), names);
     else
         g_string_append(to, "all");
     text_make_printable(to, start);
+}
+
+static void append_cost(GString *to, const Flame *flame, uint32_t box, Measure measure)
+{
+    if (flame->changes) {
+        const Diff *diff = flame->source.diff->diff;
+        const Change *change = flame_change(flame, box, measure);
+        diff_append_sides(to, diff, change->costs);
+        if (change->costs[BEFORE].samples || change->costs[AFTER].samples) {
+            diff_append_growth(g_string_append(to, " ("), diff, change->costs);
+            g_string_append(to, change->is_significant ? "*)" : ")");
+        }
+        return;
+    }
+    const uint32_t node = flame_box(flame, box)->node;
+    const Cost cost = measure == DIFF_SELF ? call_tree_self(flame->tree, node, flame->source.is_bottom_up)
+                                           : graph_node(flame->tree, node)->cost;
+    text_append_percent(to, cost.period, flame->source.stacks->base.period);
+    g_string_append_printf(to, "%% (%" G_GUINT64_FORMAT " sample%s)", cost.samples,
+                           cost.samples == 1 ? "" : "s");
+}
+
+void flame_append_costs(GString *to, const Flame *flame, uint32_t box)
+{
+    append_cost(g_string_append(to, "total "), flame, box, DIFF_INCLUSIVE);
+    append_cost(g_string_append(to, ", self "), flame, box, DIFF_SELF);
 }
 
 /* Scopes are the first part of a name to go, as they tell the least. */
@@ -96,14 +127,16 @@ static const char *without_scopes(const char *name, size_t room)
     return start;
 }
 
-/* A box is "[name   ]", and a match "[*name**]", so that both show without colour. */
-static void write_box(GString *text, const char *name, size_t width, bool is_match)
+/* A box is "[name   ]", or with another filling "[*name**]", so that what it means shows without colour. */
+static void write_box(GString *text, const char *name, size_t width, char filling)
 {
     if (width == 1) {
-        g_string_assign(text, is_match ? "*" : "|");
+        g_string_append_c(text, filling == ' ' ? '|' : filling);
         return;
     }
-    g_string_assign(text, is_match ? "[*" : "[");
+    g_string_append_c(text, '[');
+    if (filling != ' ')
+        g_string_append_c(text, filling);
     size_t used = text->len;
     for (const char *at = without_scopes(name, width - MIN(width, used + 1)); *at;
          at = g_utf8_next_char(at)) {
@@ -115,8 +148,14 @@ static void write_box(GString *text, const char *name, size_t width, bool is_mat
     }
     if (used == width)
         return;
-    text_append_repeated(text, is_match ? '*' : ' ', width - 1 - used);
+    text_append_repeated(text, filling, width - 1 - used);
     g_string_append_c(text, ']');
+}
+
+static int trend_of_box(const Flame *flame, uint32_t box)
+{
+    return flame->changes ? diff_trend(flame->source.diff->diff, flame_change(flame, box, DIFF_INCLUSIVE))
+                          : 0;
 }
 
 static Style style_of_box(const Flame *flame, uint32_t box, const FlameMarks *marks, bool is_match)
@@ -125,8 +164,10 @@ static Style style_of_box(const Flame *flame, uint32_t box, const FlameMarks *ma
         return STYLE_SELECTED;
     if (marks->matches)
         return is_match ? STYLE_SOURCE : STYLE_FAINT;
-    const Cost self = call_tree_self(flame->tree, flame_box(flame, box)->node, flame->is_bottom_up);
-    return style_of_percent(100 * (double)self.period / (double)MAX(flame->stacks->base.period, 1));
+    if (flame->changes)
+        return style_of_trend(trend_of_box(flame, box));
+    const Cost self = call_tree_self(flame->tree, flame_box(flame, box)->node, flame->source.is_bottom_up);
+    return style_of_percent(100 * (double)self.period / (double)MAX(flame->source.stacks->base.period, 1));
 }
 
 static void add_narrow_children(const FlameBox *box, StyledLine *line)
@@ -144,7 +185,8 @@ static void add_box(const Flame *flame, uint32_t index, const FlameMarks *marks,
     const bool is_match = index && marks->matches && marks->matches[flame_function(flame, index)];
     g_autoptr(GString) name = g_string_new(NULL), text = g_string_new(NULL);
     flame_append_name(name, flame, index, marks->names);
-    write_box(text, name->str, box->right - box->left, is_match);
+    write_box(text, name->str, box->right - box->left,
+              (char)(is_match ? '*' : "- +"[trend_of_box(flame, index) + 1]));
     styled_line_pad(line, box->left, STYLE_PLAIN);
     styled_line_add(line, text->str, style_of_box(flame, index, marks, is_match));
 }

@@ -1,9 +1,12 @@
-/* The flame graph. Its root is at the top, and the selected frame is spelt out at the bottom. */
+/* The flame graph, plain or differential. Its root is at the top, and the selected frame is spelt out at the
+ * bottom. */
 #include "tui/stack_views.h"
 
 #include "base/text.h"
+#include "query/diff_outline.h"
 #include "tui/annotate_open.h"
 #include "tui/dialogs.h"
+#include "tui/diff_view.h"
 #include "tui/flame_boxes.h"
 
 /* The lines below the graph. */
@@ -13,7 +16,8 @@ enum { WHEEL_STEP = 3, LEVELS_ABOVE_FOCUS = 2 };
 
 typedef struct {
     View view;
-    CallStacks *stacks;
+    CallStacks *stacks; /* in a diff, AFTER's */
+    DiffStacks *diff;
     Flame flame;
     GPtrArray *foci; /* a path for each zoom, after the root's empty one */
     uint32_t selected;
@@ -21,6 +25,7 @@ typedef struct {
     bool shows_selected; /* false once the graph has been scrolled */
     char *wanted;
     StackSearch search;
+    Cost matched[SIDES]; /* in a diff, in place of the search's cost */
 } FlameView;
 
 static FlameView *flames(const View *view)
@@ -38,41 +43,39 @@ static void make_title(FlameView *view)
     const CallStacks *stacks = view->stacks;
     const Tui *tui = view->view.tui;
     GString *title = view->view.title, *trail = view->view.trail;
-    g_string_printf(title, "Flame graph of '%s', %s",
+    g_string_printf(title, "%s of '%s', %s", view->diff ? "Diff" : "Flame graph",
                     stacks->answer->selection->profile.events[stacks->event].name,
-                    view->flame.is_bottom_up ? "bottom-up" : "top-down");
-    if (view->search.matches) {
+                    view->flame.source.is_bottom_up ? "bottom-up" : "top-down");
+    if (view->diff)
+        g_string_append_printf(title, ", widths of %s",
+                               view->flame.source.widths == AFTER ? "AFTER" : "BEFORE");
+    if (view->search.matches && view->diff) {
+        g_string_append_printf(title, ", '%s': ", view->wanted);
+        diff_append_sides(title, view->diff->diff, view->matched);
+    } else if (view->search.matches) {
         text_append_percent(g_string_append(title, ", "), view->search.cost.period, stacks->base.period);
         g_string_append_printf(title, "%% match '%s'", view->wanted);
     }
-    g_string_assign(trail, "All");
+    g_string_assign(trail, view->diff ? "[+more+] [-less-] [within noise]  All" : "All");
     zooms_append_trail(trail, stacks->answer->zooms, tui->options.names);
     for (size_t i = 1; i < view->foci->len; i++) {
         const GArray *path = g_ptr_array_index(view->foci, i);
-        call_stacks_append_function(g_string_append(trail, " > "), stacks,
-                                    g_array_index(path, uint32_t, path->len - 1), tui->options.names);
+        flame_append_function(g_string_append(trail, " > "), &view->flame,
+                              g_array_index(path, uint32_t, path->len - 1), tui->options.names);
     }
 }
 
 /* Lays the graph out anew, and selects the frame at the end of `path`, or else the nearest above it. */
 static void arrange(FlameView *view, const GArray *path)
 {
-    const bool is_bottom_up = view->flame.is_bottom_up;
+    view->flame.source.stacks = view->stacks;
     flame_clear(&view->flame);
-    view->flame =
-        flame_new(view->stacks, is_bottom_up, focus_of(view), MAX(screen_width(view->view.tui->screen), 1));
+    view->flame = flame_new(view->flame.source, focus_of(view), MAX(screen_width(view->view.tui->screen), 1));
     view->selected = flame_follow(&view->flame, path);
     view->top = (int)focus_of(view)->len - LEVELS_ABOVE_FOCUS;
     view->shows_selected = true;
     sheet_set_rows(&view->view.sheet, view->flame.levels + DETAIL_LINES, 0);
     make_title(view);
-}
-
-static void append_cost(GString *to, const FlameView *view, const char *title, Cost cost)
-{
-    text_append_percent(g_string_append(to, title), cost.period, view->stacks->base.period);
-    g_string_append_printf(to, "%% (%" G_GUINT64_FORMAT " sample%s)", cost.samples,
-                           cost.samples == 1 ? "" : "s");
 }
 
 static void compose_line(const FlameView *view, uint32_t row, StyledLine *line)
@@ -84,16 +87,14 @@ static void compose_line(const FlameView *view, uint32_t row, StyledLine *line)
         return;
     }
     const bool is_name = row - flame->levels == NAME_LINE;
-    const uint32_t node = flame_box(flame, view->selected)->node;
     g_autoptr(GString) text = g_string_new(NULL);
     if (is_name) {
         flame_append_name(text, flame, view->selected, marks.names & ~NAMES_COLLAPSED);
         if (view->selected)
             text_append_printable(g_string_append(text, "  in "),
-                                  call_stacks_object(view->stacks, flame_function(flame, view->selected)));
+                                  flame_frame(flame, view->selected)->location->object->name);
     } else {
-        append_cost(text, view, "total ", graph_node(flame->tree, node)->cost);
-        append_cost(text, view, ", self ", call_tree_self(flame->tree, node, flame->is_bottom_up));
+        flame_append_costs(text, flame, view->selected);
     }
     styled_line_empty(line);
     styled_line_add(line, text->str, is_name ? STYLE_TITLE : STYLE_PLAIN);
@@ -213,9 +214,17 @@ static void click(View *base, Press press)
 static void turn_over(View *base, int key)
 {
     FlameView *view = flames(base);
-    view->flame.is_bottom_up = !view->flame.is_bottom_up;
+    view->flame.source.is_bottom_up = !view->flame.source.is_bottom_up;
     g_ptr_array_set_size(view->foci, 1);
     arrange(view, focus_of(view));
+}
+
+static void swap_widths(View *base, int key)
+{
+    FlameView *view = flames(base);
+    g_autoptr(GArray) path = flame_path(&view->flame, view->selected);
+    view->flame.source.widths = view->flame.source.widths == AFTER ? BEFORE : AFTER;
+    arrange(view, path);
 }
 
 static bool has_search(const View *view, int key)
@@ -235,8 +244,9 @@ static void next_match(View *base, int key)
         }
     }
     tui_notice(base->tui, "%s",
-               view->search.cost.samples ? "The matches are too narrow to show, or outside the zoom"
-                                         : "No frame matches");
+               view->search.cost.samples || view->matched[BEFORE].samples || view->matched[AFTER].samples
+                   ? "The matches are too narrow to show, or outside the zoom"
+                   : "No frame matches");
 }
 
 static void search(View *base, int key)
@@ -248,21 +258,27 @@ static void search(View *base, int key)
     g_clear_pointer(&view->search.matches, g_free);
     g_free(view->wanted);
     view->wanted = text;
-    if (*text) {
-        view->search = call_stacks_search(view->stacks, text, base->tui->options.names & ~NAMES_COLLAPSED);
+    const NameStyle names = base->tui->options.names & ~NAMES_COLLAPSED;
+    if (*text && view->diff)
+        view->search.matches = diff_stacks_search(view->diff, text, names, view->matched);
+    else if (*text)
+        view->search = call_stacks_search(view->stacks, text, names);
+    if (*text)
         next_match(base, 'n');
-    }
     make_title(view);
 }
 
+/* In a diff, the views that open from here show AFTER, so it must have the function. */
 static bool is_on_function(const View *view, int key)
 {
-    return flames(view)->selected;
+    const Flame *flame = &flames(view)->flame;
+    return flames(view)->selected &&
+           flame_resolve(flame, flame_function(flame, flames(view)->selected)).stacks == flames(view)->stacks;
 }
 
 static const Frame *selected_frame(const View *view)
 {
-    return flames(view)->stacks->examples[flame_function(&flames(view)->flame, flames(view)->selected)];
+    return flame_frame(&flames(view)->flame, flames(view)->selected);
 }
 
 static void show_calls(View *view, int key)
@@ -281,18 +297,27 @@ static void annotate_frame(View *view, int key)
 {
     const Flame *flame = &flames(view)->flame;
     Frame frame = *selected_frame(view);
-    for (uint32_t box = flames(view)->selected; box && !flame->is_bottom_up;
+    for (uint32_t box = flames(view)->selected; box && !flame->source.is_bottom_up;
          box = flame_box(flame, box)->parent) {
-        const Frame *above = flame->stacks->examples[flame_function(flame, box)];
+        if (flame_resolve(flame, flame_function(flame, box)).stacks != flames(view)->stacks)
+            break;
+        const Frame *above = flame_frame(flame, box);
         if (!above->inlined) {
             frame.location = above->location->symbol ? above->location : frame.location;
             break;
         }
     }
-    annotate_open_frame(view->tui, flame->stacks->answer, &frame);
+    annotate_open_frame(view->tui, flames(view)->stacks->answer, &frame);
 }
 
+enum { DIFF_BINDINGS = 1 }; /* the first ones, which a plain graph lacks */
+
 static const Binding bindings[] = {
+    {{'w'},
+     "w",
+     "widths of BEFORE, which has the code that is gone, or of AFTER",
+     "widths",
+     .run = swap_widths},
     {{PRESS_ENTER}, "Enter", "give the frame the whole width", "zoom", zoom_in, can_zoom},
     {{'b'}, "b", "bottom-up or top-down", "flip", .run = turn_over},
     {{'/', PRESS_CONTROL('f')}, "/ Ctrl-F", "mark the frames whose name has a text", "search", .run = search},
@@ -311,7 +336,10 @@ static void free_view(View *base)
 {
     FlameView *view = flames(base);
     flame_clear(&view->flame);
-    call_stacks_free(view->stacks);
+    if (view->diff)
+        diff_stacks_free(view->diff);
+    else
+        call_stacks_free(view->stacks);
     g_ptr_array_unref(view->foci);
     g_free(view->search.matches);
     g_free(view->wanted);
@@ -361,21 +389,41 @@ static bool refresh(View *base)
     return true;
 }
 
-static const ViewKind flame_kind = {"perf.hist",  bindings,       free_view,         .back = zoom_out,
-                                    .draw = draw, .click = click, .refresh = refresh};
+static const ViewKind flame_kind = {
+    "perf.hist",  bindings + DIFF_BINDINGS, free_view,         .back = zoom_out,
+    .draw = draw, .click = click,           .refresh = refresh};
 
-void flame_view_open(Tui *tui, const Answer *origin, uint32_t event)
+/* A diff's recordings are never live. */
+static const ViewKind diff_kind = {"perf.diff",  bindings,       free_view,       .back = zoom_out,
+                                   .draw = draw, .click = click, .compares = true};
+
+/* Takes `stacks` or `diff` over. */
+static void open_graph(Tui *tui, CallStacks *stacks, DiffStacks *diff, GError **error)
 {
-    GError *error = NULL;
-    CallStacks *stacks = call_stacks_new(tui->explorer, origin, event, false, &error);
-    if (!stacks) {
-        dialog_error(tui, &error);
+    if (*error) {
+        dialog_error(tui, error);
         return;
     }
-    FlameView *view = view_open(tui, sizeof *view, &flame_kind, write_cell);
-    view->stacks = stacks;
+    FlameView *view = view_open(tui, sizeof *view, diff ? &diff_kind : &flame_kind, write_cell);
+    view->stacks = diff ? diff->sides[AFTER] : stacks;
+    view->diff = diff;
+    view->flame.source = (FlameSource){.diff = diff, .widths = AFTER};
     view->foci = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_ptr_array_add(view->foci, g_array_new(FALSE, FALSE, sizeof(uint32_t)));
     sheet_add_column(&view->view.sheet, "", NULL, false);
     arrange(view, focus_of(view));
+}
+
+void flame_view_open(Tui *tui, const Answer *origin, uint32_t event)
+{
+    GError *error = NULL;
+    open_graph(tui, call_stacks_new(tui->explorer, origin, event, false, &error), NULL, &error);
+}
+
+void diff_flames_open(Tui *tui, Explorer *const explorers[SIDES], const Diff *origin)
+{
+    GError *error = NULL;
+    const Answer *answer = origin->sides[AFTER].answer;
+    const Question question = {&answer->options, .zooms = answer->zooms};
+    open_graph(tui, NULL, diff_stacks_new(explorers, &question, &origin->options, &error), &error);
 }

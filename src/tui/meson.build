@@ -7,6 +7,7 @@ sources += files(
   'chooser.c',
   'common_keys.c',
   'dialogs.c',
+  'diff_view.c',
   'flame_boxes.c',
   'flame_view.c',
   'info_view.c',

@@ -112,10 +112,15 @@ static void give_colour(Screen *screen, Style style, const char *setting, const 
 
 static void choose_looks(Screen *screen, const Palette *palette)
 {
-    const attr_t plain[STYLES] = {[STYLE_BAR] = A_REVERSE,         [STYLE_TITLE] = A_BOLD,
-                                  [STYLE_SELECTED] = A_REVERSE,    [STYLE_HOT] = A_BOLD,
-                                  [STYLE_FAINT] = A_DIM,           [STYLE_SOURCE] = A_BOLD,
-                                  [STYLE_KEY] = A_REVERSE | A_BOLD};
+    const attr_t plain[STYLES] = {[STYLE_BAR] = A_REVERSE,
+                                  [STYLE_TITLE] = A_BOLD,
+                                  [STYLE_SELECTED] = A_REVERSE,
+                                  [STYLE_HOT] = A_BOLD,
+                                  [STYLE_FAINT] = A_DIM,
+                                  [STYLE_SOURCE] = A_BOLD,
+                                  [STYLE_KEY] = A_REVERSE | A_BOLD,
+                                  [STYLE_MORE] = A_BOLD,
+                                  [STYLE_LESS] = A_BOLD};
     memcpy(screen->looks, plain, sizeof plain);
     const char *no_colour = g_getenv("NO_COLOR");
     if (!has_colors() || (no_colour && *no_colour) || start_color() == ERR)
@@ -123,6 +128,8 @@ static void choose_looks(Screen *screen, const Palette *palette)
     use_default_colors();
     give_colour(screen, STYLE_HOT, palette->hot, "red");
     give_colour(screen, STYLE_WARM, palette->warm, "green");
+    give_colour(screen, STYLE_MORE, palette->hot, "red");
+    give_colour(screen, STYLE_LESS, NULL, "blue");
     give_colour(screen, STYLE_SOURCE, palette->source, "cyan");
     give_colour(screen, STYLE_PLAIN, palette->plain, "default");
     give_colour(screen, STYLE_SELECTED, palette->selected, "black, yellow");

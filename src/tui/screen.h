@@ -15,6 +15,8 @@ typedef enum {
     STYLE_WARM,
     STYLE_FAINT,
     STYLE_SOURCE,
+    STYLE_MORE, /* in a diff; a sign says the same */
+    STYLE_LESS,
     STYLE_KEY, /* a key's name within a bar */
     STYLES
 } Style;
@@ -100,4 +102,12 @@ static inline Style style_of_percent(double percent)
     if (percent >= 5)
         return STYLE_HOT;
     return percent > 0.5 ? STYLE_WARM : STYLE_PLAIN;
+}
+
+/* Of a change in a diff: positive for a significant rise, and negative for a fall. */
+static inline Style style_of_trend(int trend)
+{
+    if (!trend)
+        return STYLE_FAINT;
+    return trend > 0 ? STYLE_MORE : STYLE_LESS;
 }

@@ -107,6 +107,8 @@ static void draw_title(const Tui *tui, const View *view)
     g_autoptr(GString) title = g_string_new(NULL), figures = g_string_new(NULL);
     if (tui->feed)
         g_string_printf(title, "[%s] ", feed_status(tui->feed, view));
+    if (!view->kind->compares && ((const View *)tui->views->pdata[0])->kind->compares)
+        g_string_assign(title, "[AFTER] ");
     const size_t start = title->len, width = screen_width(tui->screen);
     text_make_printable(g_string_append_len(title, view->title->str, (gssize)view->title_figures), start);
     text_append_printable(figures, view->title->str + view->title_figures);

@@ -32,6 +32,8 @@ typedef struct {
     void (*draw)(View *view, Area area); /* in place of the sheet */
     void (*click)(View *view, Press click);
     bool (*refresh)(View *view); /* asks its question again, of a newer recording; false if that failed */
+
+    bool compares; /* the views that open over such a one show AFTER alone */
 } ViewKind;
 
 /* The first member of each kind of view. */

@@ -12,8 +12,8 @@
  * out. A reply without a focus is all that the page needs offline: it zooms and searches within that.
  *
  * api/matches?search=TEXT gives {"cost", "base"}: the samples with such a name in their stack, each once. */
-#include "base/error.h"
-#include "query/path_keys.h"
+#include "web/flame.h"
+
 #include "web/function_list.h"
 #include "web/routes.h"
 
@@ -27,25 +27,32 @@ static uint64_t narrow_period(const CallGraph *tree, const GraphNode *node)
     return period;
 }
 
+void flame_begin_box(Json *json, const CallGraph *tree, const TreeRequest *request, uint32_t index,
+                     uint32_t function, PathKey key)
+{
+    const GraphNode *node = graph_node(tree, index);
+    g_autoptr(GString) text = g_string_new(NULL);
+    path_key_append(text, key);
+    json_begin_array(json, NULL);
+    json_signed(json, NULL, index ? (int64_t)node->parent : -1);
+    json_signed(json, NULL, index ? (int64_t)function : -1);
+    json_cost(json, NULL, node->cost);
+    json_cost(json, NULL, call_tree_self(tree, index, request->is_bottom_up));
+    json_unsigned(json, NULL, index < request->depth ? 0 : narrow_period(tree, node));
+    json_string(json, NULL, text->str);
+}
+
 static void write_boxes(Json *json, const CallStacks *stacks, const TreeRequest *request, NameStyle names)
 {
     CallGraph *tree = call_tree_new(stacks, request);
     FunctionList functions = function_list_new(stacks);
     g_autofree PathKey *keys = g_new0(PathKey, tree->nodes->len);
-    g_autoptr(GString) key = g_string_new(NULL);
     json_begin_array(json, "boxes");
     for (uint32_t i = 0; i < tree->nodes->len; i++) {
         const GraphNode *node = graph_node(tree, i);
         if (i)
             keys[i] = path_key_extend(keys[node->parent], stacks, node->name);
-        path_key_append(g_string_truncate(key, 0), keys[i]);
-        json_begin_array(json, NULL);
-        json_signed(json, NULL, i ? (int64_t)node->parent : -1);
-        json_signed(json, NULL, i ? (int64_t)function_list_place(&functions, node->name) : -1);
-        json_cost(json, NULL, node->cost);
-        json_cost(json, NULL, call_tree_self(tree, i, request->is_bottom_up));
-        json_unsigned(json, NULL, i < request->depth ? 0 : narrow_period(tree, node));
-        json_string(json, NULL, key->str);
+        flame_begin_box(json, tree, request, i, i ? function_list_place(&functions, node->name) : 0, keys[i]);
         json_end_array(json);
     }
     json_end_array(json);
@@ -53,34 +60,51 @@ static void write_boxes(Json *json, const CallStacks *stacks, const TreeRequest 
     call_graph_free(tree);
 }
 
-bool route_flame(Request *request, Json *json, GError **error)
+bool flame_parse(const Request *request, TreeRequest *tree, PathKey *key, GError **error)
 {
     const char *text = request_text(request, "focus");
     uint64_t width = USUAL_WIDTH;
-    PathKey key;
-    if (!request_number(request, "width", MOST_WIDTH, &width, error) ||
-        !path_key_parse(text ? text : "", &key, error))
+    if (!request_number(request, "width", MOST_WIDTH, &width, error))
         return false;
-    const CallStacks *stacks = request_stacks(request, false, error);
+    *tree = (TreeRequest){request_flag(request, "up"), .least_share = 1.0 / (double)MAX(width, 1)};
+    return path_key_parse(text ? text : "", key, error);
+}
+
+void flame_focus(Json *json, TreeRequest *tree, PathKey key, const GArray *path)
+{
+    tree->focus = (const void *)path->data;
+    tree->depth = path->len;
+    json_unsigned(json, "depth", path->len);
+    json_bool(json, "isFocusLost", path->len != key.depth);
+}
+
+bool route_flame(Request *request, Json *json, GError **error)
+{
+    TreeRequest tree;
+    PathKey key;
+    const CallStacks *stacks =
+        flame_parse(request, &tree, &key, error) ? request_stacks(request, false, error) : NULL;
     if (!stacks)
         return false;
-    const bool is_bottom_up = request_flag(request, "up");
-    g_autoptr(GArray) focus = path_key_find(key, stacks, is_bottom_up);
-    const TreeRequest tree = {is_bottom_up, (const void *)focus->data, focus->len,
-                              1.0 / (double)MAX(width, 1)};
+    g_autoptr(GArray) focus = path_key_find(key, stacks, tree.is_bottom_up);
     json_cost(json, "base", stacks->base);
-    json_unsigned(json, "depth", focus->len);
-    json_bool(json, "isFocusLost", focus->len != key.depth);
+    flame_focus(json, &tree, key, focus);
     write_boxes(json, stacks, &tree, request->session->names);
     return true;
 }
 
-bool route_matches(Request *request, Json *json, GError **error)
+const char *flame_search_text(const Request *request, GError **error)
 {
     const char *text = request_text(request, "search");
     if (!text)
-        return fail_usage(error, "say what to look for, as in search=main");
-    const CallStacks *stacks = request_stacks(request, false, error);
+        fail_usage(error, "say what to look for, as in search=main");
+    return text;
+}
+
+bool route_matches(Request *request, Json *json, GError **error)
+{
+    const char *text = flame_search_text(request, error);
+    const CallStacks *stacks = text ? request_stacks(request, false, error) : NULL;
     if (!stacks)
         return false;
     const StackSearch search = call_stacks_search(stacks, text, request->session->names);

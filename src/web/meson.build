@@ -10,6 +10,7 @@ sources += files(
   'assets.c',
   'calls.c',
   'chart.c',
+  'diff.c',
   'flame.c',
   'html_export.c',
   'http_library.c',

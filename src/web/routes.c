@@ -4,14 +4,25 @@ static const struct {
     const char *name;
     Route *route;
 } routes[] = {
-    {"annotate", route_annotate}, {"calls", route_calls},
-    {"chart", route_chart},       {"fields", route_fields},
-    {"flame", route_flame},       {"functions", route_functions},
-    {"markers", route_markers},   {"matches", route_matches},
-    {"report", route_report},     {"summary", route_summary},
-    {"timeline", route_timeline}, {"trail", route_trail},
-    {"tree", route_tree},         {"tree-search", route_tree_search},
-    {"types", route_types},       {"uses", route_uses},
+    {"annotate", route_annotate},
+    {"calls", route_calls},
+    {"chart", route_chart},
+    {"diff", route_diff},
+    {"diff-flame", route_diff_flame},
+    {"diff-matches", route_diff_matches},
+    {"fields", route_fields},
+    {"flame", route_flame},
+    {"functions", route_functions},
+    {"markers", route_markers},
+    {"matches", route_matches},
+    {"report", route_report},
+    {"summary", route_summary},
+    {"timeline", route_timeline},
+    {"trail", route_trail},
+    {"tree", route_tree},
+    {"tree-search", route_tree_search},
+    {"types", route_types},
+    {"uses", route_uses},
 };
 
 static Route *find_route(const char *target)

@@ -6,6 +6,9 @@
 Route route_annotate;
 Route route_calls;
 Route route_chart;
+Route route_diff;
+Route route_diff_flame;
+Route route_diff_matches;
 Route route_fields;
 Route route_flame;
 Route route_functions;

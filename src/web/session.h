@@ -3,7 +3,7 @@
 
 #include "annotate/listing.h"
 #include "base/json.h"
-#include "query/explorer.h"
+#include "query/diff_outline.h"
 #include "query/trust.h"
 #include "web/keeper.h"
 
@@ -15,6 +15,12 @@ typedef struct {
     ListingOptions listing;
     DisassemblyOptions code;
     void (*describe)(Json *json, const char *key, const Trust *trust); /* as `hotlens info` does */
+
+    /* For a diff, whose AFTER is the session's recording; `before` is NULL otherwise. Nothing is owned. */
+    Explorer *before;
+    Question diff_question;
+    DiffOptions diff_options;
+    DiffOrder diff_order;
 
     Query *query;         /* of `options` */
     Answer *whole;        /* the samples that the command line's filters leave */

@@ -25,6 +25,18 @@ static void write_events(Json *json, const Answer *answer)
     json_end_array(json);
 }
 
+static void write_sides(Json *json, Session *session)
+{
+    Explorer *const explorers[SIDES] = {session->before, &session->explorer};
+    json_begin_object(json, "diff");
+    json_string(json, "before", diff_short_name(explorers, BEFORE));
+    json_string(json, "after", diff_short_name(explorers, AFTER));
+    json_unsigned(json, "event", session->first_event);
+    json_bool(json, "onlySignificant", session->diff_order.only_significant);
+    json_bool(json, "byShare", session->diff_options.by_share);
+    json_end_object(json);
+}
+
 bool route_summary(Request *request, Json *json, GError **error)
 {
     const Session *session = request->session;
@@ -40,6 +52,8 @@ bool route_summary(Request *request, Json *json, GError **error)
     json_string(json, "startTime", start);
     json_string(json, "verdict", verdict);
     json_bool(json, "isSound", trust_is_sound(&session->trust));
+    if (session->before)
+        write_sides(json, request->session);
     session->describe(json, "info", &session->trust);
     return true;
 }

@@ -39,11 +39,11 @@ return [...document.querySelectorAll(`${arguments[0]} [role=row]`)]
 class Server:
     """A running `hotlens web`. Closing it checks that it ends well, which a sanitizer's finding prevents."""
 
-    def __init__(self, tool, arguments):
+    def __init__(self, tool, arguments, command=("web",)):
         self.errors = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
         words = [str(tool.path_of(argument)) for argument in arguments]
         self.process = subprocess.Popen(
-            [tool.program, "web", "--port", "0", "--no-open", *words],
+            [tool.program, *command, "--port", "0", "--no-open", *words],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=self.errors,
