@@ -33,7 +33,7 @@ static Interner lines_of(const FrameSet *frames)
     sources_find(requests, profile->location_count, frames->jobs, &(Progress){0});
     Interner lines = interner_new(3, 0);
     for (uint32_t i = 0; i < profile->location_count; i++)
-        for (uint32_t level = 0; level < requests[i].chain.count; level++) {
+        for (uint32_t level = 0; profile->locations[i].symbol && level < requests[i].chain.count; level++) {
             const SourceFrame *frame = &requests[i].chain.frames[level];
             const char *function = frame->function ? frame->function : profile->locations[i].symbol->name;
             if (frame->file && frame->first_line && frame->line >= frame->first_line)
