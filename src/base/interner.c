@@ -61,6 +61,8 @@ static void grow(Interner *interner)
 
 uint32_t interner_add(Interner *interner, const uint64_t *key, size_t key_words, uint32_t hash)
 {
+    if (interner->is_frozen)
+        return interner->count - 1;
     if (interner->count == interner->capacity)
         grow(interner);
     const uint32_t id = interner->count++;

@@ -18,6 +18,7 @@ typedef struct {
     uint64_t *records;
     uint32_t count, capacity; /* there are twice `capacity` slots */
     uint32_t record_words;
+    bool is_frozen; /* then any thread may use a copy, and every new key gets the last id */
 } Interner;
 
 Interner interner_new(size_t key_words, size_t payload_bytes);

@@ -363,3 +363,12 @@ BuildId binary_build_id(Binary *binary)
     const ElfImage *code = is_elf(binary) ? binary_code_image(binary) : NULL;
     return code && code->build_id.size ? code->build_id : binary->identity.build_id;
 }
+
+void binary_release_code(Binary *binary)
+{
+    const ElfImage *image = binary_code_image(binary);
+    static const char *const sections[] = {".text",   ".rodata", ".eh_frame",
+                                           ".symtab", ".dynsym", ".rela.dyn"};
+    for (size_t i = 0; image && image->file && i < G_N_ELEMENTS(sections); i++)
+        mapped_file_release(elf_image_section(image, sections[i]));
+}

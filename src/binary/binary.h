@@ -42,6 +42,9 @@ const Arch *binary_arch(Binary *binary);
 /* The loaded bytes at an address. The error says why they cannot be had, and what to do about it. */
 bool binary_bytes(Binary *binary, uint64_t address, uint64_t size, Bytes *bytes, GError **error);
 
+/* Gives back the memory of the code, and of the tables beside it. They can still be read. */
+void binary_release_code(Binary *binary);
+
 typedef enum {
     ELF_CODE,  /* the file that was mapped */
     ELF_DEBUG, /* its separate debug file if there is one, else the same */

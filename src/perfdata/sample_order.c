@@ -3,7 +3,7 @@
 #include "base/sort.h"
 #include "perfdata/counters.h"
 
-enum { RUN_SIZE = 4 << 20 };
+enum { RUN_SIZE = 2 << 20 };
 
 typedef struct {
     uint64_t earliest; /* of its own samples, and of those after it in its file */

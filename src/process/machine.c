@@ -82,7 +82,7 @@ static void apply_kernel_code(Machine *machine, const SideBand *record, Epoch ep
     const uint64_t start = record->code.start;
     Mapping mapping = {.start = start, .end = start + record->code.size, .bias = -start, .since = epoch};
     if (!record->code.is_gone)
-        mapping.object = object_list_kernel_code(&machine->objects, record->text);
+        mapping.object = object_list_kernel_code(&machine->objects, record->text, start);
     /* A recorder that may not see kernel addresses writes zeros. */
     if (start)
         address_space_add_code(machine->kernel, &mapping);

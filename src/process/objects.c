@@ -168,10 +168,12 @@ static bool map_kernel(ObjectList *list, const SideBand *record, Mapping *mappin
     return true;
 }
 
-const SharedObject *object_list_kernel_code(ObjectList *list, const char *name)
+const SharedObject *object_list_kernel_code(ObjectList *list, const char *name, uint64_t start)
 {
-    return object_for(list, name, MODE_KERNEL, (BinaryIdentity){.kind = BINARY_KERNEL_CODE, .path = name},
-                      true);
+    const SharedObject *object =
+        object_for(list, name, MODE_KERNEL, (BinaryIdentity){.kind = BINARY_KERNEL_CODE, .path = name}, true);
+    ((SharedObject *)g_ptr_array_index(list->all, object->id))->kernel_start = start;
+    return object;
 }
 
 bool is_anonymous_memory(const SideBand *map)
@@ -300,6 +302,8 @@ bool object_list_map(ObjectList *list, const SideBand *record, Mapping *mapping)
     SharedObject *object = g_ptr_array_index(list->all, mapping->object->id);
     if (record->map.is_executable)
         object->code_size = MAX(object->code_size, record->map.size);
+    if (mode == MODE_KERNEL)
+        object->kernel_start = -mapping->bias;
     object->is_data = mode != MODE_KERNEL && !object->code_size;
     return true;
 }

@@ -34,7 +34,7 @@ bool is_jit_dump_path(const char *path);
 const SharedObject *object_list_jit_dump(ObjectList *list, const SideBand *map);
 
 /* One function that the kernel generated. Offsets are distances from its start. */
-const SharedObject *object_list_kernel_code(ObjectList *list, const char *name);
+const SharedObject *object_list_kernel_code(ObjectList *list, const char *name, uint64_t start);
 
 /* One that a samples table names, as yet without its binary. */
 SharedObject *object_list_add_listed(ObjectList *list, const char *path, CpuMode mode);

@@ -21,10 +21,11 @@ typedef struct {
     const char *name; /* as in a report; equal names are one pointer */
     const char *path; /* as recorded */
     CpuMode mode;
-    uint64_t code_size;  /* of its largest executable mapping; 0 without one */
-    bool is_mapped;      /* false for [unknown] */
-    bool is_data;        /* a program mapped it, but never as code */
-    bool is_jit;         /* then a function may lie in several pieces, which have one name pointer */
-    Binary *binary;      /* NULL where there can be none */
-    const char *warning; /* to be given if an address in it stays without a name; may be NULL */
+    uint64_t code_size;    /* of its largest executable mapping; 0 without one */
+    uint64_t kernel_start; /* where a module or generated kernel code was last loaded; else 0 */
+    bool is_mapped;        /* false for [unknown] */
+    bool is_data;          /* a program mapped it, but never as code */
+    bool is_jit;           /* then a function may lie in several pieces, which have one name pointer */
+    Binary *binary;        /* NULL where there can be none */
+    const char *warning;   /* to be given if an address in it stays without a name; may be NULL */
 } SharedObject;

@@ -193,7 +193,7 @@ static Stack intern_stack(Folder *folder, const Sample *sample)
         return stack_of(place, NO_STACK);
     folder->frames.depth = 0;
     stack_add_callers(&folder->frames, &folder->locator, sample, plan->arch, plan->recording);
-    if (plan->shortens_stacks)
+    if (plan->guide)
         guide_shorten(&folder->frames, &folder->locator);
     if (plan->branch_history)
         branch_history_add(&folder->frames, &folder->locator, sample, plan->recording->header.swapped);

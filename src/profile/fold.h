@@ -13,8 +13,9 @@ typedef struct {
     Machine *machine;
     const Arch *arch;
     const char *host; /* or NULL */
-    bool stacks, shortens_stacks, branch_history, blocks, moments;
+    bool stacks, branch_history, blocks, moments;
     const PayloadNeeds *payload_needs; /* or NULL */
+    struct StackGuide *guide;          /* or NULL */
     PayloadPool *payloads;
     Counting counting;
     uint64_t time_quantum, cache_line_size;

@@ -1,8 +1,13 @@
 #include "profile/guide.h"
 
+#include "profile/naming.h"
+
+#include <malloc.h>
+
 void guide_clear(StackGuide *guide)
 {
-    g_free(guide->places);
+    interner_clear(&guide->places);
+    g_clear_pointer(&guide->links, g_array_unref);
     g_free(guide->marks);
     g_clear_pointer(&guide->repairs, g_array_unref);
 }
@@ -25,19 +30,38 @@ void guide_shorten(Frames *frames, const Locator *locator)
     frames->depth = kept;
 }
 
+void guide_learn(StackGuide *guide, const Locator *locator, const uint32_t *locations)
+{
+    if (!guide->links)
+        guide->links = g_array_new(FALSE, TRUE, sizeof(uint8_t));
+    for (uint32_t id = 0; id < locator->links->len; id++) {
+        const uint8_t link = g_array_index(locator->links, uint8_t, id);
+        if (!link)
+            continue;
+        g_array_set_size(guide->links, MAX(guide->links->len, locations[id] + 1));
+        g_array_index(guide->links, uint8_t, locations[id]) = link;
+    }
+}
+
 void guide_begin(StackGuide *guide, const Profile *profile, const Arch *arch)
 {
     const uint32_t count = profile->location_count;
     *guide = (StackGuide){profile,
                           arch,
-                          g_new(Place, count),
+                          interner_sized(PLACE_WORDS, 0, count + 1),
                           count,
+                          guide->links,
                           g_new0(uint8_t, count),
                           g_array_new(FALSE, FALSE, sizeof(SortItem))};
-    for (uint32_t i = 0; i < count; i++) {
-        const Location *location = &profile->locations[i];
-        guide->places[i] = (Place){location->offset, location->object->id, location->flags};
+    /* One more stands for any place that is new, as in a file that changes while it is read. */
+    for (uint32_t i = 0; i <= count; i++) {
+        const Location *at = &profile->locations[i];
+        uint64_t key[PLACE_WORDS];
+        place_to_key(
+            i < count ? (Place){at->offset, at->object->id, at->flags} : (Place){.flags = UINT32_MAX}, key);
+        intern(&guide->places, key, PLACE_WORDS);
     }
+    guide->places.is_frozen = true;
 }
 
 void guide_add_repair(StackGuide *guide, uint32_t callee, uint32_t caller, RepairKind kind, uint32_t location)
@@ -50,6 +74,11 @@ void guide_add_repair(StackGuide *guide, uint32_t callee, uint32_t caller, Repai
 void guide_finish(StackGuide *guide)
 {
     sort_by_key((void *)guide->repairs->data, guide->repairs->len);
+    /* The repairs were the last to need the code, and the tables that they made of it. */
+    g_autoptr(GPtrArray) binaries = binaries_in_use(guide->profile);
+    for (size_t i = 0; i < binaries->len; i++)
+        binary_release_code(binaries->pdata[i]);
+    malloc_trim(0);
 }
 
 StackReader *stack_reader_new(const StackGuide *guide)
@@ -57,14 +86,15 @@ StackReader *stack_reader_new(const StackGuide *guide)
     StackReader *reader = g_new0(StackReader, 1);
     reader->guide = guide;
     locator_init(&reader->locator, guide->profile->machine);
-    /* So a place's id is its location's index. */
-    for (uint32_t i = 0; i < guide->place_count; i++)
-        locator_intern(&reader->locator, guide->places[i]);
+    interner_clear(&reader->locator.places);
+    reader->locator.places = guide->places;
+    g_array_append_vals(reader->locator.links, guide->links->data, guide->links->len);
     return reader;
 }
 
 void stack_reader_free(StackReader *reader)
 {
+    reader->locator.places = (Interner){0};
     locator_clear(&reader->locator);
     g_free(reader);
 }

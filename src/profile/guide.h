@@ -11,8 +11,9 @@
 typedef struct StackGuide {
     const Profile *profile;
     const Arch *arch;
-    Place *places; /* of the locations that the samples have; repairs add others */
+    Interner places; /* those that the samples have, with their locations' indexes as ids */
     uint32_t place_count;
+    GArray *links;   /* as in a Locator */
     uint8_t *marks;  /* by place, the kinds of repair that it is the callee of */
     GArray *repairs; /* of SortItem: pack_pair(callee, caller) and pack_pair(kind, location) */
 } StackGuide;
@@ -25,6 +26,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StackGuide, guide_clear)
 
 /* For the loader, in this order. */
 void guide_shorten(Frames *frames, const Locator *locator);
+void guide_learn(StackGuide *guide, const Locator *locator, const uint32_t *locations);
 void guide_begin(StackGuide *guide, const Profile *profile, const Arch *arch);
 void guide_add_repair(StackGuide *guide, uint32_t callee, uint32_t caller, RepairKind kind,
                       uint32_t location);

@@ -32,7 +32,7 @@ static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
                      profile->machine,
                      recorded_arch(profile),
                      .stacks = options->needs.stacks,
-                     .shortens_stacks = options->needs.guide != NULL,
+                     .guide = options->needs.guide,
                      .counting = options->needs.counting,
                      .time_quantum = MAX(options->needs.time_quantum, 1),
                      .cache_line_size = topology_cache_line_size(&profile->recording->header),

@@ -1,6 +1,7 @@
 #include "profile/merge.h"
 
 #include "base/memory.h"
+#include "profile/guide.h"
 
 /* Where one folder's things go. Only places and contexts are made unique: that is cheap, as they are few. */
 typedef struct {
@@ -95,6 +96,8 @@ void merge_folders(Profile *profile, Folder **folders, size_t count, unsigned jo
     MomentLog *logs[MAX_JOBS] = {0};
     for (size_t i = 0; i < count; i++) {
         uint32_t *locations = join(&first->locator.places, &folders[i]->locator.places);
+        if (first->plan->guide)
+            guide_learn(first->plan->guide, &folders[i]->locator, locations);
         if (i)
             renumber_location_columns(folders[i], locations);
         shares[i] = (Share){folders[i], locations, join(&first->contexts, &folders[i]->contexts),

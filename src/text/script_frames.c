@@ -109,7 +109,8 @@ static FrameText *make_text(const FrameTexts *texts, const Frame *frame)
     const bool step = shows_next_byte(texts, location);
     g_autoptr(GString) to = g_string_new(NULL);
     if (shown & SHOW_STACK)
-        script_append_address(g_string_append_c(to, '\t'), location->offset + step);
+        script_append_address(g_string_append_c(to, '\t'),
+                              location->object->kernel_start + location->offset + step);
     if (shown & SHOW_SYMBOL)
         append_symbol(g_string_append_c(to, ' '), frame, location->address + step, shown, texts->names);
     if (shown & SHOW_OBJECT && !frame->inlined)
