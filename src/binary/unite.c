@@ -37,6 +37,8 @@ static char *unity_key(Binary *binary)
     const BinaryIdentity *own = &binary->identity;
     if (own->kind == BINARY_ELF || own->kind == BINARY_VDSO)
         return file_key(binary);
+    if (own->kind == BINARY_LISTED && own->build_id.size)
+        return file_key(binary);
     if (is_jit(own) || own->kind == BINARY_KERNEL_CODE)
         return g_strdup_printf("%d %s\n%s", own->kind, own->path, or_empty(own->symfs));
     /* A samples table asks for a kernel as of no part, and its offsets follow no other boot's. */

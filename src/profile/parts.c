@@ -28,8 +28,13 @@ typedef struct {
 /* A part may be unwound and named with a copy of a binary that only another part knows of. */
 static void unite_binaries(const GPtrArray *parts, BinaryStore *binaries)
 {
-    for (size_t i = 0; i < parts->len; i++)
-        machine_free(machine_new(parts->pdata[i], binaries));
+    for (size_t i = 0; i < parts->len; i++) {
+        Recording *part = parts->pdata[i];
+        if (part->table) /* its binaries are named by its frames */
+            profile_free(profile_load(part, &(LoadOptions){.jobs = 1}, binaries, NULL));
+        else
+            machine_free(machine_new(part, binaries));
+    }
     binary_store_unite(binaries);
 }
 

@@ -235,3 +235,8 @@ def test_many_parts_need_few_descriptors_and_no_order(hotlens, abc, tmp_path):
     )
     assert limited.stdout == hotlens(*command, "--jobs=1", "-i", "*.data").stdout
     assert hotlens.samples("*.data", "symbol") == {"alpha": 75, "beta": 25}
+
+
+def test_a_samples_table_merges_with_a_recording_of_the_same_build(hotlens, two_hosts):
+    hotlens("export", "--format=samples", "-i", "a.data", "-o", "a.tsv")
+    assert rows(hotlens, "a.tsv", "symbol", "-i", "b.data")[0] == ("7", "[.] alpha")
