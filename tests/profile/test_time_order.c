@@ -8,7 +8,8 @@ enum { BATCHES = 70, BATCH_MOMENTS = 1001, MOMENTS = BATCHES * BATCH_MOMENTS, RO
 /* A moment's period is its place in the file. Times rise and fall, and many are equal. */
 static Moment moment_at(uint64_t place)
 {
-    return (Moment){place % 5000 < 2500 ? place / 7 : place * 2654435761U % 9973, place, place % ROWS_OF_LOG};
+    return (Moment){place % 5000 < 2500 ? place / 7 : place * 2654435761U % 9973, place,
+                    .row = place % ROWS_OF_LOG};
 }
 
 /* The threads take their batches from the end, which the order must not show. */
@@ -24,13 +25,17 @@ static void assert_ordered(unsigned threads)
         for (uint64_t i = 0; i < BATCH_MOMENTS; i++)
             *moment_log_extend(logs[batch % threads], 1) = moment_at(batch * BATCH_MOMENTS + i);
     }
-    Profile profile = {0};
+    ProfileRow rows[G_N_ELEMENTS(logs) * ROWS_OF_LOG];
+    for (uint32_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        rows[i] = (ProfileRow){.context = i / 2};
+    Profile profile = {.rows = rows};
     moment_logs_join(&profile, logs, threads, threads);
     assert_int_equal(profile.moment_count, MOMENTS);
     for (const Moment *at = profile.moments; at < profile.moments + MOMENTS; at++) {
         const Moment logged = moment_at(at->period);
         assert_int_equal(at->time, logged.time);
         assert_int_equal(at->row, logged.row + at->period / BATCH_MOMENTS % threads * ROWS_OF_LOG);
+        assert_int_equal(at->context, at->row / 2);
         assert_true(at == profile.moments || at[-1].time < at->time ||
                     (at[-1].time == at->time && at[-1].period < at->period));
     }
