@@ -5,6 +5,7 @@
 #include "cli/web_session.h"
 #include "export/export.h"
 #include "perfdata/recording.h"
+#include "profile/table_profile.h"
 #include "record/sweeper.h"
 #include "text/messages.h"
 #include "web/html_export.h"
@@ -96,6 +97,27 @@ static bool check_settings(const Format *format, const Settings *settings, GErro
     return true;
 }
 
+/* A table has addresses, at which its reader finds all the inlined frames again. */
+static bool check_whole_locations(const Selection *selection, GError **error)
+{
+    const Profile *profile = &selection->profile;
+    for (const StackNode *node = profile->nodes; node < profile->nodes + profile->node_count; node++)
+        if (node->location >= selection->whole->profile->location_count &&
+            !location_is_unknown_caller(&profile->locations[node->location]))
+            return fail(error,
+                        "a filter cuts between inlined frames, which a samples table cannot hold; give "
+                        "--no-inline, or use the filter when you read the table");
+    return true;
+}
+
+/* One table can be written from its summed lines. */
+static bool check_samples(const Format *format, const Input *input, GError **error)
+{
+    const bool needs_each = format->needs.moments && (!format->lists_samples || input->recording->parts);
+    return (!needs_each || table_check_moments(input->recording, error)) &&
+           (!format->lists_samples || check_whole_locations(input->selection, error));
+}
+
 /* For a format that is written from the samples that the filters leave. */
 static bool export_selection(const Format *format, const Settings *settings, Input *input, GError **error)
 {
@@ -105,6 +127,7 @@ static bool export_selection(const Format *format, const Settings *settings, Inp
     input->keeps_lines = format->needs_lines;
     const bool has_one_event = format->lists_samples ? settings->event != NULL : !format->has_every_event;
     if (!input_select_samples(input, format->needs, !format->lists_samples, settings->filter, error) ||
+        !check_samples(format, input, error) ||
         (has_one_event && !choose_event(input, settings->event, &options.event, error)))
         return false;
     options.by_period |=

@@ -152,8 +152,9 @@ static Recording *open_file(const Input *input, size_t index, RecordingDepth dep
 {
     const Unpacked *archive = &input->archives[index];
     const char *path = input->files->pdata[index];
-    Recording *recording =
-        recording_open(archive->folder ? archive->recording : path, input->force, depth, progress, error);
+    const unsigned jobs = MAX(input->jobs / input->files->len, 1); /* files are opened side by side */
+    Recording *recording = recording_open(archive->folder ? archive->recording : path, input->force, depth,
+                                          jobs, progress, error);
     unpacked_reword(archive, path, recording ? &recording->name : &(*error)->message);
     return recording;
 }

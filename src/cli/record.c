@@ -80,7 +80,7 @@ static bool review(const char *path, const PerfWords *asked, GError **error)
 
 static bool is_finished(const char *path)
 {
-    g_autoptr(Recording) recording = recording_open(path, true, DEPTH_HEADER, &(Progress){0}, NULL);
+    g_autoptr(Recording) recording = recording_open(path, true, DEPTH_HEADER, 1, &(Progress){0}, NULL);
     return recording && !recording->header.is_unfinished;
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/filter_options.h"
 #include "cli/input.h"
+#include "profile/table_profile.h"
 #include "text/contents.h"
 #include "text/messages.h"
 #include "text/script.h"
@@ -55,9 +56,33 @@ static bool finish(Input *input, Output *output, GError **error)
 static Output *start(const Settings *settings, Input *input, GError **error)
 {
     Output *output = terminal_open(&input->terminal, NULL, error);
-    if (output && (settings->header || settings->header_only))
-        contents_write_header(output, input->recording, settings->is_extended);
+    const GPtrArray *parts = input->recording->parts;
+    for (size_t i = 0; output && (settings->header || settings->header_only) && i < (parts ? parts->len : 1);
+         i++)
+        contents_write_header(output, parts ? parts->pdata[i] : input->recording, settings->is_extended);
     return output;
+}
+
+static bool select_records(Input *input, LoadNeeds *needs, FrameOptions frames, const Filter *filter,
+                           Sieve *sieve, GError **error)
+{
+    if (!sieve_add_needs(filter, input->recording, needs, error) || !input_load(input, needs, error))
+        return false;
+    frames.inlines = needs->stacks;
+    if (!input_select(input, frames, &(Filter){0}, error) || !sieve_init(sieve, input->frames, filter, error))
+        return false;
+    print_messages(sieve->warnings);
+    return true;
+}
+
+static bool select_moments(Input *input, FrameOptions frames, Filter filter, GError **error)
+{
+    LoadNeeds needs = {.stacks = frames.inlines, .columns = SCRIPT_COLUMNS, .moments = true};
+    filter.is_relative = filter.keeps_self_costs = true;
+    frames.inlines |= filter_needs_inlines(&filter);
+    return table_check_moments(input->recording, error) &&
+           filter_add_needs(&filter, input->recording, &needs, error) && input_load(input, &needs, error) &&
+           input_select(input, frames, &filter, error);
 }
 
 static bool write_samples(const Settings *settings, Input *input, const Filter *filter, GError **error)
@@ -72,15 +97,13 @@ static bool write_samples(const Settings *settings, Input *input, const Filter *
     g_auto(StackGuide) guide = {0};
     g_auto(Sieve) sieve = {0};
     LoadNeeds needs = {.stacks = shown & SHOW_STACK, .guide = &guide};
-    input->ignores_symbols = !(shown & (SHOW_IP | SHOW_BRANCH_SYMBOLS));
-    if (!sieve_add_needs(filter, input->recording, &needs, error) || !input_load(input, &needs, error))
-        return false;
     const FrameOptions frames = {
         .inlines = needs.stacks, .lines = shown & SHOW_LINE, .full_paths = settings->full_paths};
-    if (!input_select(input, frames, &(Filter){0}, error) ||
-        !sieve_init(&sieve, input->frames, filter, error))
+    const bool reads_records = script_reads_records(input->recording);
+    input->ignores_symbols = !(shown & (SHOW_IP | SHOW_BRANCH_SYMBOLS));
+    if (!(reads_records ? select_records(input, &needs, frames, filter, &sieve, error)
+                        : select_moments(input, frames, *filter, error)))
         return false;
-    print_messages(sieve.warnings);
 
     const ScriptTimes times = settings->since_first  ? TIMES_SINCE_FIRST
                               : settings->since_last ? TIMES_SINCE_LAST
@@ -90,7 +113,8 @@ static bool write_samples(const Settings *settings, Input *input, const Filter *
     g_autoptr(Output) output = start(settings, input, error);
     if (!output)
         return false;
-    const uint64_t count = script_write(output, &guide, &sieve, &options);
+    const uint64_t count = reads_records ? script_write(output, &guide, &sieve, &options)
+                                         : script_write_moments(output, input->selection, &options);
     return finish(input, output, error) &&
            (count || output->failure || fail(error, "no sample is left; widen the filters"));
 }
@@ -99,7 +123,7 @@ bool run_script(char **arguments, GError **error)
 {
     g_auto(Settings) settings = {0};
     g_auto(FilterSettings) filters = {0};
-    g_auto(Input) input = {.only_one = "script"};
+    g_auto(Input) input = {0};
     g_autofree char *names = script_field_names();
     g_autofree char *summary =
         g_strdup_printf("Prints every sample in time order, as `perf script` does.\n\nFields: %s.", names);
@@ -118,10 +142,6 @@ bool run_script(char **arguments, GError **error)
     input.depth = settings.header_only ? DEPTH_HEADER : DEPTH_SAMPLES;
     if (!filter_settings_finish(&filters, input_name_style(&input), error) || !input_open(&input, error))
         return false;
-    if (input.recording->parts || (!settings.header_only && !input.recording->batches->len))
-        return fail(error,
-                    "script reads one file of `perf record`; for several recordings or a samples table, "
-                    "use `hotlens export --format samples`");
     if (!settings.header_only)
         return write_samples(&settings, &input, &filters.filter, error);
     g_autoptr(Output) output = start(&settings, &input, error);

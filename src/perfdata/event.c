@@ -137,12 +137,19 @@ void event_rename(Event *event, const char *name)
     event->is_named = true;
 }
 
+const char *wait_kind_name(WaitKind kind)
+{
+    static const char *const names[] = {
+        [WAIT_ANY] = "off-cpu", [WAIT_BLOCKED] = "off-cpu:blocked", [WAIT_PREEMPTED] = "off-cpu:preempted"};
+    return names[kind];
+}
+
 WaitKind wait_kind_named(const char *name)
 {
-    return g_str_equal(name, "off-cpu")             ? WAIT_ANY
-           : g_str_equal(name, "off-cpu:blocked")   ? WAIT_BLOCKED
-           : g_str_equal(name, "off-cpu:preempted") ? WAIT_PREEMPTED
-                                                    : WAIT_NONE;
+    for (WaitKind kind = WAIT_ANY; kind <= WAIT_PREEMPTED; kind++)
+        if (g_str_equal(name, wait_kind_name(kind)))
+            return kind;
+    return WAIT_NONE;
 }
 
 static void try_names(Event *event, const char *base, uint32_t type, const char *const *names, size_t count)

@@ -25,6 +25,9 @@ enum {
  * order. */
 typedef enum { WAIT_NONE, WAIT_ANY, WAIT_BLOCKED, WAIT_PREEMPTED } WaitKind;
 
+/* The name of its event; NULL for WAIT_NONE. */
+const char *wait_kind_name(WaitKind kind);
+
 typedef struct {
     uint32_t index;
     char *name;

@@ -151,8 +151,9 @@ GPtrArray *header_listing(const Recording *recording, bool is_extended)
     const MappedFile *file = ((const DataFile *)recording->files->pdata[0])->mapped;
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *written = local_time(file->status.st_mtime, "%a %b %_d %T %Y");
-    add_line(lines, "captured on    : %s", written);
-    if (!header->is_pipe) {
+    if (!recording->table)
+        add_line(lines, "captured on    : %s", written);
+    if (!header->is_pipe && !recording->table) {
         add_line(lines, "data offset    : %td", header->records.data - file->bytes.data);
         add_line(lines, "data size      : %zu", header->records.size);
     }

@@ -119,9 +119,10 @@ static bool read_header(Recording *recording, DataFile *file, GError **error)
     return true;
 }
 
-static bool read_table(Recording *recording, const DataFile *file, const Progress *progress, GError **error)
+static bool read_table(Recording *recording, const DataFile *file, unsigned jobs, const Progress *progress,
+                       GError **error)
 {
-    recording->table = sample_table_read(file->mapped, &recording->header.events, progress, error);
+    recording->table = sample_table_read(file->mapped, &recording->header.events, jobs, progress, error);
     if (!recording->table) {
         g_prefix_error(error, "%s: ", file->name);
         return false;
@@ -131,8 +132,8 @@ static bool read_table(Recording *recording, const DataFile *file, const Progres
     return true;
 }
 
-static bool open_files(Recording *recording, const char *path, bool force, const Progress *progress,
-                       GError **error)
+static bool open_files(Recording *recording, const char *path, bool force, unsigned jobs,
+                       const Progress *progress, GError **error)
 {
     const bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
     g_autofree char *main_path = is_folder ? g_build_filename(path, "data", NULL) : g_strdup(path);
@@ -145,7 +146,7 @@ static bool open_files(Recording *recording, const char *path, bool force, const
     if (!force && !g_str_equal(path, "-") && !file_check_owner(&file->mapped->status, name, error))
         return false;
     if (table_is_recognised(file->mapped->bytes, true))
-        return read_table(recording, file, progress, error);
+        return read_table(recording, file, jobs, progress, error);
     if (!read_header(recording, file, error))
         return false;
     return !(is_folder || recording->header.features[FEATURE_DIRECTORY].data) ||
@@ -176,11 +177,11 @@ Recording *recording_from_descriptor(int descriptor, const char *name, GError **
     return g_steal_pointer(&recording);
 }
 
-Recording *recording_open(const char *path, bool force, RecordingDepth depth, const Progress *progress,
-                          GError **error)
+Recording *recording_open(const char *path, bool force, RecordingDepth depth, unsigned jobs,
+                          const Progress *progress, GError **error)
 {
     g_autoptr(Recording) recording = recording_new(g_str_equal(path, "-") ? "standard input" : path);
-    if (!open_files(recording, path, force, progress, error))
+    if (!open_files(recording, path, force, jobs, progress, error))
         return NULL;
     if (recording->table)
         return g_steal_pointer(&recording);

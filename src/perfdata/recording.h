@@ -77,9 +77,10 @@ typedef enum {
 /* One without files, events or samples, to be filled in. */
 Recording *recording_new(const char *name);
 
-/* Opens and scans. `path` is "-" for standard input. Unless `force`, another user's file is refused. */
-Recording *recording_open(const char *path, bool force, RecordingDepth depth, const Progress *progress,
-                          GError **error);
+/* Opens and scans. `path` is "-" for standard input. Unless `force`, another user's file is refused.
+ * `jobs` threads parse a samples table. */
+Recording *recording_open(const char *path, bool force, RecordingDepth depth, unsigned jobs,
+                          const Progress *progress, GError **error);
 
 /* Opens and scans a regular file, which may have no samples. The caller keeps `descriptor`. */
 Recording *recording_from_descriptor(int descriptor, const char *name, GError **error);

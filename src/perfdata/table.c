@@ -191,8 +191,8 @@ static bool join_chunks(Reading *reading, GError **error)
     return reading->table->samples || fail(error, "it has titles but no samples; export or query more");
 }
 
-SampleTable *sample_table_read(const MappedFile *file, EventList *events, const Progress *progress,
-                               GError **error)
+SampleTable *sample_table_read(const MappedFile *file, EventList *events, unsigned jobs,
+                               const Progress *progress, GError **error)
 {
     g_autoptr(SampleTable) table = g_new(SampleTable, 1);
     *table = (SampleTable){table_values_new(), g_array_new(FALSE, FALSE, sizeof(TableLine)), text_pool_new(),
@@ -201,7 +201,7 @@ SampleTable *sample_table_read(const MappedFile *file, EventList *events, const 
     if (!table_layout_read(&reading.layout, file->bytes, error))
         return NULL;
     g_autoptr(GArray) chunks = reading.chunks = cut_chunks(reading.layout.body);
-    parallel_for(MIN(parallel_processors(), MAX_JOBS), chunks->len, parse_chunk, &reading);
+    parallel_for(jobs, chunks->len, parse_chunk, &reading);
     const bool is_read = check_chunks(&reading, error) && join_chunks(&reading, error);
     for (size_t i = 0; i < MAX_JOBS; i++) {
         table_parser_free(reading.parsers[i]);

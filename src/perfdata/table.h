@@ -54,7 +54,7 @@ static inline const char *table_text(uint64_t word)
 bool table_is_recognised(Bytes start, bool is_whole);
 
 /* Adds its events to `events`, which is empty. */
-SampleTable *sample_table_read(const MappedFile *file, EventList *events, const Progress *progress,
-                               GError **error);
+SampleTable *sample_table_read(const MappedFile *file, EventList *events, unsigned jobs,
+                               const Progress *progress, GError **error);
 void sample_table_free(SampleTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SampleTable, sample_table_free)

@@ -37,23 +37,58 @@ static unsigned place_columns(TableLayout *layout, TableColumn *twice)
     return known;
 }
 
-static bool find_titles(TableLayout *layout, Bytes file, TableColumn *twice)
+static bool choose_separator(TableLayout *layout, TableColumn *twice)
 {
-    Bytes rest = {file.data, MIN(file.size, MOST_TITLE_BYTES)};
-    *layout = (TableLayout){0};
-    while (rest.size && line_is_blank(layout->line)) {
-        layout->line = take_line(&rest);
-        layout->line_number++;
-    }
-    if (line_is_blank(layout->line))
-        return false;
-    layout->body = (Bytes){rest.data, file.data + file.size - rest.data};
     for (const char *separator = "\t,;"; *separator; separator++) {
         layout->separator = *separator;
         if (place_columns(layout, twice) >= TITLES_TO_RECOGNISE)
             return true;
     }
     return false;
+}
+
+/* Text may stand above the titles, so they are the first line that has both event and cost. Failing that,
+ * they are the first that looks like titles, whose lack can then be named. */
+static bool find_titles(TableLayout *layout, Bytes file, TableColumn *twice)
+{
+    TableLayout tried = {0};
+    bool is_found = false;
+    for (Bytes rest = {file.data, MIN(file.size, MOST_TITLE_BYTES)}; rest.size;) {
+        TableColumn repeated = TABLE_COLUMNS;
+        tried = (TableLayout){.line = take_line(&rest), .line_number = tried.line_number + 1};
+        tried.body = (Bytes){rest.data, file.data + file.size - rest.data};
+        if (memchr(tried.line.data, 0, tried.line.size))
+            break;
+        if (line_is_blank(tried.line) || !choose_separator(&tried, &repeated))
+            continue;
+        const bool is_complete = tried.cells[TABLE_EVENT] != NO_CELL && tried.cells[TABLE_COST] != NO_CELL;
+        if (is_complete || !is_found) {
+            *layout = tried;
+            *twice = repeated;
+            is_found = true;
+        }
+        if (is_complete)
+            break;
+    }
+    return is_found;
+}
+
+/* Sorting a table moves its titles down, and the samples above them must not be skipped as text. */
+static bool check_above(const TableLayout *layout, Bytes file, GError **error)
+{
+    g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(Bytes));
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    for (size_t number = 1; number < layout->line_number; number++) {
+        split_cells(take_line(&file), layout->separator, cells, scratch);
+        if (cells->len < layout->cell_count)
+            continue;
+        const Bytes cost = g_array_index(cells, Bytes, layout->cells[TABLE_COST]);
+        if (cost.size && g_ascii_isdigit(*cost.data))
+            return fail(error,
+                        "line %zu: a sample stands above the titles, which are in line %zu; move them up",
+                        number, layout->line_number);
+    }
+    return true;
 }
 
 static bool is_utf16(Bytes file)
@@ -68,8 +103,7 @@ bool table_is_recognised(Bytes start, bool is_whole)
         return false;
     if (is_utf16(start) || find_titles(&layout, start, &(TableColumn){0}))
         return true;
-    return !is_whole && start.size && start.size < MOST_TITLE_BYTES && !layout.body.size &&
-           !memchr(start.data, 0, start.size);
+    return !is_whole && start.size && start.size < MOST_TITLE_BYTES && !memchr(start.data, 0, start.size);
 }
 
 bool table_layout_read(TableLayout *layout, Bytes file, GError **error)
@@ -93,5 +127,5 @@ bool table_layout_read(TableLayout *layout, Bytes file, GError **error)
                 error,
                 "line %zu: no column is titled %s; a samples table needs event, cost, and names or offsets",
                 layout->line_number, table_title(needed[i]));
-    return true;
+    return check_above(layout, file, error);
 }

@@ -5,9 +5,6 @@
 #include "perfdata/lives.h"
 #include "perfdata/side_band.h"
 
-static const char *const event_names[] = {
-    [WAIT_ANY] = "off-cpu", [WAIT_BLOCKED] = "off-cpu:blocked", [WAIT_PREEMPTED] = "off-cpu:preempted"};
-
 const char *life_part_name(LifePart part)
 {
     static const char *const names[] = {"running", "blocked", "preempted", "waiting", "unknown"};
@@ -75,7 +72,7 @@ static void add_events(EventList *list, const Event *source, WaitKind last)
     for (WaitKind kind = WAIT_ANY; kind <= last; kind++) {
         Event *event = g_new(Event, 1);
         *event = (Event){.index = list->events->len,
-                         .name = g_strdup(event_names[kind]),
+                         .name = g_strdup(wait_kind_name(kind)),
                          .is_named = true,
                          .type = PERF_TYPE_MAX,
                          .config = kind,

@@ -103,8 +103,11 @@ static uint32_t add_line(Filling *filling, const TableLine *line)
     const Cost cost = {line->samples, line->cost};
     cost_add(&((SummedRow *)interner_record(&filling->rows, row))->cost, cost);
     cost_add(&profile->events[key[0]].total, cost);
-    profile->first_time = MIN(profile->first_time, line->time);
-    profile->last_time = MAX(profile->last_time, line->time);
+    if (line->time) {
+        const bool is_wait = event_is_waiting(event_at(&profile->recording->header.events, key[0]));
+        profile->first_time = MIN(profile->first_time, line->time);
+        profile->last_time = MAX(profile->last_time, line->time + (is_wait ? line->cost / line->samples : 0));
+    }
     return row;
 }
 
@@ -131,6 +134,24 @@ static void keep_rows(const Filling *filling)
     }
 }
 
+static bool sums_too_many(const SampleTable *table)
+{
+    return table && table->samples - table->lines->len > MOST_SPLIT_SAMPLES;
+}
+
+bool table_check_moments(const Recording *recording, GError **error)
+{
+    for (size_t i = 0; i < (recording->parts ? recording->parts->len : 1); i++) {
+        const Recording *part = recording->parts ? recording->parts->pdata[i] : recording;
+        if (sums_too_many(part->table))
+            return fail(error,
+                        "%s sums more than %d samples, which is the limit for listing them one by one; query "
+                        "fewer, or export folded, svg or pprof",
+                        part->name, MOST_SPLIT_SAMPLES);
+    }
+    return true;
+}
+
 /* A time filter needs each wait's own length. */
 static bool needs_moments(const EventList *events, const LoadNeeds *needs)
 {
@@ -143,7 +164,7 @@ bool table_fill_profile(Profile *profile, const LoadOptions *options, GError **e
     const Recording *recording = profile->recording;
     const SampleTable *table = recording->table;
     const bool has_moments = needs_moments(&recording->header.events, &options->needs);
-    const bool is_too_many = has_moments && table->samples - table->lines->len > MOST_SPLIT_SAMPLES;
+    const bool is_too_many = has_moments && sums_too_many(table);
     if (is_too_many && event_list_fields(&recording->header.events) & PERF_SAMPLE_TIME)
         return fail(error,
                     "%s sums more than %d samples, which is the limit for going by time; query fewer, or "
@@ -172,6 +193,7 @@ bool table_fill_profile(Profile *profile, const LoadOptions *options, GError **e
         if (log)
             log_line(log, line, row);
     }
+    profile->first_time = MIN(profile->first_time, profile->last_time);
     keep_rows(&filling);
     if (log)
         moment_logs_join(profile, &log, 1, options->jobs);

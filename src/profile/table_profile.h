@@ -11,3 +11,6 @@ bool table_fill_profile(Profile *profile, const LoadOptions *options, GError **e
 
 /* A location for each of the table's frames, named by its binary if that is found and else by the table. */
 void table_add_locations(Profile *profile, const LoadOptions *options);
+
+/* Fails if the recording, or a part of it, is a table that sums too many samples for a moment each. */
+bool table_check_moments(const Recording *recording, GError **error);

@@ -65,6 +65,7 @@ bool sieve_init(Sieve *sieve, const FrameSet *frames, const Filter *filter, GErr
 {
     const Filter threads = {.cpus = filter->cpus,
                             .comms = filter->comms,
+                            .hosts = filter->hosts,
                             .pids = filter->pids,
                             .tids = filter->tids,
                             .sockets = filter->sockets};

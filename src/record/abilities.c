@@ -106,6 +106,7 @@ bool abilities_find(Abilities *abilities, GError **error)
     abilities->extras[EXTRA_BUILD_IDS] = g_strdup("--buildid-mmap");
     abilities->extras[EXTRA_COMPRESSION] = g_strdup("-z");
     abilities->extras[EXTRA_BUFFER] = buffer_option();
+    abilities->extras[EXTRA_CLOCK] = g_strdup("--clockid=CLOCK_MONOTONIC");
     if (trial(abilities, 0, EXTRAS, NULL))
         return true;
     if (!trial(abilities, 0, 0, error))

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-typedef enum { EXTRA_BUILD_IDS, EXTRA_COMPRESSION, EXTRA_BUFFER, EXTRAS } Extra;
+typedef enum { EXTRA_BUILD_IDS, EXTRA_COMPRESSION, EXTRA_BUFFER, EXTRA_CLOCK, EXTRAS } Extra;
 
 typedef struct {
     char *program;

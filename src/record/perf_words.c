@@ -15,6 +15,7 @@ static const Known known[] = {
     {"affinity", 0, NEEDS_VALUE},
     {"all-cpus", 'a', NO_VALUE},
     {"all-kernel", 0, NO_VALUE},
+    {"aux-sample", 0, ATTACHED_VALUE},
     {"branch-filter", 'j', NEEDS_VALUE},
     {"buildid-mmap", 0, NO_VALUE},
     {"call-graph", 0, NEEDS_VALUE},

@@ -63,14 +63,28 @@ static void add_events(GStrvBuilder *words, const PerfWords *asked, const Abilit
         g_strv_builder_add_many(words, "--all-user", "--user-callchains", NULL);
 }
 
+/* A hardware trace has the processor's own time, which can be converted only to perf's default clock. */
+static bool has_hardware_trace(const PerfWords *asked)
+{
+    for (size_t i = 0; i < asked->options->len; i++) {
+        const PerfOption option = g_array_index(asked->options, PerfOption, i);
+        if (g_str_equal(option.name, "event") && option.value &&
+            g_regex_match_simple("intel_pt|intel_bts|cs_etm|arm_spe", option.value, G_REGEX_RAW, 0))
+            return true;
+    }
+    return false;
+}
+
 static void add_extras(GStrvBuilder *words, const PerfWords *asked, const Abilities *abilities, PlanKind kind)
 {
     static const char *const rivals[EXTRAS] = {[EXTRA_BUILD_IDS] = "buildid-mmap no-buildid",
                                                [EXTRA_COMPRESSION] = "compression-level overwrite snapshot",
-                                               [EXTRA_BUFFER] = "mmap-pages"};
+                                               [EXTRA_BUFFER] = "mmap-pages",
+                                               [EXTRA_CLOCK] = "clockid snapshot aux-sample"};
+    const bool is_unfit[EXTRAS] = {[EXTRA_COMPRESSION] = kind != PLAN_FILE,
+                                   [EXTRA_CLOCK] = kind != PLAN_FILE || has_hardware_trace(asked)};
     for (Extra extra = 0; extra < EXTRAS; extra++)
-        if (abilities->extras[extra] && !perf_words_find(asked, rivals[extra]) &&
-            (kind == PLAN_FILE || extra != EXTRA_COMPRESSION))
+        if (abilities->extras[extra] && !perf_words_find(asked, rivals[extra]) && !is_unfit[extra])
             g_strv_builder_add(words, abilities->extras[extra]);
 }
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "perfdata/counters.h"
 #include "perfdata/sample_order.h"
+#include "query/moments.h"
 #include "query/trace_keys.h"
 #include "text/script_parts.h"
 
@@ -19,6 +20,9 @@ typedef struct {
     SampleReader samples;
     GString *text;
     GArray *frames;
+    const char *comm; /* these three are of the sample at hand */
+    CpuMode mode;
+    uint32_t location;
     uint64_t count, origin;
 } Worker;
 
@@ -29,7 +33,8 @@ typedef struct {
 
 typedef struct {
     Output *output;
-    const StackGuide *guide;
+    const FrameSet *frames;
+    const StackGuide *guide; /* these two are NULL where moments are printed */
     const Sieve *sieve;
     const ScriptOptions *options;
     EventStyle *styles;
@@ -63,11 +68,12 @@ static void append_with_zeros(GString *to, uint64_t number, size_t width)
         *at = '0';
 }
 
-static void append_thread(GString *to, const Sample *sample, const char *comm, uint32_t shown)
+static void append_thread(const Worker *worker, const Sample *sample, uint32_t shown)
 {
+    GString *to = worker->text;
     if (shown & SHOW_COMM) {
         const size_t start = to->len;
-        text_append_printable(to, comm);
+        text_append_printable(to, worker->comm);
         script_align(to, start, shown & SHOW_STACK ? 0 : COMM_WIDTH);
         g_string_append_c(to, ' ');
     }
@@ -85,7 +91,7 @@ static void append_thread(GString *to, const Sample *sample, const char *comm, u
         g_string_append(to, "] ");
     }
     if (shown & SHOW_MISC) {
-        g_string_append_c(to, " KUHGg"[mode_of_record(sample->misc)]);
+        g_string_append_c(to, " KUHGg"[worker->mode]);
         g_string_append(to, "     ");
     }
 }
@@ -125,12 +131,12 @@ static void append_sample(Script *script, Worker *worker, const Sample *sample, 
 {
     const uint32_t shown = script->options->fields[counted.event->index];
     const EventStyle *style = &script->styles[counted.event->index];
-    const ScriptSample at = {sample, script->guide->profile, &worker->reader->locator, shown,
-                             script->options->names};
+    const ScriptSample at = {sample, script->frames->profile,
+                             worker->reader ? &worker->reader->locator : NULL, shown, script->options->names};
     GString *to = worker->text;
     if (!shown)
         return;
-    append_thread(to, sample, worker->reader->tracker.thread.name, shown);
+    append_thread(worker, sample, shown);
     if (shown & SHOW_TIME)
         append_time(worker, sample->time, script->options);
     if (shown & SHOW_PERIOD) {
@@ -147,7 +153,7 @@ static void append_sample(Script *script, Worker *worker, const Sample *sample, 
                            worker->frames->len);
     } else if (shown & SHOW_IP) {
         script_append_address(g_string_append_c(to, ' '), sample->ip);
-        frame_texts_append(style->texts, to, worker->reader->locations, 1);
+        frame_texts_append(style->texts, to, &worker->location, 1);
     }
     script_append_state(to, &at);
     g_string_append_c(to, '\n');
@@ -167,6 +173,9 @@ static void append_record(Script *script, Worker *worker, const OrderedSample *o
         !stack_reader_read(worker->reader, &sample, script->options->reads_callers) ||
         !sieve_passes_stack(script->sieve, worker->reader, worker->frames))
         return;
+    worker->comm = thread->name;
+    worker->mode = mode_of_record(sample.misc);
+    worker->location = worker->reader->locations[0];
     if (!sample.counters.size) {
         append_sample(script, worker, &sample, (CounterGrowth){sample.event, sample.period});
         return;
@@ -218,6 +227,8 @@ static void free_texts(void *texts)
 static void make_styles(Script *script, const EventList *events)
 {
     size_t width = 0;
+    script->styles = g_new(EventStyle, events->events->len);
+    script->texts = g_hash_table_new_full(NULL, NULL, NULL, free_texts);
     for (uint32_t i = 0; i < events->events->len; i++)
         if (!event_is_waiting(event_at(events, i)))
             width = MAX(width, strlen(event_at(events, i)->name));
@@ -225,8 +236,8 @@ static void make_styles(Script *script, const EventList *events)
         void *key = GUINT_TO_POINTER(script->options->fields[i]);
         if (!g_hash_table_contains(script->texts, key))
             g_hash_table_insert(script->texts, key,
-                                frame_texts_new(script->sieve->frames, script->guide,
-                                                script->options->fields[i], script->options->names));
+                                frame_texts_new(script->frames, script->guide, script->options->fields[i],
+                                                script->options->names));
         GString *label = g_string_new(NULL);
         text_append_printable(label, event_at(events, i)->name);
         script_align(label, 0, width);
@@ -235,20 +246,25 @@ static void make_styles(Script *script, const EventList *events)
     }
 }
 
+static void free_styles(Script *script, const EventList *events)
+{
+    for (uint32_t i = 0; i < events->events->len; i++)
+        g_free(script->styles[i].label);
+    g_free(script->styles);
+    g_hash_table_unref(script->texts);
+}
+
 uint64_t script_write(Output *output, const StackGuide *guide, const Sieve *sieve,
                       const ScriptOptions *options)
 {
     Recording *recording = guide->profile->recording;
     const EventList *events = &recording->header.events;
-    g_autofree EventStyle *styles = g_new(EventStyle, events->events->len);
-    g_autoptr(GHashTable) texts = g_hash_table_new_full(NULL, NULL, NULL, free_texts);
     /* A relative time depends on which samples were printed before. */
     Script script = {output,
+                     sieve->frames,
                      guide,
                      sieve,
                      options,
-                     styles,
-                     texts,
                      .jobs = options->times == TIMES_RECORDED ? MIN(options->jobs, MOST_USEFUL_JOBS) : 1,
                      .trace_lock = PTHREAD_MUTEX_INITIALIZER,
                      .traces = trace_keys_new(recording, &(KeyOptions){0}),
@@ -266,8 +282,51 @@ uint64_t script_write(Output *output, const StackGuide *guide, const Sieve *siev
         g_string_free(worker->text, TRUE);
         g_array_unref(worker->frames);
     }
-    for (uint32_t i = 0; i < events->events->len; i++)
-        g_free(styles[i].label);
+    free_styles(&script, events);
     trace_keys_free(script.traces);
     return count;
+}
+
+static void append_moment(Script *script, Worker *worker, const Profile *profile, const ProfileRow *row,
+                          Moment moment, const Event *event)
+{
+    worker->comm = profile_text(profile, row->context, COLUMN_COMM);
+    worker->mode = profile_column(profile, row->context, COLUMN_MODE);
+    worker->location = profile->nodes[row->stack].location;
+    g_array_set_size(worker->frames, 0);
+    for (uint32_t node = row->stack; node != NO_STACK; node = profile->nodes[node].caller)
+        for (FrameRange range = frames_in_stack(script->frames, profile->nodes[node].location); range.count;)
+            g_array_append_vals(worker->frames, &(uint32_t){range.first + --range.count}, 1);
+    const Sample sample = {.event = event,
+                           .ip = profile->locations[worker->location].offset,
+                           .pid = (uint32_t)profile_column(profile, row->context, COLUMN_PID),
+                           .tid = (uint32_t)profile_column(profile, row->context, COLUMN_TID),
+                           .cpu = (uint32_t)profile_column(profile, row->context, COLUMN_CPU),
+                           .time = moment.time};
+    append_sample(script, worker, &sample, (CounterGrowth){event, moment.period});
+}
+
+uint64_t script_write_moments(Output *output, Selection *selection, const ScriptOptions *options)
+{
+    const Profile *profile = &selection->profile;
+    const EventList *events = &profile->recording->header.events;
+    const Moments moments = moments_of(&(Answer){.selection = selection});
+    /* As from a recording, waits are left out, unless the table has nothing else. */
+    const bool shows_waits = event_is_waiting(event_at(events, 0));
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    Worker worker = {.text = output->text, .frames = frames};
+    Script script = {output, selection->frames, .options = options};
+    make_styles(&script, events);
+    for (size_t i = 0; i < moments.count && !output->failure; i++) {
+        const uint32_t row = moments_row(&moments, i);
+        if (row == NO_ROW)
+            continue;
+        const Event *event =
+            event_at(events, profile_column(profile, profile->rows[row].context, COLUMN_EVENT));
+        if (shows_waits || !event_is_waiting(event))
+            append_moment(&script, &worker, profile, &profile->rows[row], moments_at(&moments, i), event);
+        output_drain(output);
+    }
+    free_styles(&script, events);
+    return worker.count;
 }

@@ -20,3 +20,10 @@ typedef struct {
 /* Returns how many samples passed. It stops as soon as `output` fails. */
 uint64_t script_write(Output *output, const StackGuide *guide, const Sieve *sieve,
                       const ScriptOptions *options);
+
+#define SCRIPT_COLUMNS                                                                                       \
+    (COLUMN_BIT(COLUMN_COMM) | COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_TID) | COLUMN_BIT(COLUMN_CPU) |    \
+     COLUMN_BIT(COLUMN_MODE))
+
+/* The same from a selection's moments, where there are no records to read. It needs SCRIPT_COLUMNS. */
+uint64_t script_write_moments(Output *output, Selection *selection, const ScriptOptions *options);

@@ -7,6 +7,8 @@ enum {
     SHOW_ALWAYS = SHOW_COMM | SHOW_TID | SHOW_CPU | SHOW_TIME | SHOW_EVENT,
     SHOW_MEMORY = SHOW_ADDRESS | SHOW_DATA_SOURCE | SHOW_WEIGHT | SHOW_LATENCY | SHOW_PHYSICAL_ADDRESS |
                   SHOW_DATA_PAGE_SIZE | SHOW_CODE_PAGE_SIZE,
+    SHOW_IN_PROFILE = SHOW_ALWAYS | SHOW_CODE | SHOW_PID | SHOW_MISC | SHOW_PERIOD | SHOW_OBJECT_OFFSET |
+                      SHOW_LINE | SHOW_STACK,
     ANY_TYPE = -1,
 };
 
@@ -158,6 +160,10 @@ static bool check_recorded(const Recording *recording, uint32_t named, GError **
 {
     const uint64_t recorded = event_list_fields(&recording->header.events);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        if (named & fields[i].bit & ~SHOW_IN_PROFILE && !script_reads_records(recording))
+            return fail(error, "the field '%s' needs a single file of `perf record`, and %s is none",
+                        fields[i].name, recording->name);
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         if (named & fields[i].bit && fields[i].record_option && !(recorded & fields[i].needs))
             return fail(error, "%s has no data for the field '%s'; record with `perf record %s`",
                         recording->name, fields[i].name, fields[i].record_option);
@@ -188,6 +194,8 @@ uint32_t *script_fields_choose(const Recording *recording, const GPtrArray *list
         }
         named |= added & shown;
         chosen[index] = fit_fields(shown, event, sampled, has_stack);
+        if (!script_reads_records(recording))
+            chosen[index] &= SHOW_IN_PROFILE;
     }
     return check_recorded(recording, named, error) ? g_steal_pointer(&chosen) : NULL;
 }

@@ -37,6 +37,12 @@ enum {
     SHOW_CALL_ADDRESSES = 1 << 28, /* the user's callers were not recorded as return addresses */
 };
 
+/* A samples table and a merge are printed from their profile, which has fewer fields than a record. */
+static inline bool script_reads_records(const Recording *recording)
+{
+    return !recording->table && !recording->parts;
+}
+
 /* Returns the SHOW_ bits of each event. `lists` are the arguments of -F, or NULL. */
 uint32_t *script_fields_choose(const Recording *recording, const GPtrArray *lists, bool with_stacks,
                                GError **error);

@@ -132,7 +132,7 @@ FrameTexts *frame_texts_new(const FrameSet *frames, const StackGuide *guide, uin
     FrameTexts *texts = g_new(FrameTexts, 1);
     *texts = (FrameTexts){frames, shown, names, g_new0(bool, frames->profile->location_count),
                           g_malloc0_n(frames->count, sizeof *texts->made)};
-    for (size_t i = 0; i < guide->repairs->len; i++) {
+    for (size_t i = 0; guide && i < guide->repairs->len; i++) {
         const uint64_t repair = g_array_index(guide->repairs, SortItem, i).value;
         texts->is_system_call[(uint32_t)repair] = repair >> 32 == REPAIR_REPLACES_CALLER;
     }

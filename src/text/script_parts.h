@@ -15,6 +15,7 @@ void script_append_address(GString *to, uint64_t address);
  * and else what follows the address. */
 typedef struct FrameTexts FrameTexts;
 
+/* `guide` may be NULL, unless SHOW_CALL_ADDRESSES. */
 FrameTexts *frame_texts_new(const FrameSet *frames, const StackGuide *guide, uint32_t shown, NameStyle names);
 void frame_texts_free(FrameTexts *texts);
 void frame_texts_append(FrameTexts *texts, GString *to, const uint32_t *frames, size_t count);

@@ -91,6 +91,7 @@ def test_a_name_stays_text_and_comes_back_exactly(hotlens, abc, name):
         TABLE.replace(TITLES, " Comm \tEVENT\tCost\tsamples \tNames\n"),
         "".join("\t".join(["note", *line[::-1]]) + "\n" for line in cells(TABLE)),
         TABLE.replace("app\tcycles\t10", TITLES + "app\tcycles\t10"),
+        "# from Monday, by host, time, and build\n\nsee the notes\n" + TABLE,
         *(as_spreadsheet(TABLE, separator) for separator in "\t,;"),
     ],
 )
@@ -135,6 +136,7 @@ def test_the_first_fault_of_a_long_table_is_the_one_named(hotlens):
         (TABLE.encode("utf-16"), "UTF-16"),
         (TABLE.replace("cost", "price").encode(), "no column is titled cost"),
         (TITLES.encode(), "no samples"),
+        (("app\tcycles\t5\t1\t['f']\n" + TABLE).encode(), "line 1: a sample stands above the titles"),
         (
             b"event\tcost\toffsets\tnames\ncycles\t1\t[1,2]\t['f']\n",
             "names: it has 1 frames, but offsets has 2",
@@ -143,3 +145,31 @@ def test_the_first_fault_of_a_long_table_is_the_one_named(hotlens):
 )
 def test_an_unusable_table_says_why(hotlens, table, cause):
     assert cause in hotlens.error("report", "-i", "-", stdin=table)
+
+
+@pytest.mark.parametrize("command", [("export", "--format", "firefox"), ("script",)])
+def test_too_many_samples_to_list_are_refused(hotlens, command):
+    table = f"{TITLES}app\tcycles\t{10**10}\t{10**9}\t['main']\n".encode()
+    assert "sums more than 100000000 samples" in hotlens.error(*command, "-i", "-", stdin=table)
+
+
+def test_a_filter_that_cuts_between_inlined_frames_is_refused(hotlens, compile_program):
+    program = compile_program(
+        "volatile int n; static inline __attribute__((always_inline)) void inner(void) { n++; }\n"
+        "int main(void) { inner(); return 0; }",
+        "-O1",
+        "-g",
+    )
+    recording = with_stacks(program, {})
+    recording.sample(PID, program.at("main", 6), callers=[program.at("main", 7)])
+    assert "inner" in "".join(hotlens.folded(recording))
+    hidden = ("--hide-frames", "inner")
+    assert "--no-inline" in hotlens("export", "--format", "samples", "-i", recording, *hidden, status=1).stderr
+    assert len(lines_of(export(hotlens, recording, *hidden, "--no-inline"))) == 1
+
+
+def test_a_table_lasts_until_its_last_wait_ends_and_starts_at_its_first_known_time(hotlens):
+    lines = [(0, "cycles", 1), (1000, "cycles", 1), (1100, "off-cpu", 900)]
+    table = "time\t" + TITLES + "".join(f"{t}\tapp\t{event}\t{cost}\t1\t['f']\n" for t, event, cost in lines)
+    (waited,) = folded(hotlens, table, "-e", "off-cpu", "--time", "0%-50%").values()
+    assert waited == pytest.approx(400, abs=1)

@@ -228,3 +228,11 @@ def test_a_cache_that_cannot_be_written_does_not_fail_the_recording(hotlens, wor
     (hotlens.folder / "home/.debug").write_text("a file")
     said = hotlens("record", *QUICK, work).stderr
     assert "a rebuild will lose" in said and "samples in perf.data." in said
+
+
+@pytest.mark.parametrize(
+    ("options", "is_added"),
+    [((), True), (("-b",), True), (("-k", "tai"), False), (("-e", "intel_pt//", "-e", "cycles"), False)],
+)
+def test_the_clock_gives_dates_unless_another_is_chosen_or_needed(hotlens, options, is_added):
+    assert ("--clockid=CLOCK_MONOTONIC" in planned(hotlens, *options, "-p", "1")) == is_added

@@ -226,3 +226,35 @@ def test_real_stacks_have_inlined_frames_and_skipped_callers(hotlens, compile_pr
     assert "inner" not in script(hotlens, path, "--no-inline")
     assert " (inlined)" not in script(hotlens, path, "-G")
     assert "\n  prog.c:3 (inlined)\n" in script(hotlens, path, "-F", "+srcline")
+
+
+def table_of(hotlens, recording):
+    path = hotlens.folder / "samples.tsv"
+    hotlens("export", "--format", "samples", "-i", recording, "-o", path)
+    return path
+
+
+@pytest.mark.parametrize("options", [(), ("-F", "+pid,+misc,+srcline", "--ns"), ("--focus", "beta", "--reltime")])
+def test_a_table_prints_as_its_recording(hotlens, abc, options):
+    recording, _ = busy_machine(abc, 300)
+    assert script(hotlens, table_of(hotlens, recording), *options) == script(hotlens, recording, *options)
+
+
+def test_a_table_and_a_recording_print_the_samples_of_both(hotlens, abc):
+    table = table_of(hotlens, with_stacks(abc, {"main;alpha": 2}))
+    text = script(hotlens, with_stacks(abc, {"main;beta": 3}), "-i", table, "-F", "comm,ip,sym")
+    assert folded(text) == {"app;main;alpha": 2, "app;main;beta": 3}
+
+
+def test_a_field_that_only_records_have_is_refused_for_a_table(hotlens, abc):
+    table = table_of(hotlens, one_sample(abc))
+    assert "'addr' needs a single file" in hotlens.error("script", "-i", table, "-F", "+addr")
+
+
+def test_another_host_has_no_samples(hotlens, abc):
+    assert "elsewhere" in hotlens.error("script", "-i", one_sample(abc), "--hosts", "elsewhere")
+
+
+def test_each_of_several_inputs_has_a_header_and_a_table_no_data_section(hotlens, abc):
+    text = script(hotlens, one_sample(abc), "-i", table_of(hotlens, one_sample(abc)), "--header-only")
+    assert (text.count("# event : "), text.count("# data offset")) == (2, 1)
