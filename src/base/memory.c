@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <glib.h>
+#include <malloc.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -47,4 +48,11 @@ void table_memory_free(void *memory, size_t size)
         g_free(memory);
     else
         munmap(memory, whole_pages(size));
+}
+
+void memory_give_back(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }

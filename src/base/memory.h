@@ -10,3 +10,6 @@ void *table_memory_new(size_t size);
 void *table_memory_grow(void *memory, size_t old_size, size_t new_size);
 
 void table_memory_free(void *memory, size_t size);
+
+/* Returns freed heap memory to the system, where the C library would hold on to it. */
+void memory_give_back(void);

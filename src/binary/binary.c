@@ -145,6 +145,13 @@ const ElfImage *binary_alt_image(Binary *binary)
     return binary->alt;
 }
 
+/* `names` ends with NULL. */
+static void release_sections(const ElfImage *image, const char *const *names)
+{
+    for (; image && image->file && *names; names++)
+        mapped_file_release(elf_image_section(image, *names));
+}
+
 /* Returns false if there is no file. */
 static bool read_elf_symbols(Binary *binary)
 {
@@ -156,6 +163,7 @@ static bool read_elf_symbols(Binary *binary)
     if (!full->has_symbol_table)
         binary->mini = elf_image_of_mini_debug(code);
     elf_symbols_read(&binary->symbols, code, binary->mini ? binary->mini : full);
+    release_sections(code, (const char *[]){".symtab", ".dynsym", ".dynstr", ".rela.dyn", NULL});
     return true;
 }
 
@@ -366,9 +374,6 @@ BuildId binary_build_id(Binary *binary)
 
 void binary_release_code(Binary *binary)
 {
-    const ElfImage *image = binary_code_image(binary);
-    static const char *const sections[] = {".text",   ".rodata", ".eh_frame",
-                                           ".symtab", ".dynsym", ".rela.dyn"};
-    for (size_t i = 0; image && image->file && i < G_N_ELEMENTS(sections); i++)
-        mapped_file_release(elf_image_section(image, sections[i]));
+    release_sections(binary_code_image(binary), (const char *[]){".text", ".rodata", ".eh_frame", ".symtab",
+                                                                 ".dynsym", ".rela.dyn", NULL});
 }

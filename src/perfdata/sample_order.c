@@ -8,6 +8,7 @@ enum { RUN_SIZE = 2 << 20 };
 typedef struct {
     uint64_t earliest; /* of its own samples, and of those after it in its file */
     size_t waiting;
+    size_t handed; /* of those, in the run at hand */
     uint8_t *inflated;
 } BatchState;
 
@@ -129,13 +130,20 @@ static bool hand_over(Order *order, OrderedWork *work, void *context)
 {
     const OrderedSample *due = (void *)order->due->data;
     for (size_t first = 0, end = 0; first < order->due->len; first = end) {
-        for (size_t size = 0; end < order->due->len && size < 2 * (size_t)RUN_SIZE; end++)
+        for (size_t size = 0; end < order->due->len && size < RUN_SIZE; end++)
             size += due[end].record.size;
         if (!work(context, due + first, end - first))
             return false;
         for (size_t i = first; i < end; i++)
-            if (!--order->states[due[i].batch].waiting)
-                release(order, due[i].batch);
+            order->states[due[i].batch].handed++;
+        for (size_t i = first; i < end; i++) {
+            BatchState *state = &order->states[due[i].batch];
+            if (!state->handed)
+                continue;
+            state->waiting -= state->handed;
+            state->handed = 0;
+            release(order, due[i].batch);
+        }
     }
     return true;
 }

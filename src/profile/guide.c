@@ -1,8 +1,7 @@
 #include "profile/guide.h"
 
+#include "base/memory.h"
 #include "profile/naming.h"
-
-#include <malloc.h>
 
 void guide_clear(StackGuide *guide)
 {
@@ -78,7 +77,7 @@ void guide_finish(StackGuide *guide)
     g_autoptr(GPtrArray) binaries = binaries_in_use(guide->profile);
     for (size_t i = 0; i < binaries->len; i++)
         binary_release_code(binaries->pdata[i]);
-    malloc_trim(0);
+    memory_give_back();
 }
 
 StackReader *stack_reader_new(const StackGuide *guide)
