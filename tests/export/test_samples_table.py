@@ -164,7 +164,9 @@ def test_a_filter_that_cuts_between_inlined_frames_is_refused(hotlens, compile_p
     recording.sample(PID, program.at("main", 6), callers=[program.at("main", 7)])
     assert "inner" in "".join(hotlens.folded(recording))
     hidden = ("--hide-frames", "inner")
-    assert "--no-inline" in hotlens("export", "--format", "samples", "-i", recording, *hidden, status=1).stderr
+    assert (
+        "--no-inline" in hotlens("export", "--format", "samples", "-i", recording, *hidden, status=1).stderr
+    )
     assert len(lines_of(export(hotlens, recording, *hidden, "--no-inline"))) == 1
 
 

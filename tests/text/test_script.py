@@ -234,7 +234,9 @@ def table_of(hotlens, recording):
     return path
 
 
-@pytest.mark.parametrize("options", [(), ("-F", "+pid,+misc,+srcline", "--ns"), ("--focus", "beta", "--reltime")])
+@pytest.mark.parametrize(
+    "options", [(), ("-F", "+pid,+misc,+srcline", "--ns"), ("--focus", "beta", "--reltime")]
+)
 def test_a_table_prints_as_its_recording(hotlens, abc, options):
     recording, _ = busy_machine(abc, 300)
     assert script(hotlens, table_of(hotlens, recording), *options) == script(hotlens, recording, *options)
