@@ -11,7 +11,7 @@ static Bytes between(const uint8_t *start, const uint8_t *end)
 
 static const uint8_t *find_or_end(const uint8_t *at, const uint8_t *end, char character)
 {
-    const uint8_t *found = memchr(at, character, end - at);
+    const uint8_t *found = at < end ? memchr(at, character, end - at) : NULL;
     return found ? found : end;
 }
 
