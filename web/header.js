@@ -2,7 +2,7 @@
 
 import { select } from "./controls.js";
 import { h } from "./dom.js";
-import { openHelp } from "./help.js";
+import { openHelp, viewKeys } from "./help.js";
 
 /** @import { App } from "./types.js" */
 
@@ -14,7 +14,7 @@ function createTabs(app) {
             {
                 role: "tab",
                 id: `tab-${id}`,
-                title: i < 9 ? `${title} (${i + 1})` : title,
+                title: `${title} (${viewKeys(app)[i]})`,
                 "aria-controls": "stage",
                 onclick: () => app.go({ view: id }),
             },

@@ -13,6 +13,18 @@ const PAGE_KEYS = [
     ["?", "These keys"],
 ];
 
+/** @type {Record<string, string>} */
+const DIFF_VIEW_KEYS = { diff: "d", "diff-flame": "D" };
+
+/**
+ * The key of each view. A diff's own have letters, so that the others keep their digits.
+ * @param {App} app
+ */
+export function viewKeys(app) {
+    let digit = 0;
+    return app.views.map(({ id }) => DIFF_VIEW_KEYS[id] ?? String(++digit));
+}
+
 const FILTER_KEYS = [
     ["u", "Remove the last filter"],
     ["U", "Remove all filters"],
@@ -43,7 +55,11 @@ export function openHelp(app) {
     const actions = FUNCTION_ACTIONS.flat().filter(({ applies }) => applies(app, anyFunction));
     const sections = [
         ...app.views.filter(({ id }) => id === app.state.view).map(({ title, keys }) => section(title, keys)),
-        section("Everywhere", app.isOffline ? PAGE_KEYS : [...PAGE_KEYS, ...FILTER_KEYS]),
+        section("Everywhere", [
+            ...(app.summary.diff ? [["d D", "Go to the diff, or its flame graph"]] : []),
+            ...PAGE_KEYS,
+            ...(app.isOffline ? [] : FILTER_KEYS),
+        ]),
         section(
             "The selected function",
             actions.map(({ key, title }) => [key, title]),

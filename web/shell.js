@@ -4,7 +4,7 @@ import { App } from "./app.js";
 import { focusContent } from "./controls.js";
 import { h, isShortcut } from "./dom.js";
 import { createHeader } from "./header.js";
-import { openHelp } from "./help.js";
+import { openHelp, viewKeys } from "./help.js";
 import { messageOf, notice } from "./notice.js";
 import { themeSwitch } from "./theme.js";
 import { createTimeline } from "./timeline.js";
@@ -117,7 +117,9 @@ class Shell {
         const app = this.#app;
         /** @type {Record<string, () => void>} */
         const keys = {
-            ...Object.fromEntries(app.views.map(({ id }, i) => [i + 1, () => app.go({ view: id })])),
+            ...Object.fromEntries(
+                app.views.map(({ id }, i) => [viewKeys(app)[i], () => app.go({ view: id })]),
+            ),
             e: () => app.go({ event: (app.state.event + 1) % app.summary.events.length }),
             u: () => app.go({ zooms: app.state.zooms.slice(0, -1) }),
             U: () => app.go({ zooms: [] }),

@@ -37,10 +37,13 @@ void advise_on_dwarf(GHashTable *samples, GPtrArray *warnings)
                                         count - MAX_NAMED_BINARIES));
 }
 
-/* Faults and probes are reported by the instruction itself. AMD's IBS and Arm's SPE follow one operation. */
+/* Faults, probes and waits are reported by the instruction itself. AMD's IBS and Arm's SPE follow one
+ * operation. */
 bool event_is_precise(const Profile *profile, uint32_t event)
 {
     const Event *recorded = event_at(&profile->recording->header.events, event);
+    if (event_is_waiting(recorded))
+        return true;
     if (recorded->type == PERF_TYPE_SOFTWARE)
         return !event_counts_time(recorded);
     return recorded->type == PERF_TYPE_TRACEPOINT || recorded->flags >> EVENT_PRECISION_SHIFT & 3 ||

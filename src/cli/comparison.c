@@ -84,6 +84,24 @@ static void add_warnings(GPtrArray *to, const char *name, const GPtrArray *warni
     }
 }
 
+static void warn_of_idle_runs(GPtrArray *to, const Diff *diff, Side side, const GPtrArray *parts)
+{
+    g_autoptr(GHashTable) runs = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree void **names = g_hash_table_get_keys_as_array(diff->sides[side].run_totals, NULL);
+    for (void **name = names; *name; name++)
+        g_hash_table_add(runs, *name);
+    for (size_t i = 0; parts && i < parts->len; i++) {
+        const Recording *part = parts->pdata[i];
+        if (part->sample_records && !g_hash_table_contains(runs, part->name))
+            g_ptr_array_add(
+                to, g_strdup_printf(
+                        "%s is left out, as it has no samples of %s; record all runs with the same `perf "
+                        "record -e`",
+                        part->name,
+                        diff->sides[side].answer->selection->profile.events[diff->sides[side].event].name));
+    }
+}
+
 GPtrArray *comparison_warnings(const Comparison *comparison, const Diff *diff)
 {
     GPtrArray *all = g_ptr_array_new_with_free_func(g_free);
@@ -99,6 +117,7 @@ GPtrArray *comparison_warnings(const Comparison *comparison, const Diff *diff)
         add_warnings(all, name, warnings);
         add_warnings(all, name, answer->selection->whole->warnings);
         add_warnings(all, name, answer->selection->warnings);
+        warn_of_idle_runs(all, diff, side, input->recording->parts);
         if (answer->lack)
             g_ptr_array_add(all, g_strdup_printf("%s counts as empty: %s", name, answer->lack->message));
     }

@@ -84,7 +84,8 @@ static uint64_t add_saturated(uint64_t a, uint64_t b)
 
 Recording *recording_combine(GPtrArray *parts)
 {
-    g_autofree char *name = g_strdup_printf("the merge of %u recordings", parts->len);
+    g_autofree char *name = g_strdup_printf("the merge of %s and %u more",
+                                            ((const Recording *)parts->pdata[0])->name, parts->len - 1);
     Recording *combined = recording_new(name);
     Header *header = &combined->header;
     const Recording *first = parts->pdata[0];

@@ -182,6 +182,7 @@ void profile_free(Profile *profile)
     g_ptr_array_unref(profile->warnings);
     payload_pool_free(profile->payloads);
     machine_free(profile->machine);
+    g_clear_pointer(&profile->part_machines, g_ptr_array_unref);
     profile->recording->profile_count--;
     g_free(profile);
 }

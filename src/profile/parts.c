@@ -137,19 +137,21 @@ static bool all_know_the_time_of_day(const GPtrArray *parts)
     return true;
 }
 
-/* A part without samples, as from an idle machine, is worth a warning and no more. */
-static void take_part(Loaded *loaded, Recording *part, Joiner *joiner, bool by_clock, Warnings *warnings)
+/* A part without samples, as from an idle machine, is worth a warning and no more. Returns the
+ * part's machine, if it has one. */
+static Machine *take_part(Loaded *loaded, Recording *part, Joiner *joiner, bool by_clock, Warnings *warnings)
 {
     g_autoptr(Profile) profile = loaded->profile;
     g_autoptr(GError) lack = loaded->error;
     if (!profile) {
         warnings_add(warnings, part, lack->message);
-        return;
+        return NULL;
     }
     part->time_shift = by_clock ? feature_wall_clock_shift(&part->header) : -profile->first_time;
     joiner_add(joiner, profile, part->time_shift);
     for (size_t i = 0; i < profile->warnings->len; i++)
         warnings_add(warnings, part, profile->warnings->pdata[i]);
+    return g_steal_pointer(&profile->machine);
 }
 
 bool load_parts(Profile *whole, const LoadOptions *options, BinaryStore *binaries, GError **error)
@@ -169,6 +171,7 @@ bool load_parts(Profile *whole, const LoadOptions *options, BinaryStore *binarie
         unite_binaries(parts, binaries);
 
     const bool by_clock = all_know_the_time_of_day(parts);
+    whole->part_machines = g_ptr_array_new_with_free_func((GDestroyNotify)machine_free);
     Joiner *joiner = joiner_new(whole, &needs);
     Warnings warnings = {g_ptr_array_new_with_free_func(g_free),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
@@ -183,7 +186,11 @@ bool load_parts(Profile *whole, const LoadOptions *options, BinaryStore *binarie
         for (size_t i = 0; i < count; i++) {
             if (loaded[i].is_refused && !refusal)
                 refusal = g_error_copy(loaded[i].error);
-            take_part(&loaded[i], parts->pdata[loading.first + i], joiner, by_clock, &warnings);
+            Recording *part = parts->pdata[loading.first + i];
+            Machine *machine = take_part(&loaded[i], part, joiner, by_clock, &warnings);
+            if (!formats && !part->waits)
+                g_clear_pointer(&machine, machine_free);
+            g_ptr_array_add(whole->part_machines, machine);
         }
     }
     joiner_finish(joiner, options->jobs);

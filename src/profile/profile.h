@@ -179,6 +179,9 @@ typedef struct {
     GPtrArray *warnings; /* faults of the recording and its files, in a fixed order; see query/trust.h */
     Recording *recording;
     Machine *machine;
+    /* Of a combined recording, else NULL: each part's own, or NULL. They are kept only for the parts that
+     * have waits or payloads, whose threads and kernel addresses they name. */
+    GPtrArray *part_machines;
     struct PayloadPool *payloads;
 } Profile;
 

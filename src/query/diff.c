@@ -223,6 +223,7 @@ void diff_free(Diff *diff)
     matching_free(diff->matching);
     for (Side side = BEFORE; side < SIDES; side++) {
         answer_free(diff->sides[side].answer);
+        g_clear_pointer(&diff->sides[side].run_totals, g_hash_table_unref);
         filter_parts_clear(&diff->sides[side].parts);
     }
     g_free(diff->rows);
@@ -243,21 +244,6 @@ double diff_growth(const Diff *diff, const Cost costs[SIDES])
 {
     const double before = compared(diff, BEFORE, costs[BEFORE]), delta = diff_delta(diff, costs);
     return before > 0 ? 100 * delta / before : delta > 0 ? INFINITY : 0;
-}
-
-bool change_is_significant(const Diff *diff, Cost before, Cost after, size_t tests)
-{
-    const Cost costs[SIDES] = {before, after};
-    Sampling sampling[SIDES];
-    Evidence evidence[SIDES];
-    for (Side side = BEFORE; side < SIDES; side++) {
-        const double cost = (double)costs[side].period, own = cost / (double)MAX(costs[side].samples, 1);
-        sampling[side] = diff->sides[side].sampling;
-        sampling[side].runs = 1;
-        evidence[side] = (Evidence){
-            cost, .squares = cost * fmax(own, sampling[side].mean_period * sampling[side].dispersion)};
-    }
-    return significance_holds(significance_test(sampling, evidence), tests);
 }
 
 void diff_append_amount(GString *to, const Diff *diff, double amount, bool has_sign)

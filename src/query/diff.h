@@ -21,7 +21,8 @@ typedef struct {
     Answer *answer; /* without a report. If the filters left this side nothing, its selection has no rows */
     uint32_t event; /* its index on this side */
     uint32_t runs;
-    Cost base; /* what shares are of */
+    GHashTable *run_totals; /* of Cost, by the pointer that is the run's name in COLUMN_FILE */
+    Cost base;              /* what shares are of */
     Sampling sampling;
     FilterParts parts; /* that the answer borrows, where a filter names a program that was renamed */
 } DiffSide;
@@ -91,10 +92,6 @@ static inline bool diff_row_is_on(const DiffRow *row, Side side)
 {
     return row->changes[DIFF_INCLUSIVE].costs[side].samples;
 }
-
-/* For costs that are no row, such as those of a tree's nodes, of which `tests` are looked at together. It
- * knows only sampling noise, and not the spread between runs. */
-bool change_is_significant(const Diff *diff, Cost before, Cost after, size_t tests);
 
 /* Appends a cost in the event's unit, such as "1.25 s" or "12.3 M"; with `has_sign`, a change in it. */
 void diff_append_amount(GString *to, const Diff *diff, double amount, bool has_sign);

@@ -18,8 +18,7 @@ typedef struct {
     const DiffSide *side;
     Grouping *grouping; /* by the matched keys, and then by the run if there are several */
     Interner cells;
-    double square_unit;     /* 0 if the periods are taken to be equal within a row */
-    GHashTable *run_totals; /* of Cost, by the run's name */
+    double square_unit; /* 0 if the periods are taken to be equal within a row */
 } Tally;
 
 typedef struct {
@@ -138,9 +137,9 @@ static Tally tally_new(Diff *diff, Side which)
     DiffSide *side = &diff->sides[which];
     const Selection *selection = side->answer->selection;
     const Profile *whole = selection->whole->profile;
-    Tally tally = {side, .cells = interner_new(1, sizeof(Cell) - sizeof(uint64_t)),
-                   .run_totals = total_runs(whole, side->event)};
-    side->runs = MAX(g_hash_table_size(tally.run_totals), 1);
+    Tally tally = {side, .cells = interner_new(1, sizeof(Cell) - sizeof(uint64_t))};
+    side->run_totals = total_runs(whole, side->event);
+    side->runs = MAX(g_hash_table_size(side->run_totals), 1);
 
     KeyList keys = layout_keys(&side->answer->query->layout);
     g_autofree const Key **matched = g_new(const Key *, keys.count + 1);
@@ -164,7 +163,6 @@ static void tally_clear(Tally *tally)
 {
     grouping_free(tally->grouping);
     interner_clear(&tally->cells);
-    g_hash_table_unref(tally->run_totals);
 }
 
 static KeyValue cell_value(const Tally *tally, const Cell *cell, size_t key)
@@ -174,16 +172,22 @@ static KeyValue cell_value(const Tally *tally, const Cell *cell, size_t key)
                          grouping_value(grouping, key, cell->classes >> 32, (uint32_t)cell->classes));
 }
 
-/* What a cell's cost is divided by, to be that of one run or its share of one. */
-static double cell_exposure(const Diff *diff, const Tally *tally, const Cell *cell)
+/* What a run's cost is divided by, to be as it is or to be its share. */
+static double run_exposure(const Diff *diff, const DiffSide *side, const char *run)
 {
-    const DiffSide *side = tally->side;
     if (!diff->options.by_share || side->runs == 1)
         return side->sampling.exposure / side->runs;
-    const Cost *total =
-        g_hash_table_lookup(tally->run_totals, cell_value(tally, cell, diff->keys.count).text);
+    const Cost *total = g_hash_table_lookup(side->run_totals, run);
     const Cost all = side->answer->selection->whole->profile->events[side->event].total;
     return side->sampling.exposure * (double)MAX(total->period, 1) / (double)MAX(all.period, 1);
+}
+
+double diff_run_unit(const Diff *diff, Side side, const char *run)
+{
+    double one_sample = 0;
+    for (const DiffSide *each = diff->sides; each < diff->sides + SIDES; each++)
+        one_sample = fmax(one_sample, each->sampling.mean_period * each->runs / each->sampling.exposure);
+    return run_exposure(diff, &diff->sides[side], run) * one_sample;
 }
 
 static RowSums *sums_at(const Diff *diff, const Interner *rows, uint32_t id)
@@ -193,15 +197,13 @@ static RowSums *sums_at(const Diff *diff, const Interner *rows, uint32_t id)
 
 static void merge_tally(const Diff *diff, const Tally *tally, Side side, Interner *rows)
 {
-    double one_sample = 0;
-    for (const DiffSide *each = diff->sides; each < diff->sides + SIDES; each++)
-        one_sample = fmax(one_sample, each->sampling.mean_period * each->runs / each->sampling.exposure);
     g_autofree uint64_t *numbers = g_new(uint64_t, diff->keys.count + 1);
     for (uint32_t id = 0; id < tally->cells.count; id++) {
         const Cell *cell = interner_record(&tally->cells, id);
         for (size_t key = 0; key < diff->keys.count; key++)
             numbers[key] = cell_value(tally, cell, key).number;
         RowSums *sums = sums_at(diff, rows, intern(rows, numbers, diff->keys.count));
+        const char *run = tally->side->runs > 1 ? cell_value(tally, cell, diff->keys.count).text : NULL;
         for (Measure measure = DIFF_SELF; measure <= diff_measure(diff); measure++) {
             const Cost cost = cell->costs[measure];
             const double period = (double)cost.period;
@@ -210,7 +212,7 @@ static void merge_tally(const Diff *diff, const Tally *tally, Side side, Interne
             evidence->cost += period;
             evidence->squares += fmax(period * period / (double)MAX(cost.samples, 1),
                                       (double)cell->squares[measure] * tally->square_unit);
-            evidence_add_run(evidence, period / cell_exposure(diff, tally, cell) / one_sample);
+            evidence_add_run(evidence, period / diff_run_unit(diff, side, run));
         }
     }
 }

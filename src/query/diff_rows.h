@@ -8,3 +8,6 @@ void diff_rows_make(Diff *diff);
 
 /* Whether all of the event's samples have one period, as far as merged rows can tell. */
 bool periods_look_equal(const Profile *profile, uint32_t event);
+
+/* What a cost in the named run is divided by for `evidence_add_run`. A lone run needs no name. */
+double diff_run_unit(const Diff *diff, Side side, const char *run);

@@ -1,118 +1,13 @@
 #include "query/diff_tree.h"
 
-#include "query/frame_test.h"
 #include "query/graph_growth.h"
-#include "query/matching.h"
 
-static uint64_t matched_number(const DiffStacks *stacks, Side side, const Key *matched, const Frame *frame)
-{
-    const Grouping *functions = stacks->sides[side]->functions;
-    const KeyScope scope = {functions->profile, functions->frames, .texts = functions->texts};
-    return matched->of_frame(matched, &scope, frame).number;
-}
+#include <math.h>
 
-#define UNNAMED UINT64_MAX
-
-/* `names` gets the matched object and symbol of each new function. */
-static void match_functions(DiffStacks *stacks, Side side, Interner *names)
-{
-    const CallStacks *own = stacks->sides[side];
-    const Key *object = matching_key(stacks->diff->matching, side, object_key),
-              *symbol = matching_key(stacks->diff->matching, side, symbol_key);
-    const uint32_t count = own->functions->frame_classes.count;
-    stacks->matches[side] = g_new0(uint32_t, count);
-    for (uint32_t i = 0; i < count; i++) {
-        const Frame *frame = own->examples[i];
-        const bool has_name = frame_function(frame) || location_is_unknown_caller(frame->location);
-        const uint64_t name[] = {matched_number(stacks, side, object, frame),
-                                 has_name ? matched_number(stacks, side, symbol, frame) : UNNAMED};
-        stacks->matches[side][i] = intern(names, name, G_N_ELEMENTS(name));
-        if (names->count > stacks->functions->len)
-            g_array_append_vals(stacks->functions, &(DiffFunction){own, .function = i}, 1);
-    }
-}
-
-static Answer *ask_stacks(Explorer *explorer, const Answer *origin, GError **error)
-{
-    const QueryOptions options = call_stacks_options(origin, false);
-    return explorer_ask(
-        explorer, &(Question){&options, origin->zooms, .for_stacks = true, .may_be_empty = true}, error);
-}
-
-DiffStacks *diff_stacks_new(Explorer *const explorers[SIDES], const Question *question,
-                            const DiffOptions *options, GError **error)
-{
-    QueryOptions asked = *question->options;
-    asked.sort = object_key->name;
-    asked.children = SWITCH_OFF;
-    asked.branch_stack = SWITCH_OFF;
-    g_autoptr(Diff) diff =
-        diff_ask(explorers, &(Question){&asked, question->zooms, .also.stacks = true}, options, error);
-    g_autoptr(Answer) before = diff ? ask_stacks(explorers[BEFORE], diff->sides[BEFORE].answer, error) : NULL;
-    g_autoptr(Answer) after = before ? ask_stacks(explorers[AFTER], diff->sides[AFTER].answer, error) : NULL;
-    if (!after)
-        return NULL;
-    DiffStacks *stacks = g_new(DiffStacks, 1);
-    *stacks = (DiffStacks){diff, .functions = g_array_new(FALSE, FALSE, sizeof(DiffFunction))};
-    g_auto(Interner) names = interner_new(2, 0);
-    for (Side side = SIDES; side-- > 0;) {
-        stacks->sides[side] = call_stacks_of(side == AFTER ? after : before, diff->sides[side].event);
-        match_functions(stacks, side, &names);
-    }
-    for (uint32_t i = 0; i < names.count; i++) {
-        const uint64_t *name = interner_record(&names, i);
-        g_array_index(stacks->functions, DiffFunction, i).digest =
-            path_key_digest(matching_text(diff->matching, name[0]),
-                            name[1] == UNNAMED ? NULL : matching_text(diff->matching, name[1]));
-    }
-    stacks->diff = g_steal_pointer(&diff);
-    return stacks;
-}
-
-void diff_stacks_free(DiffStacks *stacks)
-{
-    for (Side side = 0; side < SIDES; side++) {
-        call_stacks_free(stacks->sides[side]);
-        g_free(stacks->matches[side]);
-    }
-    g_array_unref(stacks->functions);
-    diff_free(stacks->diff);
-    g_free(stacks);
-}
-
-bool *diff_stacks_search(const DiffStacks *stacks, const char *text, NameStyle names, Cost costs[SIDES])
-{
-    bool *found = g_new0(bool, stacks->functions->len + 1);
-    for (Side side = 0; side < SIDES; side++) {
-        const StackSearch search = call_stacks_search(stacks->sides[side], text, names);
-        for (uint32_t i = 0; i < stacks->sides[side]->functions->frame_classes.count; i++)
-            found[stacks->matches[side][i]] |= search.matches[i];
-        costs[side] = search.cost;
-        g_free(search.matches);
-    }
-    return found;
-}
-
-GArray *diff_stacks_find_path(const DiffStacks *stacks, PathKey key, bool is_bottom_up)
-{
-    for (Side side = 0;; side++) {
-        const uint32_t count = stacks->sides[side]->functions->frame_classes.count;
-        g_autofree uint64_t *digests = g_new(uint64_t, count);
-        for (uint32_t i = 0; i < count; i++)
-            digests[i] = diff_function(stacks, stacks->matches[side][i])->digest;
-        GArray *path = path_key_find_by(key, stacks->sides[side], digests, is_bottom_up);
-        for (uint32_t i = 0; i < path->len; i++)
-            g_array_index(path, uint32_t, i) = stacks->matches[side][g_array_index(path, uint32_t, i)];
-        if (path->len || side == AFTER)
-            return path;
-        g_array_unref(path);
-    }
-}
-
-/* What is left of a chain below a node. */
+/* What is left of a chain below a node. A node has its strands in the order of their sides and runs. */
 typedef struct {
     Tail tail;
-    uint32_t side;
+    uint32_t side, run;
     uint32_t branch; /* the one that it goes on to, while its node is split */
 } Strand;
 
@@ -129,6 +24,7 @@ typedef struct {
     const TreeRequest *request;
     GrowthRules rules;
     Side widths;
+    bool is_counting; /* the tree is grown only to count the tests, as far as any is in reach */
     size_t tests;
     CallGraph *tree;
     GArray *changes;
@@ -136,10 +32,38 @@ typedef struct {
     uint32_t *branch_of; /* for each function: 0, or its branch plus one */
 } Growth;
 
-static void judge(const Growth *growth, Change *change)
+static Evidence evidence_of(const Sampling *sampling, Cost cost)
 {
-    change->is_significant = change_is_significant(growth->stacks->diff, change->costs[BEFORE],
-                                                   change->costs[AFTER], growth->tests);
+    const double period = (double)cost.period, own = period / (double)MAX(cost.samples, 1);
+    return (Evidence){period, .squares = period * fmax(own, sampling->mean_period * sampling->dispersion)};
+}
+
+static bool is_in_reach(const Growth *growth, const Cost costs[SIDES])
+{
+    const DiffSide *sides = growth->stacks->diff->sides;
+    const Sampling sampling[SIDES] = {sides[BEFORE].sampling, sides[AFTER].sampling};
+    return significance_is_in_reach(sampling, (Evidence[]){evidence_of(&sampling[BEFORE], costs[BEFORE]),
+                                                           evidence_of(&sampling[AFTER], costs[AFTER])});
+}
+
+static void judge(const Growth *growth, const GArray *strands, Measure measure, Change *change)
+{
+    const DiffSide *sides = growth->stacks->diff->sides;
+    const Sampling sampling[SIDES] = {sides[BEFORE].sampling, sides[AFTER].sampling};
+    Evidence evidence[SIDES];
+    for (Side side = 0; side < SIDES; side++)
+        evidence[side] = evidence_of(&sampling[side], change->costs[side]);
+    uint64_t period = 0;
+    for (uint32_t i = 0; i < strands->len; i++) {
+        const Strand *strand = &g_array_index(strands, Strand, i);
+        period += measure == DIFF_INCLUSIVE || !strand->tail.length ? strand->tail.cost.period : 0;
+        if (i + 1 < strands->len && strand[1].side == strand->side && strand[1].run == strand->run)
+            continue;
+        evidence_add_run(&evidence[strand->side],
+                         (double)period / growth->stacks->run_units[strand->side][strand->run]);
+        period = 0;
+    }
+    change->is_significant = significance_holds(significance_test(sampling, evidence), growth->tests);
 }
 
 static void add_node(Growth *growth, uint32_t parent, const Branch *branch)
@@ -147,7 +71,6 @@ static void add_node(Growth *growth, uint32_t parent, const Branch *branch)
     const GraphNode node = {branch->function, parent, .cost = branch->totals[growth->widths]};
     NodeChanges changes = {0};
     memcpy(changes.changes[DIFF_INCLUSIVE].costs, branch->totals, sizeof branch->totals);
-    judge(growth, &changes.changes[DIFF_INCLUSIVE]);
     g_array_append_val(growth->tree->nodes, node);
     g_array_append_val(growth->changes, changes);
     g_ptr_array_add(growth->strands, branch->strands);
@@ -185,7 +108,9 @@ static void fill_branches(const Growth *growth, uint32_t node, const GArray *str
     const uint64_t least = node < request->depth ? 0 : MAX(call_tree_least_period(growth->tree, request), 1);
     for (uint32_t i = 0; i < branches->len; i++) {
         Branch *branch = &g_array_index(branches, Branch, i);
-        if (least ? branch->totals[growth->widths].period >= least : branch->function == request->focus[node])
+        if (growth->is_counting ? is_in_reach(growth, branch->totals)
+            : least             ? branch->totals[growth->widths].period >= least
+                                : branch->function == request->focus[node])
             branch->strands = g_array_sized_new(FALSE, FALSE, sizeof(Strand), branch->strand_count);
     }
     for (uint32_t i = 0; i < strands->len; i++) {
@@ -232,15 +157,29 @@ static void split(Growth *growth, uint32_t index)
     node->first_child = first;
     node->child_count = growth->tree->nodes->len - first;
     Change *changes = g_array_index(growth->changes, NodeChanges, index).changes;
+    if (growth->is_counting) {
+        /* Where a node calls nothing, its two measures are one test. */
+        growth->tests += 1 + (!growth->request->is_bottom_up && branches->len && is_in_reach(growth, ending));
+        return;
+    }
+    judge(growth, strands, DIFF_INCLUSIVE, &changes[DIFF_INCLUSIVE]);
     if (!growth->request->is_bottom_up) {
         memcpy(changes[DIFF_SELF].costs, ending, sizeof ending);
-        judge(growth, &changes[DIFF_SELF]);
+        judge(growth, strands, DIFF_SELF, &changes[DIFF_SELF]);
     } else if (index && !node->parent) {
         changes[DIFF_SELF] = changes[DIFF_INCLUSIVE];
     }
 }
 
-CallGraph *diff_tree_new(const DiffStacks *stacks, const TreeRequest *request, Side widths, GArray **changes)
+static int compare_strands(const void *left, const void *right)
+{
+    const Strand *a = left, *b = right;
+    return a->side != b->side ? (int)a->side - (int)b->side : (int)a->run - (int)b->run;
+}
+
+/* With `*tests` at 0, it only counts them. */
+static CallGraph *grow(const DiffStacks *stacks, const TreeRequest *request, Side widths, size_t *tests,
+                       GArray **changes)
 {
     g_autoptr(GPtrArray) strands = g_ptr_array_new();
     g_autofree uint32_t *branch_of = g_new0(uint32_t, stacks->functions->len);
@@ -248,21 +187,31 @@ CallGraph *diff_tree_new(const DiffStacks *stacks, const TreeRequest *request, S
     *tree = (CallGraph){GRAPH_ABSOLUTE, stacks->sides[widths]->base.period,
                         .nodes = g_array_new(FALSE, FALSE, sizeof(GraphNode))};
     *changes = g_array_new(FALSE, FALSE, sizeof(NodeChanges));
-    Growth growth = {stacks,  request,  {.callers_first = !request->is_bottom_up}, widths, 1, tree, *changes,
-                     strands, branch_of};
+    Growth growth = {
+        stacks,  request,  {.callers_first = !request->is_bottom_up}, widths, !*tests, *tests, tree, *changes,
+        strands, branch_of};
     Branch root = {NO_CLASS, .strands = g_array_new(FALSE, FALSE, sizeof(Strand))};
     for (Side side = 0; side < SIDES; side++) {
         const Chains *chains = stacks->sides[side]->chains;
-        /* The whole tree has no more nodes than this. */
-        growth.tests += request->is_bottom_up ? chains->frame_count : chains->path_count;
         for (uint32_t i = 0; i < chains->count; i++) {
-            const Strand strand = {tail_of_chain(&growth.rules, &chains->chains[i]), .side = side};
+            const Strand strand = {tail_of_chain(&growth.rules, &chains->chains[i]), side,
+                                   .run = chains->chains[i].context_class};
             cost_add(&root.totals[side], strand.tail.cost);
             g_array_append_val(root.strands, strand);
         }
     }
+    g_array_sort(root.strands, compare_strands);
     add_node(&growth, 0, &root);
     for (uint32_t i = 0; i < tree->nodes->len; i++)
         split(&growth, i);
+    *tests = growth.tests;
     return tree;
+}
+
+CallGraph *diff_tree_new(const DiffStacks *stacks, const TreeRequest *request, Side widths, GArray **changes)
+{
+    size_t tests = 0;
+    call_graph_free(grow(stacks, request, widths, &tests, changes));
+    g_array_unref(*changes);
+    return grow(stacks, request, widths, &tests, changes);
 }

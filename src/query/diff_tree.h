@@ -21,6 +21,7 @@ typedef struct {
     CallStacks *sides[SIDES];
     uint32_t *matches[SIDES]; /* for each of a side's functions, an index into `functions` */
     GArray *functions;        /* of DiffFunction */
+    double *run_units[SIDES]; /* see `diff_run_unit`. A chain's context class is its run */
 } DiffStacks;
 
 /* Under the question's filters, whatever its keys. */

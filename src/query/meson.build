@@ -16,6 +16,7 @@ sources += files(
   'diff.c',
   'diff_outline.c',
   'diff_rows.c',
+    'diff_stacks.c',
   'diff_tree.c',
   'event_choice.c',
   'explorer.c',

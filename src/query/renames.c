@@ -27,7 +27,7 @@ static void add_functions(GHashTable *files, const Profile *profile)
         if (!location->symbol || !g_hash_table_add(seen, (void *)location->symbol))
             continue;
         GHashTable *functions = g_hash_table_lookup(files, location->object->name);
-        if (!functions)
+        if (!functions || g_str_has_suffix(location->symbol->name, "@plt"))
             continue;
         GString *name = g_string_new(NULL);
         demangle_append(name, location->symbol->name, NAMES_OF_ORIGINALS);
@@ -66,7 +66,8 @@ static const char *most_alike(const char *name, GHashTable *own, GHashTable *oth
     GHashTableIter at;
     g_hash_table_iter_init(&at, others);
     for (void *other, *its_functions; g_hash_table_iter_next(&at, &other, &its_functions);) {
-        const double score = likeness(functions, its_functions);
+        /* A program may hold a whole library, and is still not that library. */
+        const double score = is_library(name) == is_library(other) ? likeness(functions, its_functions) : 0;
         if (score >= most)
             best = score > most ? other : NULL;
         most = MAX(most, score);
@@ -88,22 +89,49 @@ static const char *only_program(GHashTable *files)
     return count == 1 ? found : NULL;
 }
 
+/* As prog-old and prog2 do, or old-prog and new-prog. */
+static bool share_a_word(const char *earlier, const char *later)
+{
+    g_auto(GStrv) own = g_strsplit_set(earlier, "-_.0123456789", -1);
+    g_auto(GStrv) others = g_strsplit_set(later, "-_.0123456789", -1);
+    for (char **word = own; *word; word++)
+        if (**word && g_strv_contains((const char *const *)others, *word))
+            return true;
+    return false;
+}
+
+static bool has_only_main(GHashTable *functions)
+{
+    return g_hash_table_contains(functions, "main") &&
+           g_hash_table_size(functions) == 1U + g_hash_table_contains(functions, "_start");
+}
+
+/* For a side's only program, whose functions may say nothing: it is stripped, or all are inlined. */
+static bool look_related(const char *const programs[SIDES], GHashTable *before, GHashTable *after)
+{
+    GHashTable *earlier = programs[BEFORE] ? g_hash_table_lookup(before, programs[BEFORE]) : NULL,
+               *later = programs[AFTER] ? g_hash_table_lookup(after, programs[AFTER]) : NULL;
+    return earlier && later &&
+           (share_a_word(programs[BEFORE], programs[AFTER]) ||
+            (has_only_main(earlier) && has_only_main(later)));
+}
+
 GHashTable *renames_find(const Profile *const profiles[SIDES])
 {
     GHashTable *renames = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) before = files_of(profiles[BEFORE]);
     g_autoptr(GHashTable) after = files_of(profiles[AFTER]);
     const char *programs[SIDES] = {only_program(before), only_program(after)};
-    if (programs[BEFORE] && programs[AFTER] && !g_str_equal(programs[BEFORE], programs[AFTER])) {
-        g_hash_table_insert(renames, (char *)programs[BEFORE], (char *)programs[AFTER]);
-        g_hash_table_remove(before, programs[BEFORE]);
-        g_hash_table_remove(after, programs[AFTER]);
-    }
     g_hash_table_foreach_remove(before, take_from_other, after);
     if (!g_hash_table_size(before) || !g_hash_table_size(after))
         return renames;
     add_functions(before, profiles[BEFORE]);
     add_functions(after, profiles[AFTER]);
+    if (look_related(programs, before, after)) {
+        g_hash_table_insert(renames, (char *)programs[BEFORE], (char *)programs[AFTER]);
+        g_hash_table_remove(before, programs[BEFORE]);
+        g_hash_table_remove(after, programs[AFTER]);
+    }
     GHashTableIter at;
     g_hash_table_iter_init(&at, before);
     for (void *name; g_hash_table_iter_next(&at, &name, NULL);) {

@@ -32,9 +32,9 @@ struct TracePrinter {
     uint8_t record[RECORD_SIZE];
 };
 
-static char *find_function(void *context, unsigned long long *address, char **module)
+/* Moves `address` back to the function's start. */
+static const Symbol *kernel_function(const Machine *machine, uint64_t *address)
 {
-    const Machine *machine = ((const TracePrinter *)context)->profile->machine;
     const Mapping *mapping = address_space_find(machine->kernel, *address, machine->instants->len).mapping;
     Binary *binary = mapping ? mapping->object->binary : NULL;
     uint64_t own;
@@ -42,7 +42,30 @@ static char *find_function(void *context, unsigned long long *address, char **mo
         return NULL;
     const Symbol *symbol = binary_symbol_at(binary, own);
     *address -= symbol ? own - symbol->start : 0;
-    return symbol ? (char *)symbol->name : NULL;
+    return symbol;
+}
+
+/* A payload does not say which part it is from, so all the kernels that have the address must agree. */
+static char *find_function(void *context, unsigned long long *address, char **module)
+{
+    const Profile *profile = ((const TracePrinter *)context)->profile;
+    const GPtrArray *parts = profile->part_machines;
+    const uint64_t wanted = *address;
+    const Symbol *found = NULL;
+    for (size_t i = 0; i < (parts ? parts->len : 1); i++) {
+        const Machine *machine = parts ? parts->pdata[i] : profile->machine;
+        if (!machine || !address_space_find(machine->kernel, wanted, machine->instants->len).mapping)
+            continue;
+        uint64_t start = wanted;
+        const Symbol *symbol = kernel_function(machine, &start);
+        if (!symbol || (found && (start != *address || !g_str_equal(found->name, symbol->name)))) {
+            *address = wanted;
+            return NULL;
+        }
+        found = symbol;
+        *address = start;
+    }
+    return found ? (char *)found->name : NULL;
 }
 
 /* Each line is such as: 0xffffffff81000000 : "text" */

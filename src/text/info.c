@@ -44,6 +44,7 @@ static void write_recording(GString *text, const Profile *profile)
         g_autoptr(GArray) own = describe_part(part);
         write_line(g_string_append_c(text, '\n'), 0, "File", part->name);
         write_facts(text, 2, own);
+        waits_append_lives(text, part, profile->part_machines->pdata[i]);
     }
 }
 
@@ -86,7 +87,7 @@ static void write_findings(GString *text, const Trust *trust)
 {
     const GPtrArray *warnings = trust->profile->warnings;
     write_recording(text, trust->profile);
-    waits_append_lives(text, trust->profile);
+    waits_append_lives(text, trust->profile->recording, trust->profile->machine);
     for (size_t i = 0; i < SHORTFALLS; i++)
         write_shortfall(text, &trust->shortfalls[i]);
     g_string_append_c(text, '\n');

@@ -5,11 +5,16 @@
 #include "perfdata/recording.h"
 #include "text/waits.h"
 
+static void write_members(Json *json, const GArray *facts)
+{
+    for (size_t i = 0; i < facts->len; i++)
+        json_string(json, g_array_index(facts, Fact, i).key, g_array_index(facts, Fact, i).value);
+}
+
 static void write_facts(Json *json, const char *key, const GArray *facts)
 {
     json_begin_object(json, key);
-    for (size_t i = 0; i < facts->len; i++)
-        json_string(json, g_array_index(facts, Fact, i).key, g_array_index(facts, Fact, i).value);
+    write_members(json, facts);
     json_end_object(json);
 }
 
@@ -39,8 +44,12 @@ static void write_recording(Json *json, const Profile *profile)
         return;
     json_begin_object(json, "files");
     for (size_t i = 0; i < parts->len; i++) {
-        g_autoptr(GArray) own = describe_part(parts->pdata[i]);
-        write_facts(json, ((const Recording *)parts->pdata[i])->name, own);
+        const Recording *part = parts->pdata[i];
+        g_autoptr(GArray) own = describe_part(part);
+        json_begin_object(json, part->name);
+        write_members(json, own);
+        waits_append_json(json, part, profile->part_machines->pdata[i]);
+        json_end_object(json);
     }
     json_end_object(json);
 }
@@ -81,7 +90,7 @@ void info_append_json(Json *json, const char *key, const Trust *trust)
     g_autofree char *verdict = trust_verdict(trust);
     json_begin_object(json, key);
     write_recording(json, trust->profile);
-    waits_append_json(json, trust->profile);
+    waits_append_json(json, trust->profile->recording, trust->profile->machine);
     for (size_t i = 0; i < SHORTFALLS; i++)
         write_shortfall(json, &trust->shortfalls[i]);
     json_begin_array(json, "warnings");

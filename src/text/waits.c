@@ -23,24 +23,25 @@ void waits_append_totals(GString *to, const Table *table)
     g_string_append_c(to, '\n');
 }
 
-static const char *name_of(const Profile *profile, const Life *life)
+static const char *name_of(Machine *machine, const Life *life)
 {
-    const Epoch epoch = machine_epoch_at(profile->machine, (Instant){life->to - 1, UINT64_MAX}).epoch;
-    return machine_thread_at(profile->machine, life->pid, life->tid, epoch).name;
+    if (!machine)
+        return "unknown";
+    const Epoch epoch = machine_epoch_at(machine, (Instant){life->to - 1, UINT64_MAX}).epoch;
+    return machine_thread_at(machine, life->pid, life->tid, epoch).name;
 }
 
-static void append_life(GString *to, const Profile *profile, const Life *life)
+static void append_life(GString *to, Machine *machine, const Life *life)
 {
     g_string_append_printf(to, "%17u %10.3f", life->tid, seconds(life->to - life->from));
     for (LifePart part = 0; part < LIFE_PARTS; part++)
         g_string_append_printf(to, " %10.3f", seconds(life->times[part]));
-    text_append_printable(g_string_append(to, "  "), name_of(profile, life));
+    text_append_printable(g_string_append(to, "  "), name_of(machine, life));
     g_string_append_c(to, '\n');
 }
 
-void waits_append_lives(GString *to, const Profile *profile)
+void waits_append_lives(GString *to, const Recording *recording, Machine *machine)
 {
-    const Recording *recording = profile->recording;
     if (recording->wait_advice)
         g_string_append_printf(to, "\nWaiting time       unknown: %s\n", recording->wait_advice);
     const GArray *lives = recording->waits ? recording->waits->lives : NULL;
@@ -55,15 +56,14 @@ void waits_append_lives(GString *to, const Profile *profile)
         g_string_append_printf(to, " %10s", life_part_name(part));
     g_string_append_c(to, '\n');
     for (size_t i = 0; i < MIN(lives->len, MOST_THREADS); i++)
-        append_life(to, profile, &g_array_index(lives, Life, order[i].value));
+        append_life(to, machine, &g_array_index(lives, Life, order[i].value));
     if (lives->len > MOST_THREADS)
         g_string_append_printf(to, "%19sand %u more, which --format json lists\n", "",
                                lives->len - MOST_THREADS);
 }
 
-void waits_append_json(Json *json, const Profile *profile)
+void waits_append_json(Json *json, const Recording *recording, Machine *machine)
 {
-    const Recording *recording = profile->recording;
     if (recording->wait_advice)
         json_string(json, "wait_advice", recording->wait_advice);
     if (!recording->waits)
@@ -74,7 +74,7 @@ void waits_append_json(Json *json, const Profile *profile)
         json_begin_object(json, NULL);
         json_signed(json, "pid", (int32_t)life->pid);
         json_unsigned(json, "tid", life->tid);
-        json_string(json, "comm", name_of(profile, life));
+        json_string(json, "comm", name_of(machine, life));
         json_unsigned(json, "life", life->to - life->from);
         for (LifePart part = 0; part < LIFE_PARTS; part++)
             json_unsigned(json, life_part_name(part), life->times[part]);

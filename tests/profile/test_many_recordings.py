@@ -165,6 +165,26 @@ def test_one_kernel_in_two_boots_has_one_row_for_a_function(hotlens, tmp_path):
     assert rows(hotlens, data, "symbol") == [("2", "[k] schedule"), ("1", f"[k] {KERNEL_START + 0x1010:#x}")]
 
 
+@pytest.mark.parametrize(
+    ("slide", "expected"),
+    [
+        (0, [("2", "wake")]),
+        (0x2000000, [("2", "wake")]),
+        (0x1000, [("1", "0xffffffff81001010"), ("1", "0xffffffff81002010")]),
+    ],
+)
+def test_a_field_names_a_kernel_function_unless_the_boots_disagree(hotlens, tmp_path, slide, expected):
+    call = Tracepoint("demo:call", "unsigned long v", '"%ps", (void *)REC->v')
+    boots = []
+    for start in (KERNEL_START, KERNEL_START + slide):
+        boots.append(hit(call, v=start + 0x1010))
+        boots[-1].kernel(start)
+    names = {"_text": 0, "wake": 0x1000, "_etext": 0x2000}
+    (tmp_path / "symbols").write_text("".join(f"{KERNEL_START + at:x} T {n}\n" for n, at in names.items()))
+    found = rows(hotlens, inputs(tmp_path, *boots), "trace", "--kallsyms=symbols")
+    assert sorted(found) == sorted(expected)
+
+
 def test_a_jit_map_serves_one_host_but_not_two(hotlens, tmp_path):
     def compiled(host):
         recording = on_host(host)

@@ -156,6 +156,25 @@ def test_some_of_the_processors_are_not_enough(hotlens, abc):
     assert "without -C" in info(hotlens, recording)["wait_advice"]
 
 
+def test_info_on_several_recordings_has_the_lives_and_the_advice_of_each(hotlens, abc, tmp_path):
+    complete = two_waits(abc)
+    complete.comm(PID, "sleeper")
+    complete.write(tmp_path / "a.data")
+    two_waits(abc, records=None).write(tmp_path / "b.data")
+    files = info(hotlens, "?.data")["files"]
+    assert [(life["comm"], life["blocked"]) for life in files["a.data"]["threads"]] == [("sleeper", 40 * MS)]
+    assert "--switch-events" in files["b.data"]["wait_advice"]
+    assert re.search(
+        r"0\.040 .* sleeper\n(?s:.*)b\.data(?s:.*)--switch-events", hotlens("info", "-i", "?.data").stdout
+    )
+
+
+def test_waits_are_not_said_to_skid(hotlens, abc):
+    assert (
+        "samples of cpu-clock are not precise" in hotlens("report", "-i", two_waits(abc), "-s", "type").stderr
+    )
+
+
 def test_the_ends_of_lives_and_of_the_recording(hotlens, abc):
     scene = Scene(abc)
     scene.leave(0, "alpha")  # never comes back

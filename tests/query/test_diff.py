@@ -147,8 +147,17 @@ def test_several_runs_are_judged_against_their_spread(hotlens, abc, tmp_path):
     rows = rows_of(hotlens, "old*.data", "new*.data")
     assert (rows["alpha"]["significant"], rows["beta"]["significant"]) == (False, True)
     assert counts(rows["beta"]) == (301, 1200)
+    assert compare(hotlens, "old*.data", "new*.data")["after"]["name"] == "the merge of new0.data and 3 more"
     assert counts(rows["beta"], "self_cost") == pytest.approx((301 / 3, 300))
     assert rows == rows_of(hotlens, *(f"--before=old{i}.data" for i in range(3)), "new*.data")
+
+
+def test_a_run_of_another_event_is_left_out_and_named(hotlens, abc, tmp_path):
+    for name, event in (("old1", "cpu-clock"), ("old2", "page-faults"), ("new", "cpu-clock")):
+        flat(abc, {"alpha": 5}, event=event).write(tmp_path / name)
+    result = hotlens("diff", "old?", "new", "--format=json")
+    assert json.loads(result.stdout)["before"]["runs"] == 1
+    assert "old2 is left out" in result.stderr and "old1 is left out" not in result.stderr
 
 
 def test_runs_that_happen_to_agree_are_no_surer_than_sampling_allows(hotlens, abc):
@@ -189,6 +198,26 @@ def test_a_renamed_program_is_matched_and_filters_may_use_either_name(hotlens, c
             "work",
             (3, 3),
         )
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_paired"),
+    [
+        (["python", "main", "evaluate"], ["node", "main", "interpret"], False),
+        (["libz.so.1", "deflate"], ["node", "deflate", "interpret"], False),
+        (["slow", "main", "work"], ["fast", "main", "work"], True),
+        (["slow", "main"], ["fast", "main"], True),
+        (["prog1", "main", "bubble"], ["prog2", "main", "quick"], True),
+    ],
+)
+def test_only_related_programs_are_taken_for_one(hotlens, compile_program, before, after, is_paired):
+    sides = (
+        flat(
+            functions(compile_program, *(n for n in names if n != "main"), name=name), dict.fromkeys(names, 2)
+        )
+        for name, *names in (before, after)
+    )
+    assert compare(hotlens, *sides)["renamed"] == [{"before": before[0], "after": after[0]}] * is_paired
 
 
 def test_addresses_without_a_name_are_pooled_by_object(hotlens):

@@ -91,6 +91,26 @@ def test_stacks_are_joined_by_name_across_a_rebuild(hotlens, compile_program, ab
         assert flames(server)[0]["main;alpha;gamma"] == (100, 500, 1)
 
 
+@pytest.mark.parametrize(("options", "trends"), [([], (0, 1)), (["--shares"], (0, 0))])
+def test_boxes_are_judged_against_the_spread_of_runs_as_rows_are(hotlens, abc, tmp_path, options, trends):
+    runs = {"old": [(100, 100), (400, 104), (900, 97)], "new": [(200, 300), (2400, 290), (900, 310)]}
+    for side, costs in runs.items():
+        for i, (alpha, beta) in enumerate(costs):
+            with_stacks(abc, {"main;alpha": alpha, "main;beta": beta}).write(tmp_path / f"{side}{i}.data")
+    words = ["old*.data", "new*.data", *options]
+    with contextlib.closing(Server(hotlens, words, command=("diff", "--web"))) as server:
+        rows, down, up = table(server), flames(server)[0], flames(server, up=1)[0]
+    expected = (1400, 3500, trends[0]), (301, 900, trends[1])
+    assert (rows["alpha"], rows["beta"]) == (down["main;alpha"], down["main;beta"]) == expected
+    assert (up["alpha"], up["beta"]) == expected
+
+
+def test_the_diffs_tabs_have_letters_and_the_others_keep_their_digits(page, server):
+    tab = page(server)
+    for key, title in (("D", "Diff flame graph"), ("6", "Report"), ("8", "Annotate"), ("d", "Diff")):
+        assert tab.press(key).text("[role=tab][aria-selected=true]") == title
+
+
 def test_filters_of_one_side_and_sessions_without_two_are_refused(server, web, sides):
     for route in ("api/diff", "api/diff-flame"):
         for zoom in ("time:0-1000", f"thread:{PID}", f"process:{PID}"):
