@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 FOLDER = ROOT / "build/bench"
-SOURCE = ROOT / "bench/containers.cc"
+SOURCE = ROOT / "bench/workloads/containers.cc"
 COMPILE = ["g++", "-g", "-O1", "-fno-inline", "-fno-omit-frame-pointer", "-pthread", str(SOURCE), "-o"]
 
 # The options of `perf record`, and the command.
