@@ -2,8 +2,6 @@
 
 from enum import IntEnum
 
-import zstandard
-
 from support.encoding import Field, Mode, padded
 
 MAGIC = 0x32454C4946524550  # "PERFILE2" on a little-endian machine
@@ -96,6 +94,8 @@ class Container:
     def _data(self, records):
         if not self.zstd:
             return b"".join(data for _, data in records)
+        import zstandard  # only here, so that the benchmark needs no more than Python itself
+
         stream, parts, run = zstandard.ZstdCompressor(level=1).compressobj(), [], []
         for kind, data in [*records, (FIRST_TOOL_RECORD, b"")]:
             if kind < FIRST_TOOL_RECORD:
