@@ -154,6 +154,14 @@ static Machine *take_part(Loaded *loaded, Recording *part, Joiner *joiner, bool 
     return g_steal_pointer(&profile->machine);
 }
 
+static bool needs_its_machine(const Recording *part)
+{
+    bool is_needed = part->waits;
+    for (uint32_t i = 0; i < part->header.events.events->len; i++)
+        is_needed |= event_at(&part->header.events, i)->type == PERF_TYPE_TRACEPOINT;
+    return is_needed;
+}
+
 bool load_parts(Profile *whole, const LoadOptions *options, BinaryStore *binaries, GError **error)
 {
     const GPtrArray *parts = whole->recording->parts;
@@ -188,7 +196,7 @@ bool load_parts(Profile *whole, const LoadOptions *options, BinaryStore *binarie
                 refusal = g_error_copy(loaded[i].error);
             Recording *part = parts->pdata[loading.first + i];
             Machine *machine = take_part(&loaded[i], part, joiner, by_clock, &warnings);
-            if (!formats && !part->waits)
+            if (!needs_its_machine(part))
                 g_clear_pointer(&machine, machine_free);
             g_ptr_array_add(whole->part_machines, machine);
         }

@@ -124,7 +124,8 @@ char **marker_fields(MarkerReader *reader, const MarkerName *name, const Profile
     while (events[own.event] != name->event)
         own.event++;
     MarkerReader *of_part = marker_reader_new(part, reader->jobs);
-    char **fields = own_fields(of_part, &own, profile);
+    const Profile kernel = {.machine = profile->part_machines->pdata[part_number - 1]};
+    char **fields = own_fields(of_part, &own, &kernel);
     marker_reader_free(of_part);
     return fields;
 }

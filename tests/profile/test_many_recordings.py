@@ -168,13 +168,13 @@ def test_one_kernel_in_two_boots_has_one_row_for_a_function(hotlens, tmp_path):
 @pytest.mark.parametrize(
     ("slide", "expected"),
     [
-        (0, [("2", "wake")]),
-        (0x2000000, [("2", "wake")]),
-        (0x1000, [("1", "0xffffffff81001010"), ("1", "0xffffffff81002010")]),
+        (0, [("2", "v=wake")]),
+        (0x2000000, [("2", "v=wake")]),
+        (0x1000, [("1", "v=0xffffffff81001010"), ("1", "v=0xffffffff81002010")]),
     ],
 )
-def test_a_field_names_a_kernel_function_unless_the_boots_disagree(hotlens, tmp_path, slide, expected):
-    call = Tracepoint("demo:call", "unsigned long v", '"%ps", (void *)REC->v')
+def test_a_field_names_a_kernel_function_unless_the_boots_disagree(hotlens, web, tmp_path, slide, expected):
+    call = Tracepoint("demo:call", "unsigned long v", '"v=%ps", (void *)REC->v')
     boots = []
     for start in (KERNEL_START, KERNEL_START + slide):
         boots.append(hit(call, v=start + 0x1010))
@@ -183,6 +183,8 @@ def test_a_field_names_a_kernel_function_unless_the_boots_disagree(hotlens, tmp_
     (tmp_path / "symbols").write_text("".join(f"{KERNEL_START + at:x} T {n}\n" for n, at in names.items()))
     found = rows(hotlens, inputs(tmp_path, *boots), "trace", "--kallsyms=symbols")
     assert sorted(found) == sorted(expected)
+    marker = web("-i", "?.data", "--kallsyms=symbols").get("api/markers")["marker"]
+    assert marker["fields"] == [["v", "wake"]]
 
 
 def test_a_jit_map_serves_one_host_but_not_two(hotlens, tmp_path):
