@@ -11,4 +11,5 @@ sources += files(
   'suggest.c',
   'text.c',
   'text_pool.c',
+  'work_log.c',
 )

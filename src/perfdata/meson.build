@@ -17,6 +17,7 @@ sources += files(
   'scan.c',
   'side_band.c',
   'statistics.c',
+  'survey.c',
   'switches.c',
   'table.c',
   'table_cells.c',

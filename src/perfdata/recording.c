@@ -1,6 +1,7 @@
 #include "perfdata/recording.h"
 
 #include "base/output.h"
+#include "base/work_log.h"
 #include "perfdata/counters.h"
 #include "perfdata/scan.h"
 #include "perfdata/side_band.h"
@@ -172,7 +173,7 @@ Recording *recording_from_descriptor(int descriptor, const char *name, GError **
 {
     g_autoptr(Recording) recording = recording_new(name);
     DataFile *file = add_file(recording, name, mapped_file_from_descriptor(descriptor, name, error));
-    if (!file || !read_header(recording, file, error) || !recording_scan(recording, &(Progress){0}, error))
+    if (!file || !read_header(recording, file, error) || !recording_scan(recording, 1, &(Progress){0}, error))
         return NULL;
     return g_steal_pointer(&recording);
 }
@@ -181,14 +182,17 @@ Recording *recording_open(const char *path, bool force, RecordingDepth depth, un
                           const Progress *progress, GError **error)
 {
     g_autoptr(Recording) recording = recording_new(g_str_equal(path, "-") ? "standard input" : path);
+    work_log_stage("start");
     if (!open_files(recording, path, force, jobs, progress, error))
         return NULL;
     if (recording->table)
         return g_steal_pointer(&recording);
-    if ((depth != DEPTH_HEADER || recording->header.is_pipe) && !recording_scan(recording, progress, error))
+    if ((depth != DEPTH_HEADER || recording->header.is_pipe) &&
+        !recording_scan(recording, jobs, progress, error))
         return NULL;
     if (depth == DEPTH_SAMPLES || depth == DEPTH_PART)
         waits_find(recording);
+    work_log_stage("scan");
     if (depth == DEPTH_SAMPLES && !recording_check_samples(recording, error))
         return NULL;
     return g_steal_pointer(&recording);

@@ -3,14 +3,16 @@
 #include "perfdata/counters.h"
 #include "perfdata/features.h"
 #include "perfdata/side_band.h"
+#include "perfdata/survey.h"
 #include "perfdata/switches.h"
 #include "perfdata/tracing_data.h"
 #include "perfdata/waits.h"
 
-enum { BATCH_SIZE = 2 << 20 };
+enum { PLOTS_FOR_EACH_JOB = 32 }; /* at a time, since each has a copy of its side-band */
 
 typedef struct {
     Recording *recording;
+    unsigned jobs;
     const Progress *progress;
     SampleReader reader;
     bool reads_counters;
@@ -133,32 +135,13 @@ static Batch begin_batch(const Scan *scan, DataFile *file, const uint8_t *start)
     return (Batch){{start, 0}, scan->position, scan->recording->growths->len, file, .is_compressed = !start};
 }
 
-/* Nearly all records are samples that the scan has only to step over, which this does in registers. */
-static size_t pass_samples(Scan *scan, Cursor *cursor, size_t most)
-{
-    Cursor rest = *cursor;
-    const uint8_t *end = rest.at;
-    uint64_t count = 0;
-    for (Record record; (size_t)(end - cursor->at) < most && record_next(&rest, &record) &&
-                        record.type == PERF_RECORD_SAMPLE;
-         count++)
-        end = rest.at;
-    const size_t size = end - cursor->at;
-    cursor->at = end;
-    scan->recording->sample_records += count;
-    scan->recording->record_counts[PERF_RECORD_SAMPLE] += count;
-    scan->position += size;
-    return size;
-}
-
-/* A batch ends when it is large enough, and at any data between records. */
-static bool scan_batch(Scan *scan, DataFile *file, Cursor *cursor, GError **error)
+/* A batch ends with the record that reaches `limit`, and at any data between records. */
+static bool scan_batch(Scan *scan, DataFile *file, Cursor *cursor, const uint8_t *limit, GError **error)
 {
     Recording *recording = scan->recording;
     const uint64_t samples_before = recording->sample_records;
     Batch batch = begin_batch(scan, file, cursor->at);
-    while (batch.records.size < BATCH_SIZE && cursor_left(cursor) &&
-           cursor->at == batch.records.data + batch.records.size) {
+    while (cursor->at < limit && cursor->at == batch.records.data + batch.records.size) {
         Record record;
         if (!record_next(cursor, &record)) {
             note_early_end(scan, file, cursor->at, record_is_damaged(&record));
@@ -170,15 +153,44 @@ static bool scan_batch(Scan *scan, DataFile *file, Cursor *cursor, GError **erro
             scan_kernel_record(scan, &record);
         else if (!scan_perf_record(scan, file, &record, cursor, error))
             return false;
-        if (record.type == PERF_RECORD_SAMPLE && !scan->reads_counters)
-            batch.records.size +=
-                pass_samples(scan, cursor, BATCH_SIZE - MIN(batch.records.size, BATCH_SIZE));
     }
     if (cursor->overrun)
         note_early_end(scan, file, cursor->end, false);
     if (recording->sample_records > samples_before)
         g_array_append_val(recording->batches, batch);
     mapped_file_release_around(file->mapped, batch.records);
+    return true;
+}
+
+/* Has the effect of `scan_batch`, without a look at the file. */
+static void adopt_plot(Scan *scan, DataFile *file, const Plot *plot)
+{
+    Recording *recording = scan->recording;
+    Batch batch = begin_batch(scan, file, plot->records.data);
+    batch.records.size = plot->records.size;
+    Cursor others = cursor_over((Bytes){plot->others->data, plot->others->len}, recording->header.swapped);
+    const uint32_t *offset = (const uint32_t *)(void *)plot->offsets->data;
+    for (Record record; record_next(&others, &record);) {
+        scan->position = batch.position + *offset++;
+        scan_kernel_record(scan, &record);
+    }
+    scan->position = batch.position + batch.records.size;
+    recording->sample_records += plot->samples;
+    recording->record_counts[PERF_RECORD_SAMPLE] += plot->samples;
+    if (plot->samples)
+        g_array_append_val(recording->batches, batch);
+}
+
+/* What the survey guessed wrongly, or left, is scanned here. */
+static bool scan_plot(Scan *scan, DataFile *file, Cursor *cursor, const Plot *plot, GError **error)
+{
+    if (cursor->at == plot->records.data && !scan->reads_counters) {
+        adopt_plot(scan, file, plot);
+        cursor->at += plot->records.size;
+    }
+    while (cursor->at < plot->limit)
+        if (!scan_batch(scan, file, cursor, plot->limit, error))
+            return false;
     return true;
 }
 
@@ -208,8 +220,11 @@ static void scan_compressed(Scan *scan, DataFile *file)
 static bool scan_file(Scan *scan, DataFile *file, GError **error)
 {
     for (Cursor cursor = cursor_over(file->records, scan->recording->header.swapped); cursor_left(&cursor);) {
-        if (!scan_batch(scan, file, &cursor, error))
-            return false;
+        g_autoptr(GArray) plots =
+            survey(file->mapped, cursor, (size_t)PLOTS_FOR_EACH_JOB * scan->jobs, scan->jobs);
+        for (size_t i = 0; i < plots->len; i++)
+            if (!scan_plot(scan, file, &cursor, &g_array_index(plots, Plot, i), error))
+                return false;
         report_progress(scan, file, cursor.at);
     }
     if (file->inflater)
@@ -233,10 +248,11 @@ bool recording_check_samples(const Recording *recording, GError **error)
                 recording->name, last->mapped->bytes.size);
 }
 
-bool recording_scan(Recording *recording, const Progress *progress, GError **error)
+bool recording_scan(Recording *recording, unsigned jobs, const Progress *progress, GError **error)
 {
     const EventList *events = &recording->header.events;
     Scan scan = {recording,
+                 jobs,
                  progress,
                  {.list = events},
                  event_list_fields(events) & PERF_SAMPLE_READ,

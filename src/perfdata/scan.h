@@ -3,4 +3,4 @@
 
 #include "perfdata/recording.h"
 
-bool recording_scan(Recording *recording, const Progress *progress, GError **error);
+bool recording_scan(Recording *recording, unsigned jobs, const Progress *progress, GError **error);

@@ -1,6 +1,7 @@
 #include "profile/load.h"
 
 #include "base/memory.h"
+#include "base/work_log.h"
 #include "perfdata/features.h"
 #include "perfdata/topology.h"
 #include "profile/merge.h"
@@ -72,6 +73,7 @@ static void fold_samples(Profile *profile, const LoadOptions *options)
             folding.folders[0] = folder_new(&folding.plan);
         folder_add_unsampled_waits(folding.folders[0]);
     }
+    work_log_stage("fold");
     size_t count = 0;
     profile->first_time = UINT64_MAX;
     for (size_t i = 0; i < MAX_JOBS; i++) {
@@ -84,6 +86,7 @@ static void fold_samples(Profile *profile, const LoadOptions *options)
     }
     profile->first_time = MIN(profile->first_time, profile->last_time);
     merge_folders(profile, folding.folders, count, options->jobs);
+    work_log_stage("merge");
 }
 
 static void describe_events(Profile *profile)
@@ -129,6 +132,7 @@ Profile *profile_load(Recording *recording, const LoadOptions *options, BinarySt
     profile->recording = recording;
     recording->profile_count++;
     profile->machine = machine_new(recording, binaries);
+    work_log_stage("replay");
     profile->payloads = payload_pool_new();
     profile->warnings = g_ptr_array_new_with_free_func(g_free);
     profile->lost_samples = recording_lost_samples(recording);
@@ -161,10 +165,12 @@ Profile *profile_load(Recording *recording, const LoadOptions *options, BinarySt
     }
     warn_about_recording(profile);
     name_locations(profile, options);
+    work_log_stage("name");
     if (options->needs.guide)
         guide_begin(options->needs.guide, profile, recorded_arch(profile));
     if (options->needs.stacks)
         repair_stacks(profile, recorded_arch(profile), options->jobs, options->needs.guide);
+    work_log_stage("repair");
     return g_steal_pointer(&profile);
 }
 
