@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+import crowds
 import ordinary
 from workshop import ROOT, BenchError, Workshop
 
@@ -26,6 +27,13 @@ INPUTS = {
     "dwarf": Input(ordinary.stack_dumps, stacks=True),
     "compiler": Input(ordinary.compiler, stacks=True),
     # Crowds: of processes, threads, CPUs, symbols and frames.
+    "processes": Input(crowds.processes, stacks=True),
+    "threads": Input(crowds.threads, stacks=True),
+    "cpus": Input(crowds.many_cpus, stacks=True),
+    "jit-map": Input(crowds.jit_map, stacks=True),
+    "jit-dump": Input(crowds.jit_dump, stacks=True),
+    "deep-chains": Input(crowds.deep_chains, stacks=True),
+    "deep-dumps": Input(crowds.deep_dumps, stacks=True),
     # Large programs, and their debug information.
     # Other kinds of sample.
 }
