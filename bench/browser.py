@@ -8,10 +8,10 @@ import time
 import urllib.parse
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from timing import peak_megabytes, print_sessions
 
 HOTLENS = str(Path(__file__).resolve().parent.parent / "build/hotlens")
 VIEWS = ["flame", "top-down", "bottom-up", "report", "calls", "chart", "annotate"]
@@ -56,7 +56,7 @@ def actions(driver: webdriver.Chrome) -> Iterator[tuple[str, dict[str, str]]]:
         yield f"{view}: time filter", state | {"z": f"time:{duration // 4 + number}-{duration * 3 // 4}"}
 
 
-def run_once(driver: webdriver.Chrome, recording: str) -> dict[str, float]:
+def run_once(driver: webdriver.Chrome, recording: str) -> tuple[dict[str, float], float]:
     start = time.perf_counter()
     command = [HOTLENS, "web", "--no-open", "-i", recording]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
@@ -68,9 +68,9 @@ def run_once(driver: webdriver.Chrome, recording: str) -> dict[str, float]:
             times["first flame graph"] = driver.execute_async_script(GO, "") / 1000
             for name, state in actions(driver):
                 times[name] = driver.execute_async_script(GO, urllib.parse.urlencode(state)) / 1000
+            return times, peak_megabytes(server.pid)
         finally:
             server.terminate()
-    return times
 
 
 def main() -> None:
@@ -80,8 +80,7 @@ def main() -> None:
     options = parser.parse_args()
     with start_chromium() as driver:
         runs = [run_once(driver, options.recording) for _ in range(options.runs)]
-    for name in runs[0]:
-        print(f"{name:28}{1000 * median(run[name] for run in runs):8.0f} ms")
+    print_sessions(runs)
 
 
 if __name__ == "__main__":

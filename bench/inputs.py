@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import crowds
 import ordinary
+import sample_kinds
 from workshop import ROOT, BenchError, Workshop
 
 DEFAULT_FOLDER = ROOT / "build/bench"
@@ -21,6 +22,7 @@ class Input(NamedTuple):
 
 INPUTS = {
     "tiny": Input(ordinary.ten_samples),
+    "tiny-kernel": Input(ordinary.ten_kernel_samples, stacks=True),
     "flat": Input(ordinary.flat),
     "fp": Input(ordinary.frame_pointers, stacks=True),
     "zstd": Input(ordinary.compressed, stacks=True),
@@ -36,6 +38,10 @@ INPUTS = {
     "deep-dumps": Input(crowds.deep_dumps, stacks=True),
     # Large programs, and their debug information.
     # Other kinds of sample.
+    "trace": Input(sample_kinds.tracepoints),
+    "waits": Input(sample_kinds.waits, stacks=True),
+    "branches": Input(sample_kinds.branches),
+    "memory": Input(sample_kinds.memory),
 }
 
 
@@ -61,7 +67,9 @@ def positive(text: str) -> int:
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--folder", type=Path, default=DEFAULT_FOLDER, help="of inputs (default: build/bench)")
+    parser.add_argument(
+        "--folder", type=Path, default=DEFAULT_FOLDER, help="of inputs (default: build/bench)"
+    )
     parser.add_argument("--scale", type=positive, default=1, help="multiply the number of samples by this")
 
 

@@ -8,6 +8,11 @@ def ten_samples(shop: Workshop) -> None:
     shop.record("-c 9000000", shop.compile("containers.cc"), "0.05")
 
 
+def ten_kernel_samples(shop: Workshop) -> None:
+    """The same with stacks, and with the kernel's symbols to read."""
+    shop.record("-c 5000000 -g", "dd", "if=/dev/urandom", "of=/dev/null", "bs=1M", "count=20")
+
+
 def flat(shop: Workshop) -> None:
     shop.record("-F 50000", shop.compile("containers.cc"), 5 * shop.scale)
 

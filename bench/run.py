@@ -1,109 +1,169 @@
-"""Times hotlens beside perf, on recordings of our own workloads that it keeps in build/bench."""
+"""Times hotlens beside perf, on recordings of our own workloads. The worst ratio comes first."""
 
 import argparse
+import math
+import re
+import shutil
 import subprocess
 import sys
-import time
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parent.parent
-FOLDER = ROOT / "build/bench"
-SOURCE = ROOT / "bench/workloads/containers.cc"
-COMPILE = ["g++", "-g", "-O1", "-fno-inline", "-fno-omit-frame-pointer", "-pthread", str(SOURCE), "-o"]
+import inputs
+import views
+from cases import SAME, Case, all_cases
+from timing import Cost, Meter, isolate
+from workshop import ROOT, BenchError
 
-# The options of `perf record`, and the command.
-RECORDINGS = {
-    "flat": ("-F 25000", ["./containers", "10"]),
-    "fp": ("-F 10000 -g", ["./containers", "10"]),
-    "zstd": ("-F 10000 -g -z", ["./containers", "10"]),
-    "dwarf": ("-F 2000 --call-graph dwarf", ["./containers", "5"]),
-    "compiler": ("-F 10000 -g", [*COMPILE, "compiled"]),
-}
+HOTLENS = str(ROOT / "build/hotlens")
+OUR_LIMIT, LEAST_PEER_LIMIT = 300, 0.1  # seconds
 
 
-class Case(NamedTuple):
-    name: str
-    recording: str
-    arguments: str  # the same for both programs
+class Result(NamedTuple):
+    title: str
+    ours: Cost
+    theirs: Cost | None = None
+
+    @property
+    def ratio(self) -> float:
+        return self.theirs.seconds / self.ours.seconds if self.theirs else math.inf
+
+    def cells(self) -> list[str]:
+        ours, theirs = self.ours, self.theirs
+        cells = [bounded(ours, ours.seconds, 3), bounded(ours, ours.megabytes, 0)]
+        if not theirs:
+            return [*cells, "-", "-", "-", self.title]
+        peer = [bounded(theirs, theirs.seconds, 3), bounded(theirs, theirs.megabytes, 0)]
+        return [*cells, *peer, "?" if ours.was_stopped else bounded(theirs, self.ratio, 1), self.title]
 
 
-CASES = [
-    Case("flat", "flat", "report"),
-    Case("fp-self", "fp", "report --no-inline --no-children -g none"),
-    Case("fp", "fp", "report --no-inline"),
-    Case("zstd", "zstd", "report --no-inline --no-children -g none"),
-    Case("dwarf", "dwarf", "report --no-inline"),
-    Case("compiler", "compiler", "report --no-inline"),
-]
+def bounded(cost: Cost, figure: float, decimals: int) -> str:
+    return f"{'>' * cost.was_stopped}{figure:.{decimals}f}"
 
 
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
+def line_of(cells: list[str]) -> str:
+    return "".join(f"{cell:>11}" for cell in cells[:-1]) + f"  {cells[-1]}"
 
 
-def run(command: list[str]) -> None:
-    result = subprocess.run(
-        command, cwd=FOLDER, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False
-    )
-    if result.returncode:
-        sys.exit(f"bench: `{' '.join(command)}` failed:\n{result.stderr}")
+class Bench:
+    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+        self.options, self.meter = options, Meter(scratch, options.runs, options.cpu)
+        self.results: list[Result] = []
+        self.failures: list[str] = []
+
+    def recording(self, name: str) -> str:
+        return str(inputs.provide(name, self.options.folder, self.options.scale))
+
+    def time_command(self, case: Case) -> Result:
+        recording = self.recording(case.input)
+
+        def words(arguments: str) -> list[str]:
+            return [recording if word == "FILE" else word for word in arguments.split()]
+
+        ours = self.meter.median([HOTLENS, *words(case.ours)], OUR_LIMIT)
+        if case.theirs is None:
+            return Result(case.title, ours)
+        limit = max(LEAST_PEER_LIMIT, self.options.patience * ours.seconds)
+        arguments = words(case.ours if case.theirs == SAME else case.theirs)
+        return Result(case.title, ours, self.meter.fastest(self.options.perf, arguments, limit))
+
+    def time_view(self, case: Case) -> Iterator[Result]:
+        for action, cost in views.time_actions(case.name, self.recording(case.input)).items():
+            yield Result(f"{case.title}, {action}", cost)
+
+    def run(self, case: Case) -> None:
+        try:
+            results = list(self.time_view(case)) if case.name in views.VIEWS else [self.time_command(case)]
+        except BenchError as error:
+            self.failures.append(f"{case.title}: {error}")
+            return
+        self.results += results
+        for result in results:
+            print(line_of(result.cells()), file=sys.stderr)
+
+    def describe_loading(self, name: str, report: Cost) -> list[str]:
+        """How far a plain report is from one pass over its file, and what more cores cannot speed up."""
+        recording = self.recording(name)
+        floor = self.meter.median(["dd", f"if={recording}", "bs=128K"], OUR_LIMIT).seconds
+        script = [sys.executable, str(ROOT / "bench/serial_share.py")]
+        command = [*script, HOTLENS, "report", "--stdio", "-i", recording]
+        share = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.split()[-1]
+        size = Path(recording).stat().st_size / 2**20
+        return [
+            f"{size:.0f}",
+            f"{floor:.3f}",
+            f"{report.seconds:.3f}",
+            f"{report.seconds / floor:.1f}",
+            share,
+            name,
+        ]
+
+    def print_tables(self) -> None:
+        print("\n" + line_of(["hotlens s", "MB", "perf s", "MB", "ratio", "case"]))
+        for result in sorted(self.results, key=lambda result: (result.ratio, -result.ours.seconds)):
+            print(line_of(result.cells()))
+        reports = [result for result in self.results if result.title.endswith(":report")]
+        if reports:
+            print("\n" + line_of(["file MB", "floor s", "report s", "floors", "serial", "input"]))
+        for report in reports:
+            print(line_of(self.describe_loading(report.title.split(":")[0], report.ours)), flush=True)
 
 
-def is_stale(product: Path, source: Path) -> bool:
-    return not product.exists() or product.stat().st_mtime < source.stat().st_mtime
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    add = parser.add_argument
+    add("cases", nargs="*", metavar="PATTERN", help="only cases whose INPUT:NAME has this regular expression")
+    add("--input", action="append", choices=inputs.INPUTS, metavar="NAME", help="only this input; may repeat")
+    add("--list", action="store_true", help="only name the cases")
+    add("--perf", action="append", metavar="PATH", help="the perf to compare with; of several, the fastest")
+    add("--patience", type=float, default=5, help="stop perf at this many times hotlens's time (default: 5)")
+    add("--runs", type=inputs.positive, default=3, help="the median of up to this many (default: 3)")
+    add("--cpu", action="store_true", help="go by CPU time, as on a busy machine")
+    inputs.add_options(parser)
+    options = parser.parse_args()
+    found = {name: shutil.which(name) for name in options.perf or ["perf"]}
+    for name in (name for name, path in found.items() if not path):
+        parser.error(f"there is no program {name}")
+    options.perf = [str(Path(path).absolute()) for path in found.values() if path]
+    return options
 
 
-def recording(name: str) -> Path:
-    program, path = FOLDER / "containers", FOLDER / f"{name}.data"
-    if is_stale(program, SOURCE):
-        run([*COMPILE, str(program)])
-    if is_stale(path, program):
-        print(f"bench: recording {name}", file=sys.stderr)
-        options, command = RECORDINGS[name]
-        run(["perf", "record", "-N", "-e", "cpu-clock", *options.split(), "-o", "unfinished", *command])
-        (FOLDER / "unfinished").rename(path)
-    return path
-
-
-def measure(command: list[str]) -> Cost:
-    """GNU time reads the peak memory, since a child of ours would start with the interpreter's."""
-    peak = FOLDER / "peak"
-    start = time.perf_counter()
-    run(["time", "-f", "%M", "-o", str(peak), *command])
-    return Cost(time.perf_counter() - start, int(peak.read_text()) / 1024)
-
-
-def median_cost(program: str, case: Case, runs: int) -> Cost:
-    command = [program, *case.arguments.split(), "--stdio", "-i", str(recording(case.recording))]
-    costs = [measure(command) for _ in range(runs)]
-    return Cost(median(cost.seconds for cost in costs), median(cost.megabytes for cost in costs))
+def chosen_cases(options: argparse.Namespace) -> list[Case]:
+    cases = [*all_cases(HOTLENS)]
+    cases += [Case(name, view, "") for name in options.input or views.VIEW_INPUTS for view in views.VIEWS]
+    return [
+        case
+        for case in cases
+        if case.input in (options.input or inputs.INPUTS) and re.search("|".join(options.cases), case.title)
+    ]
 
 
 def main() -> None:
-    names = [case.name for case in CASES]
-    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(names)} (default: all)")
-    parser.add_argument("--runs", type=int, default=3, help="report the median of this many (default: 3)")
-    parser.add_argument("--perf", default="perf", help="the perf to compare with")
-    options = parser.parse_args()
-    if unknown := set(options.cases) - set(names):
-        parser.error(f"no case is named {min(unknown)}; the cases are {', '.join(names)}")
-    if options.runs < 1:
-        parser.error("--runs must be at least 1")
-
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    chosen = [case for case in CASES if case.name in (options.cases or names)]
-    sizes = [recording(case.recording).stat().st_size / 2**20 for case in chosen]
-    row = "{:<10}{:>9}{:>11}{:>9}{:>10}{:>12}{:>9}".format
-    print(row("case", "file MB", "hotlens s", "perf s", "speed-up", "hotlens MB", "perf MB"))
-    for case, size in zip(chosen, sizes, strict=True):
-        ours = median_cost(str(ROOT / "build/hotlens"), case, options.runs)
-        theirs = median_cost(options.perf, case, options.runs)
-        times = f"{ours.seconds:.3f}", f"{theirs.seconds:.3f}", f"{theirs.seconds / ours.seconds:.1f}"
-        print(row(case.name, round(size), *times, round(ours.megabytes), round(theirs.megabytes)), flush=True)
+    options = parse_options()
+    cases = chosen_cases(options)
+    if not cases:
+        sys.exit("bench: no case matches; --list names them all")
+    if options.list:
+        print(*(case.title for case in cases), sep="\n")
+        return
+    with tempfile.TemporaryDirectory(prefix="hotlens-bench-") as scratch:
+        bench = Bench(options, Path(scratch))
+        unmade = set()
+        for name in dict.fromkeys(case.input for case in cases):
+            try:
+                bench.recording(name)
+            except BenchError as error:
+                bench.failures.append(f"{name}: {error}")
+                unmade.add(name)
+        isolate(Path(scratch))
+        for case in cases:
+            if case.input not in unmade:
+                bench.run(case)
+        bench.print_tables()
+    if bench.failures:
+        sys.exit("\n".join(f"bench: {failure}" for failure in bench.failures))
 
 
 if __name__ == "__main__":

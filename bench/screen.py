@@ -10,7 +10,8 @@ import subprocess
 import termios
 import time
 from pathlib import Path
-from statistics import median
+
+from timing import peak_megabytes, print_sessions
 
 HOTLENS = str(Path(__file__).resolve().parent.parent / "build/hotlens")
 DOWN, PAGE_DOWN, HOME, END, ESCAPE = "\x1bOB", "\x1b[6~", "\x1bOH", "\x1bOF", "\x7f"
@@ -66,7 +67,7 @@ class Session:
         os.waitpid(self.process, 0)
 
 
-def run_once(recording: str) -> dict[str, float]:
+def run_once(recording: str) -> tuple[dict[str, float], float]:
     start = time.perf_counter()
     text = [HOTLENS, "report", "--stdio", "-g", "none", "-i", recording]
     subprocess.run(text, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
@@ -75,8 +76,9 @@ def run_once(recording: str) -> dict[str, float]:
     session.wait_for(b"Samples:")
     times = {"report --stdio -g none": middle - start, "first screen": time.perf_counter() - middle}
     times.update({name: session.seconds_for(keys) for name, keys in ACTIONS.items()})
+    megabytes = peak_megabytes(session.process)
     session.end()
-    return times
+    return times, megabytes
 
 
 def main() -> None:
@@ -85,8 +87,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="report the median of this many (default: 3)")
     options = parser.parse_args()
     runs = [run_once(options.recording) for _ in range(options.runs)]
-    for name in runs[0]:
-        print(f"{name:28}{1000 * median(run[name] for run in runs):8.0f} ms")
+    print_sessions(runs)
 
 
 if __name__ == "__main__":
