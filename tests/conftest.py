@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -15,6 +16,11 @@ from support.running import Tool  # noqa: E402
 from support.screen import Screen  # noqa: E402
 
 BINARY = Path(os.environ.get("HOTLENS", Path(__file__).parent.parent / "build/hotlens")).absolute()
+
+
+def pytest_configure():
+    """A shell starts a background job with SIGINT ignored, which the programs under test would inherit."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collect_file(file_path, parent):
