@@ -63,14 +63,18 @@ REPORT_OPTIONS = {
     "branches": ["--no-branch-stack", "--total-cycles"],
     "memory": ["--mem-mode"],
     "tiny": ["--header-only", "--stats", "--tasks", "--mmaps", "-s srcline"],
-    "tiny-kernel": ["--header-only", "--stats", "-s comm", "-s dso", "-s srcline"],
+    "tiny-kernel": ["--header-only", "--stats", "-s comm", "-s srcline", "--kallsyms /proc/kallsyms"],
 }
 OUR_REPORT_OPTIONS = {
     "flat": ["--format json", "--format csv"],
     "fp": ["--format json", "--focus regex", "--hide-frames std::", "--collapse-recursion", "--callers main"],
 }
 
+# There is no code to annotate.
+ONLY_IN_KERNEL = ["trace", "tiny-kernel"]
+
 OTHER_CASES = [
+    Case("fp", "diff --children", "diff --children FILE FILE", None),
     Case("tiny", "--version", "--version"),
     Case("tiny", "record", "record -N -o recorded.data -- true", None),
     Case("tiny", "top", "top --stdio --delay 0.1 --iterations 1 -- sha256sum /dev/zero", None),
@@ -108,10 +112,10 @@ def main_cases(name: str) -> Iterator[Case]:
     yield report(name, "")
     if INPUTS[name].stacks:
         yield report(name, "--no-children -g none")
-    if name != "trace":
+    if name not in ONLY_IN_KERNEL:
         yield Case(name, "annotate", "annotate --stdio --max-functions 0 -i FILE", "annotate --stdio -i FILE")
     yield Case(name, "script", "script -i FILE")
-    yield Case(name, "diff", "diff FILE FILE")
+    yield Case(name, "diff", "diff --no-children FILE FILE", "diff FILE FILE")  # perf compares no more
     yield Case(name, "info", "info -i FILE", None)
 
 

@@ -36,10 +36,13 @@ def print_sessions(sessions: list[tuple[dict[str, float], float]]) -> None:
 
 
 def isolate(scratch: Path) -> None:
-    """Keeps settings, symbol servers and what earlier runs have cached from all that is started."""
+    """Keeps settings and symbol servers from all that is started. Its home has only what any `perf record`
+    leaves there, which is a copy of the kernel's symbols."""
     os.environ.update(HOME=str(scratch), DEBUGINFOD_URLS="", PERF_CONFIG=os.devnull)
     for name in "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "PERF_BUILDID_DIR":
         os.environ.pop(name, None)
+    reader = ["dd", "if=/dev/urandom", "of=/dev/null", "bs=1M", "count=5"]
+    Workshop(scratch, 1).run(["perf", "record", "-e", "cpu-clock", "--", *reader])
 
 
 class Meter:
@@ -61,7 +64,8 @@ class Meter:
         status, wall, cpu, kilobytes = map(float, result.stdout.split())
         code = os.waitstatus_to_exitcode(int(status))
         was_stopped = -code in (signal.SIGALRM, signal.SIGPROF)
-        if code and not was_stopped:
+        # perf exits with 0 after some refusals, such as that of an unknown key.
+        if re.search(r"^ *(Usage|Error):", result.stderr, re.MULTILINE) or (code and not was_stopped):
             raise BenchError((result.stderr.strip().splitlines() or [f"ended with {code}"])[-1])
         return Cost(cpu if self.counts_cpu else wall, kilobytes / 1024, was_stopped)
 

@@ -53,5 +53,6 @@ def test_the_meter_tells_a_stopped_peer_from_one_that_refuses(tmp_path):
     assert meter.fastest(["false", "yes"], [], 0.05).was_stopped
     assert not meter.fastest(["false", "true"], [], 5).was_stopped
     assert meter.fastest(["false"], [], 5) is None
+    assert meter.fastest(["sh"], ["-c", "echo ' Usage: perf report' >&2"], 5) is None
     with pytest.raises(workshop.BenchError, match="the cause"):
         meter.once(["sh", "-c", "echo the cause >&2; exit 1"], 5)
