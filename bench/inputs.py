@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import crowds
 import ordinary
+import programs
 import sample_kinds
 from workshop import ROOT, BenchError, Workshop
 
@@ -37,6 +38,9 @@ INPUTS = {
     "deep-chains": Input(crowds.deep_chains, stacks=True),
     "deep-dumps": Input(crowds.deep_dumps, stacks=True),
     # Large programs, and their debug information.
+    "large-cpp": Input(programs.large_cpp, stacks=True),
+    "rust": Input(programs.rust, stacks=True),
+    "long-function": Input(programs.long_function, stacks=True),
     # Other kinds of sample.
     "trace": Input(sample_kinds.tracepoints),
     "waits": Input(sample_kinds.waits, stacks=True),
