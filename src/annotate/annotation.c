@@ -6,13 +6,23 @@
 #include "annotate/subject.h"
 #include "base/error.h"
 #include "base/parallel.h"
+#include "code/cold_parts.h"
 
 #define MOST 0.5
 #define MUCH_MORE 1.05
 
+/* A function that is to be a subject, unless it has neither code nor lines. */
+typedef struct {
+    Subject subject;
+    bool is_sampled, has_code;
+    const GPtrArray *cold_parts;
+    GError *cause; /* why its code cannot be had */
+} Attempt;
+
 typedef struct {
     Annotation *annotation;
     const AnnotationQuery *query;
+    GArray *attempts;
     ColdParts *cold;
     GHashTable *taken;    /* functions */
     GHashTable *reported; /* binaries whose code cannot be had */
@@ -26,23 +36,37 @@ static bool has_lines(const Subject *subject, const AnnotationQuery *query)
     return request.chain.count;
 }
 
+static void plan_attempt(Gathering *gathering, const Candidate *candidate)
+{
+    Binary *binary = candidate->object->binary;
+    const Symbol *symbol = cold_parts_owner(gathering->cold, binary, candidate->symbol);
+    if (!g_hash_table_add(gathering->taken, (void *)symbol))
+        return;
+    const Attempt attempt = {{.object = candidate->object, .symbol = symbol},
+                             candidate->is_sampled,
+                             .cold_parts = cold_parts_of(gathering->cold, binary, symbol)};
+    g_array_append_val(gathering->attempts, attempt);
+}
+
+static void make_attempt(void *context, size_t index, unsigned worker G_GNUC_UNUSED)
+{
+    const Gathering *gathering = context;
+    Attempt *attempt = &g_array_index(gathering->attempts, Attempt, index);
+    attempt->has_code =
+        subject_disassemble(&attempt->subject, attempt->cold_parts, &gathering->query->code, &attempt->cause);
+}
+
 /* A function whose code cannot be had is still shown if it has lines. Each binary gets one warning. */
-static void add_function(Gathering *gathering, const Candidate *candidate)
+static void add_function(Gathering *gathering, const Attempt *attempt)
 {
     Annotation *annotation = gathering->annotation;
-    const AnnotationQuery *query = gathering->query;
-    Subject subject = {.object = candidate->object,
-                       .symbol =
-                           cold_parts_owner(gathering->cold, candidate->object->binary, candidate->symbol)};
-    if (!g_hash_table_add(gathering->taken, (void *)subject.symbol))
-        return;
+    Subject subject = attempt->subject;
     g_autoptr(GString) name = g_string_new(NULL);
-    demangle_append(name, subject.symbol->name, query->code.names);
+    demangle_append(name, subject.symbol->name, gathering->query->code.names);
     subject.name = g_string_chunk_insert_const(annotation->names, name->str);
 
-    g_autoptr(GError) cause = NULL;
-    const bool is_shown =
-        subject_disassemble(&subject, gathering->cold, &query->code, &cause) || has_lines(&subject, query);
+    g_autoptr(GError) cause = attempt->cause;
+    const bool is_shown = attempt->has_code || has_lines(&subject, gathering->query);
     if (is_shown)
         annotation->subjects[annotation->subject_count++] = subject;
     if (!cause)
@@ -52,8 +76,17 @@ static void add_function(Gathering *gathering, const Candidate *candidate)
                         subject.object->name, cause->message);
     if (!gathering->failure)
         set_error(&gathering->failure, ERROR_NO_RESULT, "%s", message);
-    if ((candidate->is_sampled || is_shown) && g_hash_table_add(gathering->reported, subject.object->binary))
+    if ((attempt->is_sampled || is_shown) && g_hash_table_add(gathering->reported, subject.object->binary))
         g_ptr_array_add(annotation->warnings, g_steal_pointer(&message));
+}
+
+/* Heat adds the events' shares up, so below the limit none of them reaches it. */
+static guint count_hot_enough(const GArray *candidates, const AnnotationQuery *query)
+{
+    for (guint i = 1; !query->name && i < candidates->len; i++)
+        if (100 * g_array_index(candidates, Candidate, i).heat < query->percent_limit)
+            return i;
+    return candidates->len;
 }
 
 static GArray *find_candidates(const Selection *selection, const AnnotationQuery *query, GError **error)
@@ -61,8 +94,9 @@ static GArray *find_candidates(const Selection *selection, const AnnotationQuery
     if (query->function)
         return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Candidate)),
                                    &(Candidate){query->object, query->function, 0, true}, 1);
-    return query->name ? functions_named(&selection->profile, query->name, query->code.names, error)
-                       : functions_with_self_cost(selection, error);
+    return query->name
+               ? functions_named(&selection->profile, query->name, query->code.names, query->jobs, error)
+               : functions_with_self_cost(selection, error);
 }
 
 static void add_functions(Annotation *annotation, const AnnotationQuery *query, const GArray *candidates,
@@ -72,15 +106,19 @@ static void add_functions(Annotation *annotation, const AnnotationQuery *query, 
     const guint limit = query->max_functions && !query->name ? query->max_functions : G_MAXUINT;
     g_autoptr(ColdParts) cold = cold_parts_new(&query->code);
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL), reported = g_hash_table_new(NULL, NULL);
-    Gathering gathering = {annotation, query, cold, taken, reported, NULL};
+    g_autoptr(GArray) attempts = g_array_new(FALSE, FALSE, sizeof(Attempt));
+    Gathering gathering = {annotation, query, attempts, cold, taken, reported, NULL};
     annotation->subjects = g_new0(Subject, MIN(limit, candidates->len));
+    const guint end = count_hot_enough(candidates, query);
     guint i = 0;
-    for (; i < candidates->len && annotation->subject_count < limit; i++) {
-        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
-        /* Heat adds the events' shares up, so below the limit none of them reaches it. */
-        if (!query->name && i && 100 * candidate->heat < query->percent_limit)
-            break;
-        add_function(&gathering, candidate);
+    /* Each round fills the places that the last one's failures left. */
+    while (i < end && annotation->subject_count < limit) {
+        g_array_set_size(attempts, 0);
+        while (i < end && annotation->subject_count + attempts->len < limit)
+            plan_attempt(&gathering, &g_array_index(candidates, Candidate, i++));
+        parallel_for(query->jobs, attempts->len, make_attempt, &gathering);
+        for (guint j = 0; j < attempts->len; j++)
+            add_function(&gathering, &g_array_index(attempts, Attempt, j));
     }
     annotation->left_out = candidates->len - i;
     if (!annotation->subject_count)

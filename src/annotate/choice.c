@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/interner.h"
+#include "base/parallel.h"
 #include "base/suggest.h"
 #include "binary/generated_code.h"
 #include "binary/sources.h"
@@ -58,9 +59,16 @@ static Interner sum_self_costs(const Profile *profile, Grouping grouping, const 
 {
     Interner sums = interner_new(1, sizeof(Sum) - sizeof(uint64_t) + profile->event_count * sizeof(Cost));
     g_autofree uint32_t *sum_of = g_new(uint32_t, profile->location_count);
+    uint64_t last_key = 0;
     for (uint32_t i = 0; i < profile->location_count; i++) {
         const Location *location = &profile->locations[i];
         const uint64_t key = only && location->symbol != only ? 0 : group_of(location, grouping);
+        /* Neighbours are often alike. */
+        if (i && key == last_key && (!key || location->object == location[-1].object)) {
+            sum_of[i] = sum_of[i - 1];
+            continue;
+        }
+        last_key = key;
         sum_of[i] = intern(&sums, &key, 1);
         Sum *sum = interner_record(&sums, sum_of[i]);
         sum->symbol = grouping == BY_SYMBOL ? location->symbol : NULL;
@@ -184,12 +192,14 @@ GArray *functions_with_self_cost(const Selection *selection, GError **error)
 typedef struct {
     const char *wanted;
     bool is_identifier; /* then it is spelt out in the raw name of whatever it matches */
+    bool is_mangled;    /* then no demangled name can match */
     GString *scratch;
 } Matcher;
 
 static Matcher matcher_of(const char *name, GString *scratch)
 {
-    return (Matcher){name, !name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")], scratch};
+    return (Matcher){name, !name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")],
+                     g_str_has_prefix(name, "_Z"), scratch};
 }
 
 /* What follows the template arguments that `name` starts with; `name` itself if they never end. */
@@ -232,7 +242,7 @@ static const char *spell(GString *scratch, const Symbol *symbol, NameStyle style
 static bool symbol_matches(const Matcher *matcher, const Symbol *symbol)
 {
     /* Every mangling starts with an underscore. */
-    if (symbol->name[0] != '_')
+    if (symbol->name[0] != '_' || matcher->is_mangled)
         return spelling_matches(matcher, symbol->name);
     if (matcher->is_identifier && !strstr(symbol->name, matcher->wanted))
         return false;
@@ -263,7 +273,7 @@ static void explain_no_match(const Profile *profile, const GArray *binaries, con
 {
     if (explain_listed(profile, matcher, error))
         return;
-    if (g_str_has_prefix(matcher->wanted, "_Z"))
+    if (matcher->is_mangled)
         style = NAMES_RAW;
     else if (strchr(matcher->wanted, '('))
         style = NAMES_WITH_PARAMETERS;
@@ -302,22 +312,55 @@ static void add_self_costs(const Profile *profile, GArray *functions)
     }
 }
 
-GArray *functions_named(const Profile *profile, const char *name, NameStyle style, GError **error)
+/* Some of one binary's symbols. */
+typedef struct {
+    const SharedObject *object;
+    const Symbol *first, *end;
+    const char *name;
+    GArray *found; /* of Candidate */
+} Share;
+
+static void search_share(void *context, size_t index, unsigned worker G_GNUC_UNUSED)
+{
+    const Share *share = (Share *)context + index;
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    const Matcher matcher = matcher_of(share->name, scratch);
+    for (const Symbol *symbol = share->first; symbol < share->end; symbol++)
+        if (symbol_matches(&matcher, symbol) && binary_is_code(share->object->binary, symbol->start))
+            g_array_append_vals(share->found, &(Candidate){.object = share->object, .symbol = symbol}, 1);
+}
+
+static GArray *search_symbols(const GArray *binaries, const char *name, unsigned jobs)
+{
+    enum { SYMBOLS_AT_A_TIME = 4096 };
+    g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(Share));
+    for (guint i = 0; i < binaries->len; i++) {
+        const SharedObject *object = g_array_index(binaries, Candidate, i).object;
+        size_t count = 1;
+        const Symbol *body = generated_code_body(object->binary, name);
+        const Symbol *symbols = body ? body : binary_symbols(object->binary, &count);
+        for (size_t first = 0; first < count; first += SYMBOLS_AT_A_TIME) {
+            const Share share = {object, symbols + first, symbols + MIN(first + SYMBOLS_AT_A_TIME, count),
+                                 body ? body->name : name, g_array_new(FALSE, FALSE, sizeof(Candidate))};
+            g_array_append_val(shares, share);
+        }
+    }
+    parallel_for(jobs, shares->len, search_share, shares->data);
+    GArray *functions = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    for (guint i = 0; i < shares->len; i++) {
+        g_autoptr(GArray) found = g_array_index(shares, Share, i).found;
+        g_array_append_vals(functions, found->data, found->len);
+    }
+    return functions;
+}
+
+GArray *functions_named(const Profile *profile, const char *name, NameStyle style, unsigned jobs,
+                        GError **error)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
     const Matcher matcher = matcher_of(name, scratch);
     g_autoptr(GArray) binaries = rank(profile, BY_BINARY);
-    g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(Candidate));
-    for (guint i = 0; i < binaries->len; i++) {
-        const SharedObject *object = g_array_index(binaries, Candidate, i).object;
-        size_t count;
-        const Symbol *symbols = binary_symbols(object->binary, &count);
-        const Symbol *body = generated_code_body(object->binary, name);
-        for (size_t j = 0; j < count; j++)
-            if ((body ? &symbols[j] == body : symbol_matches(&matcher, &symbols[j])) &&
-                binary_is_code(object->binary, symbols[j].start))
-                g_array_append_vals(functions, &(Candidate){.object = object, .symbol = &symbols[j]}, 1);
-    }
+    g_autoptr(GArray) functions = search_symbols(binaries, name, jobs);
     if (!functions->len) {
         if (error) /* it spells out every name of every binary */
             explain_no_match(profile, binaries, &matcher, style, error);
@@ -354,7 +397,9 @@ GArray *functions_inlining(const Profile *profile, const char *name, const char 
                 g_array_append_vals(hosts, &(Candidate){location->object, location->symbol, 0, true}, 1);
         }
     }
+    if (!hosts->len)
+        return NULL;
     add_self_costs(profile, hosts);
     g_array_sort(hosts, compare_candidates);
-    return hosts->len ? g_steal_pointer(&hosts) : NULL;
+    return g_steal_pointer(&hosts);
 }

@@ -132,7 +132,8 @@ static void add_row(Tally *tally, const ProfileRow *row)
 static bool choose_functions(Tally *tally, const TypeQuery *query, GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    g_autoptr(GArray) named = functions_named(tally->profile, query->function, query->names, &fault);
+    g_autoptr(GArray) named =
+        functions_named(tally->profile, query->function, query->names, query->jobs, &fault);
     tally->functions = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; named && i < named->len; i++)
         g_hash_table_add(tally->functions, (void *)g_array_index(named, Candidate, i).symbol);

@@ -95,7 +95,7 @@ static int compare_namesakes(const void *left, const void *right, void *name)
 GArray *namesakes_find(const Profile *profile, const AnnotationQuery *query, const char *dso, uint32_t event,
                        GError **error)
 {
-    g_autoptr(GArray) named = functions_named(profile, query->name, query->code.names, NULL);
+    g_autoptr(GArray) named = functions_named(profile, query->name, query->code.names, query->jobs, NULL);
     g_autoptr(GArray) hosts = functions_inlining(profile, query->name, dso, query->jobs, &query->progress);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Namesake));
     add_candidates(found, named, query, dso, false);
@@ -105,7 +105,7 @@ GArray *namesakes_find(const Profile *profile, const AnnotationQuery *query, con
             set_error(error, ERROR_NO_RESULT, "no function is named '%s' in %s, but %s has one", query->name,
                       dso, g_array_index(named, Candidate, 0).object->name);
         else
-            named = functions_named(profile, query->name, query->code.names, error);
+            named = functions_named(profile, query->name, query->code.names, query->jobs, error);
         return NULL;
     }
     if (found->len > 1)

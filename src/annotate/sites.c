@@ -3,6 +3,8 @@
 #include "annotate/subject.h"
 #include "base/error.h"
 #include "base/interner.h"
+#include "base/parallel.h"
+#include "base/sort.h"
 #include "base/suggest.h"
 
 static void request(GArray *requests, const SharedObject *object, uint64_t address)
@@ -17,23 +19,40 @@ static const SourceRequest *answer(GArray *requests, const AnnotationQuery *quer
     return first;
 }
 
-static void settle_lines(Annotation *annotation, const GArray *sites)
+typedef struct {
+    Annotation *annotation;
+    const GArray *sites;
+    SortItem *by_subject; /* the sites that give lines to subjects without code */
+    size_t count;
+} Settling;
+
+static void settle_subject(void *context, size_t index, unsigned worker G_GNUC_UNUSED)
 {
-    g_autofree GArray **lines = g_new(GArray *, annotation->subject_count);
-    for (uint32_t i = 0; i < annotation->subject_count; i++)
-        lines[i] = g_array_new(FALSE, FALSE, sizeof(AnnotatedLine));
+    const Settling *settling = context;
+    Subject *subject = &settling->annotation->subjects[index];
+    g_auto(Interner) lines = interner_new(NOTED_LINE_WORDS, 0);
+    for (size_t i = first_key_from(settling->by_subject, settling->count, index);
+         i < settling->count && settling->by_subject[i].key == index; i++)
+        subject_note_lines(
+            subject, g_array_index(settling->sites, Site, settling->by_subject[i].value).source, &lines);
+    for (uint32_t i = 0; i < subject->instruction_count; i++)
+        if (!i || subject->instructions[i].source.frames != subject->instructions[i - 1].source.frames)
+            subject_note_lines(subject, subject->instructions[i].source, &lines);
+    subject_settle_lines(subject, &lines);
+}
+
+static void settle_lines(Annotation *annotation, const GArray *sites, unsigned jobs)
+{
+    g_autofree SortItem *by_subject = g_new(SortItem, sites->len + 1);
+    Settling settling = {annotation, sites, by_subject, 0};
     for (size_t i = 0; i < sites->len; i++) {
         const Site *site = &g_array_index(sites, Site, i);
         if (!annotation->subjects[site->subject].instruction_count &&
             !(annotation->profile->locations[site->location].flags & LOCATION_UNPLACED))
-            subject_note_lines(&annotation->subjects[site->subject], site->source, lines[site->subject]);
+            by_subject[settling.count++] = (SortItem){site->subject, i};
     }
-    for (uint32_t i = 0; i < annotation->subject_count; i++) {
-        Subject *subject = &annotation->subjects[i];
-        for (uint32_t j = 0; j < subject->instruction_count; j++)
-            subject_note_lines(subject, subject->instructions[j].source, lines[i]);
-        subject_settle_lines(subject, lines[i]);
-    }
+    sort_by_key(by_subject, settling.count);
+    parallel_for(jobs, annotation->subject_count, settle_subject, &settling);
 }
 
 static GArray *find_by_symbol(const Annotation *annotation)
@@ -80,7 +99,7 @@ GArray *sites_in_functions(Annotation *annotation, const AnnotationQuery *query)
     }
     for (size_t i = 0; i < sites->len; i++)
         g_array_index(sites, Site, i).source = next++->chain;
-    settle_lines(annotation, sites);
+    settle_lines(annotation, sites, query->jobs);
     return sites;
 }
 
@@ -160,6 +179,6 @@ GArray *sites_in_files(Annotation *annotation, const AnnotationQuery *query, GEr
             fail(error, "no sample is in a function or source file named '%s'%s", query->name, hint);
         return NULL;
     }
-    settle_lines(annotation, sites);
+    settle_lines(annotation, sites, query->jobs);
     return g_steal_pointer(&sites);
 }

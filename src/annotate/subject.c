@@ -31,7 +31,8 @@ static void link_jumps(Subject *subject)
     }
 }
 
-bool subject_disassemble(Subject *subject, ColdParts *cold, const DisassemblyOptions *options, GError **error)
+bool subject_disassemble(Subject *subject, const GPtrArray *cold_parts, const DisassemblyOptions *options,
+                         GError **error)
 {
     Binary *binary = subject->object->binary;
     Disassembly *code = disassemble(binary, subject->symbol, options, error);
@@ -39,10 +40,9 @@ bool subject_disassemble(Subject *subject, ColdParts *cold, const DisassemblyOpt
         return false;
     subject->parts = g_ptr_array_new_with_free_func(free_part);
     add_part(subject, subject->symbol, code);
-    const GPtrArray *parts = cold_parts_of(cold, binary, subject->symbol);
-    for (size_t i = 0; parts && i < parts->len; i++)
-        if ((code = disassemble(binary, g_ptr_array_index(parts, i), options, NULL)))
-            add_part(subject, g_ptr_array_index(parts, i), code);
+    for (size_t i = 0; cold_parts && i < cold_parts->len; i++)
+        if ((code = disassemble(binary, g_ptr_array_index(cold_parts, i), options, NULL)))
+            add_part(subject, g_ptr_array_index(cold_parts, i), code);
     link_jumps(subject);
     return true;
 }
@@ -60,13 +60,12 @@ AnnotatedInstruction *subject_instruction_at(const Subject *subject, uint64_t ad
     return NULL;
 }
 
-void subject_note_lines(const Subject *subject, SourceChain chain, GArray *lines)
+void subject_note_lines(const Subject *subject, SourceChain chain, Interner *lines)
 {
     for (uint32_t i = 0; i < chain.count; i++) {
         const SourceFrame *frame = &chain.frames[i];
         if (frame->file && frame->line && (subject->symbol || frame->file == subject->file))
-            g_array_append_vals(
-                lines, &(AnnotatedLine){frame->file, frame->line, .hottest_instruction = NO_INDEX}, 1);
+            intern(lines, (uint64_t[]){(uintptr_t)frame->file, frame->line}, NOTED_LINE_WORDS);
     }
 }
 
@@ -76,24 +75,24 @@ static int compare_lines(const void *left, const void *right)
     return a->file != b->file ? strcmp(a->file, b->file) : (a->number > b->number) - (a->number < b->number);
 }
 
-void subject_settle_lines(Subject *subject, GArray *lines)
+void subject_settle_lines(Subject *subject, const Interner *lines)
 {
-    g_array_sort(lines, compare_lines);
-    const uint32_t noted = lines->len;
-    AnnotatedLine *all = subject->lines = (AnnotatedLine *)(void *)g_array_free(lines, FALSE);
+    AnnotatedLine *all = subject->lines = g_new(AnnotatedLine, lines->count + 1);
+    subject->line_count = lines->count;
+    for (uint32_t i = 0; i < lines->count; i++) {
+        const uint64_t *noted = interner_record(lines, i);
+        all[i] =
+            (AnnotatedLine){GSIZE_TO_POINTER(noted[0]), (uint32_t)noted[1], .hottest_instruction = NO_INDEX};
+    }
+    qsort(all, lines->count, sizeof *all, compare_lines);
     GArray *files = g_array_new(FALSE, FALSE, sizeof(AnnotatedFile));
-    for (uint32_t i = 0; i < noted; i++) {
-        const AnnotatedLine *last = &all[i ? subject->line_count - 1 : 0];
-        if (i && compare_lines(last, &all[i]) == 0)
-            continue;
-        if (!i || last->file != all[i].file) {
+    for (uint32_t i = 0; i < lines->count; i++) {
+        if (!i || all[i - 1].file != all[i].file) {
             const SourceFile *source = source_file_get(subject->object->binary, all[i].file);
-            g_array_append_vals(files,
-                                &(AnnotatedFile){all[i].file, source, &all[subject->line_count], 0,
-                                                 g_new0(Costs, source->region_count)},
-                                1);
+            g_array_append_vals(
+                files, &(AnnotatedFile){all[i].file, source, &all[i], 0, g_new0(Costs, source->region_count)},
+                1);
         }
-        all[subject->line_count++] = all[i];
         g_array_index(files, AnnotatedFile, files->len - 1).line_count++;
     }
     subject->file_count = files->len;

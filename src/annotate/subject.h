@@ -2,17 +2,19 @@
 #pragma once
 
 #include "annotate/annotation.h"
-#include "code/cold_parts.h"
+#include "base/interner.h"
 
-/* Gives a function's subject its instructions, those of its cold parts included. */
-bool subject_disassemble(Subject *subject, ColdParts *cold, const DisassemblyOptions *options,
+/* Gives a function's subject its instructions, and those of its cold parts: Symbols, or NULL. */
+bool subject_disassemble(Subject *subject, const GPtrArray *cold_parts, const DisassemblyOptions *options,
                          GError **error);
 
-/* Notes that the subject has code on each line of the chain. `lines` is an array of AnnotatedLine. */
-void subject_note_lines(const Subject *subject, SourceChain chain, GArray *lines);
+enum { NOTED_LINE_WORDS = 2 }; /* a file and a number */
 
-/* Takes the noted lines over, and finds their files. */
-void subject_settle_lines(Subject *subject, GArray *lines);
+/* Notes that the subject has code on each line of the chain. */
+void subject_note_lines(const Subject *subject, SourceChain chain, Interner *lines);
+
+/* Gives the subject the noted lines, and finds their files. */
+void subject_settle_lines(Subject *subject, const Interner *lines);
 
 /* Each returns NULL where there is none. */
 AnnotatedInstruction *subject_instruction_at(const Subject *subject, uint64_t address);

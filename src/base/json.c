@@ -6,9 +6,13 @@
 
 static void append_quoted(GString *text, const char *value)
 {
-    g_autofree char *valid = g_utf8_make_valid(value, -1);
+    const char *rest = value;
+    while (*rest >= ' ' && *rest <= '~' && *rest != '"' && *rest != '\\')
+        rest++;
     g_string_append_c(text, '"');
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+    g_string_append_len(text, value, rest - value);
+    g_autofree char *valid = *rest ? g_utf8_make_valid(rest, -1) : NULL;
+    for (const char *at = valid; at && *at; at = g_utf8_next_char(at)) {
         const gunichar character = g_utf8_get_char(at);
         if (character == '"' || character == '\\')
             g_string_append_c(text, '\\');

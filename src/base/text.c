@@ -38,7 +38,10 @@ size_t text_width(const char *text, size_t length)
     size_t width = 0;
     for (const char *end = text + length; text < end; text = g_utf8_next_char(text)) {
         const gunichar character = g_utf8_get_char(text);
-        width += g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character);
+        if (character < 0x80)
+            width++;
+        else if (!g_unichar_iszerowidth(character))
+            width += 1 + g_unichar_iswide(character);
     }
     return width;
 }

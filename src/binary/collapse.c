@@ -13,7 +13,7 @@ static size_t operator_length(const char *name, const char *at)
 {
     static const char *const signs[] = {
         "<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "()", "[]", "<", ">"};
-    if (!g_str_has_prefix(at, "operator") || (at > name && is_name_character(at[-1])))
+    if (*at != 'o' || (at > name && is_name_character(at[-1])) || !g_str_has_prefix(at, "operator"))
         return 0;
     const char *end = at + strlen("operator");
     size_t length = strspn(end, "+-*/%^&|~!=,");
@@ -30,7 +30,7 @@ static size_t operator_length(const char *name, const char *at)
 static size_t sign_length(const char *name, const char *at, bool is_rust)
 {
     /* Rust's older scheme spells -> with a dot. */
-    if (g_str_has_prefix(at, "->") || (is_rust && g_str_has_prefix(at, ".>")))
+    if ((*at == '-' || (is_rust && *at == '.')) && at[1] == '>')
         return 2;
     if (is_rust)
         return 0;
@@ -73,7 +73,8 @@ void collapse_append(GString *to, const char *name, bool is_rust)
     const size_t start = to->len;
     for (const char *at = name; *at;) {
         const size_t length = is_rust ? 0 : operator_length(name, at);
-        g_string_append_len(to, at, (gssize)length);
+        if (length)
+            g_string_append_len(to, at, (gssize)length);
         at += length;
         if (*at == '<' && at[1] != '>' && (length || follows_name(name, at, is_rust))) {
             at = closing_bracket(name, at, is_rust);

@@ -261,10 +261,8 @@ const Symbol *generated_code_body(Binary *binary, const char *program)
     g_string_append_c(stem, '_');
     size_t count;
     const Symbol *symbols = binary_symbols(binary, &count), *body = NULL;
-    bool is_cobol = false;
     for (const Symbol *symbol = symbols; symbol < symbols + count; symbol++) {
-        is_cobol = is_cobol || g_str_has_prefix(symbol->name, "cob_module_global_enter");
-        if (strncmp(symbol->name, stem->str, stem->len) != 0)
+        if (*symbol->name != *stem->str || strncmp(symbol->name, stem->str, stem->len) != 0)
             continue;
         /* The optimizer may have split off a part, such as NAME_.part.0, which then has the statements. */
         const char *rest = symbol->name + stem->len;
@@ -273,5 +271,8 @@ const Symbol *generated_code_body(Binary *binary, const char *program)
         if ((!*rest || (*rest == '.' && !strstr(rest, ".cold"))) && (!body || symbol->size > body->size))
             body = symbol;
     }
-    return is_cobol ? body : NULL;
+    for (size_t i = 0; body && i < count; i++)
+        if (g_str_has_prefix(symbols[i].name, "cob_module_global_enter"))
+            return body;
+    return NULL;
 }

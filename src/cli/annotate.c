@@ -96,6 +96,7 @@ static bool show(Input *input, const Annotation *annotation, const Settings *set
     g_autofree char *columns = listing_settings_columns(&settings->interactive.listing);
     style.columns = columns;
     style.quiet = input->quiet;
+    style.jobs = input->jobs;
     style.colour = terminal_has_colour(&input->terminal);
     g_autoptr(Output) output = terminal_open(&input->terminal, NULL, error);
     if (!output)

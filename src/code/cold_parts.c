@@ -2,7 +2,7 @@
 
 struct ColdParts {
     const DisassemblyOptions *options;
-    GHashTable *seen;   /* binaries */
+    GHashTable *first;  /* binary to the symbol that was first asked about, or to itself once all is known */
     GHashTable *owners; /* part to function */
     GHashTable *parts;  /* function to array of parts */
 };
@@ -22,7 +22,7 @@ ColdParts *cold_parts_new(const DisassemblyOptions *options)
 
 void cold_parts_free(ColdParts *parts)
 {
-    g_hash_table_unref(parts->seen);
+    g_hash_table_unref(parts->first);
     g_hash_table_unref(parts->owners);
     g_hash_table_unref(parts->parts);
     g_free(parts);
@@ -51,7 +51,7 @@ static bool jumps_into(const ColdParts *parts, Binary *binary, const Symbol *fro
 /* Static functions can share a name. Then only a jump says whose part it is. */
 static void pair(ColdParts *parts, Binary *binary, const Symbol *part, const GPtrArray *namesakes)
 {
-    for (size_t i = 0; i < namesakes->len; i++) {
+    for (size_t i = 0; i < namesakes->len && !g_hash_table_contains(parts->owners, part); i++) {
         const Symbol *owner = g_ptr_array_index(namesakes, i);
         if (namesakes->len > 1 && !jumps_into(parts, binary, owner, part) &&
             !jumps_into(parts, binary, part, owner))
@@ -60,27 +60,32 @@ static void pair(ColdParts *parts, Binary *binary, const Symbol *part, const GPt
         if (!g_hash_table_contains(parts->parts, owner))
             g_hash_table_insert(parts->parts, (void *)owner, g_ptr_array_new());
         g_ptr_array_add(g_hash_table_lookup(parts->parts, owner), (void *)part);
-        return;
     }
 }
 
-static void look_through(ColdParts *parts, Binary *binary)
+static bool starts_with(const Symbol *symbol, const char *prefix, size_t length)
 {
-    if (!g_hash_table_add(parts->seen, binary))
-        return;
+    return !length || (*symbol->name == *prefix && strncmp(symbol->name, prefix, length) == 0);
+}
+
+/* Pairs the symbols whose names start with `prefix`. */
+static void look_through(ColdParts *parts, Binary *binary, const char *prefix)
+{
+    const size_t length = strlen(prefix);
     size_t count;
     const Symbol *symbols = binary_symbols(binary, &count);
     g_autoptr(GPtrArray) cold = g_ptr_array_new();
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_array);
     for (size_t i = 0; i < count; i++) {
-        char *name = owner_name(symbols[i].name);
+        char *name = starts_with(&symbols[i], prefix, length) ? owner_name(symbols[i].name) : NULL;
         if (name) {
             g_hash_table_insert(by_name, name, g_ptr_array_new());
             g_ptr_array_add(cold, (void *)&symbols[i]);
         }
     }
     for (size_t i = 0; cold->len && i < count; i++) {
-        GPtrArray *namesakes = g_hash_table_lookup(by_name, symbols[i].name);
+        GPtrArray *namesakes =
+            starts_with(&symbols[i], prefix, length) ? g_hash_table_lookup(by_name, symbols[i].name) : NULL;
         if (namesakes)
             g_ptr_array_add(namesakes, (void *)&symbols[i]);
     }
@@ -91,15 +96,27 @@ static void look_through(ColdParts *parts, Binary *binary)
     }
 }
 
+/* Often only one function is asked about, and then most names need not be read past their start. */
+static void learn_about(ColdParts *parts, Binary *binary, const Symbol *symbol)
+{
+    const void *first = g_hash_table_lookup(parts->first, binary);
+    if (first == binary || first == symbol)
+        return;
+    g_autofree char *owner = owner_name(symbol->name);
+    const char *stem = owner ? owner : symbol->name;
+    look_through(parts, binary, first ? "" : stem);
+    g_hash_table_insert(parts->first, binary, first ? (void *)binary : (void *)symbol);
+}
+
 const Symbol *cold_parts_owner(ColdParts *parts, Binary *binary, const Symbol *symbol)
 {
-    look_through(parts, binary);
+    learn_about(parts, binary, symbol);
     const Symbol *owner = g_hash_table_lookup(parts->owners, symbol);
     return owner ? owner : symbol;
 }
 
 const GPtrArray *cold_parts_of(ColdParts *parts, Binary *binary, const Symbol *function)
 {
-    look_through(parts, binary);
+    learn_about(parts, binary, function);
     return g_hash_table_lookup(parts->parts, function);
 }

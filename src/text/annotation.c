@@ -1,10 +1,11 @@
 #include "text/annotation.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "text/annotation_summary.h"
 #include "text/colour.h"
 
-enum { GAP = 2, LEAST_COST_WIDTH = 8 };
+enum { GAP = 2, LEAST_COST_WIDTH = 8, LISTINGS_PER_JOB = 16 };
 
 /* A listing's cells, formatted once to be measured and then written. */
 typedef struct {
@@ -67,7 +68,7 @@ static void fill(Sheet *sheet)
 static void put_cell(GString *to, size_t *owed, const char *cell, size_t width, bool right_aligned,
                      const char *colour)
 {
-    const size_t padding = width - MIN(width, text_width(cell, strlen(cell)));
+    const size_t padding = width ? width - MIN(width, text_width(cell, strlen(cell))) : 0;
     *owed += right_aligned ? padding : 0;
     if (*cell) {
         text_append_repeated(to, ' ', *owed);
@@ -103,19 +104,19 @@ static const char *colour_of(const Listing *listing, const ListingRow *row, cons
     return colour_of_percent(100 * listing_heat(listing, row));
 }
 
-static void write_rows(Output *output, const Sheet *sheet, bool colour)
+static void append_rows(GString *to, const Sheet *sheet, bool colour)
 {
     const char *cell = sheet->cells->str;
     for (uint32_t row = 0; row < sheet->listing->count; row++) {
         size_t owed = GAP;
         for (size_t i = 0; i < sheet->count; i++, cell += strlen(cell) + 1) {
             const ListingColumn *column = sheet->columns[i].column;
-            put_cell(output->text, &owed, cell, sheet->widths[i], column->right_aligned,
+            put_cell(to, &owed, cell, i + 1 < sheet->count || column->right_aligned ? sheet->widths[i] : 0,
+                     column->right_aligned,
                      colour && *column->title ? colour_of(sheet->listing, &sheet->listing->rows[row], column)
                                               : NULL);
         }
-        g_string_append_c(output->text, '\n');
-        output_drain(output);
+        g_string_append_c(to, '\n');
     }
 }
 
@@ -131,8 +132,8 @@ static bool has_doubtful_total(const Annotation *annotation, const Subject *subj
     return false;
 }
 
-static bool write_listing(Output *output, const Annotation *annotation, const Subject *subject,
-                          const GArray *events, const ListingStyle *style, GError **error)
+static bool append_listing(GString *to, const Annotation *annotation, const Subject *subject,
+                           const GArray *events, const ListingStyle *style, GError **error)
 {
     ListingOptions options = style->listing;
     if (options.unit_is_default && has_doubtful_total(annotation, subject, events))
@@ -149,26 +150,61 @@ static bool write_listing(Output *output, const Annotation *annotation, const Su
     Sheet sheet = {listing, (const ShownColumn *)(void *)columns->data, columns->len, widths, cells};
     fill(&sheet);
     if (!style->quiet) {
-        annotation_append_summary(output->text, listing, events, style->all_hot_lines);
-        append_titles(output->text, &sheet);
+        annotation_append_summary(to, listing, events, style->all_hot_lines);
+        append_titles(to, &sheet);
     }
-    write_rows(output, &sheet, style->colour);
-    g_string_append_c(output->text, '\n');
+    append_rows(to, &sheet, style->colour);
+    g_string_append_c(to, '\n');
     return true;
+}
+
+/* Some listings, made side by side. They are numbered by subject, and within one by event. */
+typedef struct {
+    const Annotation *annotation;
+    const ListingStyle *style;
+    const GArray *events;
+    size_t per_subject, first;
+    GString **texts;
+    GError **errors;
+} Round;
+
+static void make_listing(void *context, size_t index, unsigned worker G_GNUC_UNUSED)
+{
+    const Round *round = context;
+    const size_t number = round->first + index;
+    g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_array_append_vals(events, &g_array_index(round->events, uint32_t, number % round->per_subject),
+                        round->events->len / round->per_subject);
+    round->texts[index] = g_string_new(NULL);
+    append_listing(round->texts[index], round->annotation,
+                   &round->annotation->subjects[number / round->per_subject], events, round->style,
+                   &round->errors[index]);
 }
 
 bool annotation_write_text(const Annotation *annotation, const ListingStyle *style, Output *output,
                            GError **error)
 {
     g_autoptr(GArray) sampled = annotation_events(annotation);
-    const size_t together = style->separate_events ? 1 : sampled->len;
-    for (uint32_t i = 0; i < annotation->subject_count; i++) {
-        for (size_t first = 0; first < sampled->len; first += together) {
-            g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-            g_array_append_vals(events, &g_array_index(sampled, uint32_t, first), together);
-            if (!write_listing(output, annotation, &annotation->subjects[i], events, style, error))
-                return false;
+    const size_t per_subject = style->separate_events ? sampled->len : MIN(sampled->len, 1),
+                 total = annotation->subject_count * per_subject,
+                 most = (size_t)style->jobs * LISTINGS_PER_JOB;
+    g_autofree GString **texts = g_new(GString *, most);
+    g_autofree GError **errors = g_new0(GError *, most);
+    bool is_written = true;
+    for (size_t first = 0; is_written && first < total; first += most) {
+        const size_t count = MIN(most, total - first);
+        parallel_for(style->jobs, count, make_listing,
+                     &(Round){annotation, style, sampled, per_subject, first, texts, errors});
+        for (size_t i = 0; i < count; i++) {
+            g_autoptr(GString) text = texts[i];
+            g_autoptr(GError) failure = g_steal_pointer(&errors[i]);
+            if (is_written && failure) {
+                g_propagate_error(error, g_steal_pointer(&failure));
+                is_written = false;
+            }
+            if (is_written)
+                output_write(output, text->str, text->len);
         }
     }
-    return true;
+    return is_written;
 }

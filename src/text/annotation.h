@@ -10,6 +10,7 @@ typedef struct {
     bool separate_events;       /* a listing for each, in place of columns side by side */
     bool all_hot_lines;         /* in the summary, and not only the first few */
     bool quiet, colour;
+    unsigned jobs;
 } ListingStyle;
 
 bool annotation_write_text(const Annotation *annotation, const ListingStyle *style, Output *output,

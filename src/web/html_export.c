@@ -88,11 +88,15 @@ static void write_answer(Output *output, const char *target, const GString *json
 {
     g_autofree char *question = g_markup_escape_text(target, -1);
     g_string_append_printf(output->text, "<script type=\"application/json\" data-question=\"%s\">", question);
-    for (const char *at = json->str; *at; at++) {
-        if (*at == '<')
+    for (const char *at = json->str; *at;) {
+        const size_t length = strcspn(at, "<");
+        g_string_append_len(output->text, at, (gssize)length);
+        at += length;
+        if (*at) {
             g_string_append(output->text, "\\u003c");
-        else
-            g_string_append_c(output->text, *at);
+            at++;
+        }
+        output_drain(output);
     }
     g_string_append(output->text, "</script>\n");
     output_drain(output);
