@@ -374,6 +374,7 @@ BuildId binary_build_id(Binary *binary)
 
 void binary_release_code(Binary *binary)
 {
-    release_sections(binary_code_image(binary), (const char *[]){".text", ".rodata", ".eh_frame", ".symtab",
-                                                                 ".dynsym", ".rela.dyn", NULL});
+    release_sections(binary_code_image(binary),
+                     (const char *[]){".text", ".rodata", ".eh_frame", ".symtab", ".dynsym", ".dynstr",
+                                      ".gnu.hash", ".rela.dyn", ".eh_frame_hdr", NULL});
 }

@@ -72,6 +72,8 @@ static bool select_records(Input *input, LoadNeeds *needs, FrameOptions frames, 
     if (!input_select(input, frames, &(Filter){0}, error) || !sieve_init(sieve, input->frames, filter, error))
         return false;
     print_messages(sieve->warnings);
+    g_clear_pointer(&input->selection, selection_free);
+    guide_drop_stacks(input->profile);
     return true;
 }
 

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     Recording *recording;
     BatchState *states;
-    GArray *waiting, *due; /* of OrderedSample */
+    GArray *waiting, *run; /* of OrderedSample */
 } Order;
 
 static const Batch *batch_at(const Order *order, size_t index)
@@ -100,51 +100,54 @@ static void read_batch(Order *order, size_t index)
     release(order, index);
 }
 
-/* Moves to `due` what comes before all that is still unread. */
-static void take_due(Order *order, uint64_t time, uint64_t position)
+static bool is_before(const OrderedSample *sample, uint64_t time, uint64_t position)
 {
-    OrderedSample *all = (void *)order->waiting->data;
-    g_autofree SortItem *items = g_new(SortItem, order->waiting->len);
-    g_autofree bool *is_due = g_new(bool, order->waiting->len);
-    size_t count = 0, kept = 0;
-    for (size_t i = 0; i < order->waiting->len; i++) {
-        is_due[i] = all[i].time < time || (all[i].time == time && all[i].position < position);
-        if (is_due[i])
-            items[count++] = (SortItem){all[i].position, i};
-    }
-    if (order->recording->files->len > 1)
-        sort_by_key(items, count);
-    for (size_t i = 0; i < count; i++)
-        items[i].key = all[items[i].value].time;
-    sort_by_key(items, count);
-    g_array_set_size(order->due, count);
-    for (size_t i = 0; i < count; i++)
-        g_array_index(order->due, OrderedSample, i) = all[items[i].value];
-    for (size_t i = 0; i < order->waiting->len; i++)
-        if (!is_due[i])
-            all[kept++] = all[i];
-    g_array_set_size(order->waiting, kept);
+    return sample->time < time || (sample->time == time && sample->position < position);
 }
 
-static bool hand_over(Order *order, OrderedWork *work, void *context)
+static void release_run(const Order *order)
 {
-    const OrderedSample *due = (void *)order->due->data;
-    for (size_t first = 0, end = 0; first < order->due->len; first = end) {
-        for (size_t size = 0; end < order->due->len && size < RUN_SIZE; end++)
-            size += due[end].record.size;
-        if (!work(context, due + first, end - first))
-            return false;
-        for (size_t i = first; i < end; i++)
-            order->states[due[i].batch].handed++;
-        for (size_t i = first; i < end; i++) {
-            BatchState *state = &order->states[due[i].batch];
-            if (!state->handed)
-                continue;
-            state->waiting -= state->handed;
-            state->handed = 0;
-            release(order, due[i].batch);
-        }
+    const OrderedSample *run = (void *)order->run->data;
+    for (size_t i = 0; i < order->run->len; i++)
+        order->states[run[i].batch].handed++;
+    for (size_t i = 0; i < order->run->len; i++) {
+        BatchState *state = &order->states[run[i].batch];
+        if (!state->handed)
+            continue;
+        state->waiting -= state->handed;
+        state->handed = 0;
+        release(order, run[i].batch);
     }
+}
+
+/* Hands over what comes before all that is still unread. */
+static bool hand_over(Order *order, uint64_t time, uint64_t position, OrderedWork *work, void *context)
+{
+    OrderedSample *all = (void *)order->waiting->data;
+    g_autofree SortItem *due = g_new(SortItem, order->waiting->len);
+    size_t count = 0, kept = 0;
+    for (size_t i = 0; i < order->waiting->len; i++)
+        if (is_before(&all[i], time, position))
+            due[count++] = (SortItem){all[i].position, i};
+    if (order->recording->files->len > 1)
+        sort_by_key(due, count);
+    for (size_t i = 0; i < count; i++)
+        due[i].key = all[due[i].value].time;
+    sort_by_key(due, count);
+    for (size_t next = 0; next < count;) {
+        GArray *run = g_array_set_size(order->run, 0);
+        for (size_t size = 0; next < count && size < RUN_SIZE; next++) {
+            size += all[due[next].value].record.size;
+            g_array_append_val(run, all[due[next].value]);
+        }
+        if (!work(context, (void *)run->data, run->len))
+            return false;
+        release_run(order);
+    }
+    for (size_t i = 0; i < order->waiting->len; i++)
+        if (!is_before(&all[i], time, position))
+            all[kept++] = all[i];
+    g_array_set_size(order->waiting, kept);
     return true;
 }
 
@@ -153,8 +156,8 @@ void samples_in_order(Recording *recording, unsigned jobs, OrderedWork *work, vo
     const size_t count = recording->batches->len;
     g_autofree BatchState *states = g_new0(BatchState, count);
     g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(OrderedSample));
-    g_autoptr(GArray) due = g_array_new(FALSE, FALSE, sizeof(OrderedSample));
-    Order order = {recording, states, waiting, due};
+    g_autoptr(GArray) run = g_array_new(FALSE, FALSE, sizeof(OrderedSample));
+    Order order = {recording, states, waiting, run};
     g_autofree SortItem *plan = plan_reading(&order, jobs);
     for (size_t next = 0; next < count;) {
         /* The more that wait, the less often they are looked through. */
@@ -163,11 +166,9 @@ void samples_in_order(Recording *recording, unsigned jobs, OrderedWork *work, vo
             read_batch(&order, plan[next].value);
             size += batch_at(&order, plan[next].value)->records.size;
         }
-        if (next < count)
-            take_due(&order, plan[next].key, batch_at(&order, plan[next].value)->position);
-        else
-            take_due(&order, UINT64_MAX, UINT64_MAX);
-        if (!hand_over(&order, work, context))
+        const bool is_last = next == count;
+        if (!hand_over(&order, is_last ? UINT64_MAX : plan[next].key,
+                       is_last ? UINT64_MAX : batch_at(&order, plan[next].value)->position, work, context))
             break;
     }
     for (size_t i = 0; i < count; i++)

@@ -70,14 +70,27 @@ void guide_add_repair(StackGuide *guide, uint32_t callee, uint32_t caller, Repai
     guide->marks[callee] |= kind;
 }
 
+static void release_code(const Profile *profile)
+{
+    g_autoptr(GPtrArray) binaries = binaries_in_use(profile);
+    for (size_t i = 0; i < binaries->len; i++)
+        binary_release_code(binaries->pdata[i]);
+    memory_give_back();
+}
+
 void guide_finish(StackGuide *guide)
 {
     sort_by_key((void *)guide->repairs->data, guide->repairs->len);
     /* The repairs were the last to need the code, and the tables that they made of it. */
-    g_autoptr(GPtrArray) binaries = binaries_in_use(guide->profile);
-    for (size_t i = 0; i < binaries->len; i++)
-        binary_release_code(binaries->pdata[i]);
-    memory_give_back();
+    release_code(guide->profile);
+}
+
+void guide_drop_stacks(Profile *profile)
+{
+    table_memory_free(g_steal_pointer(&profile->nodes), profile->node_count * sizeof(StackNode));
+    table_memory_free(g_steal_pointer(&profile->rows), profile->row_count * sizeof(ProfileRow));
+    profile->node_count = profile->row_count = 0;
+    release_code(profile);
 }
 
 StackReader *stack_reader_new(const StackGuide *guide)

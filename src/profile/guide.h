@@ -32,6 +32,9 @@ void guide_add_repair(StackGuide *guide, uint32_t callee, uint32_t caller, Repai
                       uint32_t location);
 void guide_finish(StackGuide *guide);
 
+/* Frees the rows and nodes of a guide's profile, which readers do not need. No selection may remain. */
+void guide_drop_stacks(Profile *profile);
+
 /* For one thread. */
 typedef struct {
     const StackGuide *guide;

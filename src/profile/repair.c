@@ -9,6 +9,9 @@
 
 #define NO_LOCATION UINT32_MAX
 
+/* To read one instruction can map megabytes around it, so a large program would soon be resident whole. */
+enum { GAPS_PER_RELEASE = 128 };
+
 /* Where a chain may have skipped a caller. */
 typedef struct {
     uint64_t leaf_and_caller; /* locations; one stands for all of the leaf's function */
@@ -29,6 +32,7 @@ typedef struct {
     Interner gaps, added;
     SortItem *order; /* of the gaps, so that a thread's share has much code in common */
     unsigned jobs;
+    bool spares_memory;
 } Repair;
 
 /* One more node goes in before this one. */
@@ -200,6 +204,8 @@ static void fill_some_gaps(void *context, size_t share, unsigned worker G_GNUC_U
         const Location *caller = &repair->profile->locations[(uint32_t)gap->leaf_and_caller];
         if (!caller->object->binary || binary_arch(caller->object->binary) != repair->arch)
             continue;
+        if (repair->spares_memory && i % GAPS_PER_RELEASE == 0)
+            binary_release_code(caller->object->binary);
         const Function *function = code_file_function_at(&map->files[leaf->object->id], leaf->address);
         gap->skipped =
             location_of(repair, map,
@@ -316,7 +322,8 @@ void repair_stacks(Profile *profile, const Arch *arch, unsigned jobs, StackGuide
                      .leaves = leaves,
                      .gaps = interner_new(1, sizeof(Gap) - sizeof(uint64_t)),
                      .added = interner_new(3, sizeof(Location)),
-                     .jobs = CLAMP(jobs, 1, MOST_USEFUL_JOBS)};
+                     .jobs = CLAMP(jobs, 1, MOST_USEFUL_JOBS),
+                     .spares_memory = guide};
     find_leaves(&repair);
     g_autoptr(GArray) edits = find_edits(&repair);
     fill_gaps(&repair);

@@ -1,6 +1,5 @@
 #include "text/script.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 #include "perfdata/counters.h"
 #include "perfdata/sample_order.h"
@@ -271,7 +270,6 @@ uint64_t script_write(Output *output, const StackGuide *guide, const Sieve *siev
                      .traces = trace_keys_new(recording, &(KeyOptions){0}),
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .turn = PTHREAD_COND_INITIALIZER};
-    memory_give_back();
     make_styles(&script, events);
     samples_in_order(recording, options->jobs, write_run, &script);
 
