@@ -11,7 +11,7 @@ static unsigned count_fields(uint64_t fields)
 }
 
 /* perf gives the id the same place in the records of every event, so the first one's layout serves. */
-static const Event *event_of_sample(SampleReader *reader, Cursor body)
+static const Event *event_of_sample(SampleReader *reader, const Cursor *start)
 {
     const EventList *list = reader->list;
     if (event_list_recorded(list) <= 1)
@@ -19,6 +19,7 @@ static const Event *event_of_sample(SampleReader *reader, Cursor body)
     const uint64_t type = event_at(list, 0)->sample_type;
     if (!(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
         return event_at(list, 0);
+    Cursor body = *start;
     if (!(type & PERF_SAMPLE_IDENTIFIER))
         cursor_array(
             &body,
@@ -60,9 +61,8 @@ static Bytes take_stack(Cursor *body)
     return stack;
 }
 
-static void read_later_fields(Cursor *body, const Event *event, Sample *sample)
+G_ALWAYS_INLINE static inline void read_later_fields(Cursor *body, const Event *event, uint64_t type, Sample *sample)
 {
-    const uint64_t type = event->sample_type;
     const Bytes none = {0};
     sample->counters = type & PERF_SAMPLE_READ ? counters_take(body, event) : none;
     sample->call_chain = type & PERF_SAMPLE_CALLCHAIN ? cursor_array(body, cursor_u64(body), 8) : none;
@@ -101,15 +101,9 @@ static bool read_off_cpu_data(Sample *sample, bool swapped)
     return !data.overrun;
 }
 
-bool sample_read(SampleReader *reader, const Record *record, Sample *sample)
+G_ALWAYS_INLINE static inline bool read_fields(Cursor body, uint64_t type, Sample *sample)
 {
-    Cursor body = record->body;
-    const Event *event = event_of_sample(reader, body);
-    if (!event)
-        return false;
-    const uint64_t type = event->sample_type;
-    sample->event = event;
-    sample->misc = record->misc;
+    const Event *event = sample->event;
     optional_u64(&body, type & PERF_SAMPLE_IDENTIFIER);
     sample->ip = optional_u64(&body, type & PERF_SAMPLE_IP);
     sample->pid = type & PERF_SAMPLE_TID ? cursor_u32(&body) : NOT_RECORDED;
@@ -124,10 +118,28 @@ bool sample_read(SampleReader *reader, const Record *record, Sample *sample)
         cursor_u32(&body);
     }
     sample->period = type & PERF_SAMPLE_PERIOD ? cursor_u64(&body) : event->period;
-    read_later_fields(&body, event, sample);
+    read_later_fields(&body, event, type, sample);
     if (G_UNLIKELY(type & PERF_SAMPLE_RAW && event->is_off_cpu_time) && !body.overrun)
         return read_off_cpu_data(sample, body.swapped);
     return !body.overrun;
+}
+
+bool sample_read(SampleReader *reader, const Record *record, Sample *sample)
+{
+    enum {
+        ALWAYS = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
+        OFTEN = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN,
+    };
+    const Cursor *body = &record->body;
+    sample->event = event_of_sample(reader, body);
+    if (!sample->event)
+        return false;
+    sample->misc = record->misc;
+    const uint64_t type = sample->event->sample_type;
+    /* The same call, but the compiler makes a much shorter copy for the usual case. */
+    if ((type & ~(uint64_t)OFTEN) == ALWAYS && !body->swapped)
+        return read_fields((Cursor){body->at, body->end, false, false}, (type & OFTEN) | ALWAYS, sample);
+    return read_fields(*body, type, sample);
 }
 
 /* The sample id holds, each if present: thread, time, id, stream id, cpu, identifier. */

@@ -2,19 +2,19 @@
 
 #include "base/memory.h"
 #include "profile/guide.h"
+#include "profile/unite_places.h"
 
 /* Where one folder's things go. Only places and contexts are made unique: that is cheap, as they are few. */
 typedef struct {
     Folder *folder;
     uint32_t *locations, *contexts; /* the profile's index for each of the folder's */
     uint32_t first_node, first_row;
+    Cost *totals; /* by event */
 } Share;
 
 typedef struct {
     Profile *profile;
     Share *shares;
-    size_t share_count;
-    Interner places; /* of all folders */
 } Merge;
 
 /* Adds the keys of `part` to `whole`, which it may be, and returns their ids there. */
@@ -29,17 +29,20 @@ static uint32_t *join(Interner *whole, const Interner *part)
     return ids;
 }
 
-/* After this, the folder's contexts can be read but no longer looked up. */
-static void renumber_location_columns(Folder *folder, const uint32_t *locations)
+/* Returns whether there are any. If so, the folder's contexts can be read but no longer looked up. */
+static bool renumber_location_columns(Folder *folder, const uint32_t *locations)
 {
+    bool any = false;
     for (uint32_t slot = 0; slot < folder->plan->column_count; slot++) {
         if (!(COLUMN_BIT(folder->plan->columns[slot]) & LOCATION_COLUMNS))
             continue;
+        any = true;
         for (uint32_t id = 0; id < folder->contexts.count; id++) {
             uint64_t *columns = interner_record(&folder->contexts, id);
             columns[slot] = locations[columns[slot]];
         }
     }
+    return any;
 }
 
 static StackNode shared_node(const Share *share, uint64_t caller_and_place)
@@ -49,8 +52,11 @@ static StackNode shared_node(const Share *share, uint64_t caller_and_place)
                        share->locations[(uint32_t)caller_and_place]};
 }
 
-static void copy_share(const Merge *merge, Share *share)
+static void copy_share(void *context, size_t index, unsigned worker G_GNUC_UNUSED)
 {
+    const Merge *merge = context;
+    Share *share = &merge->shares[index];
+    share->totals = g_new0(Cost, merge->profile->event_count);
     Folder *folder = share->folder;
     uint32_t node = share->first_node;
     for (uint32_t id = 0; id < folder->nodes.count; id++)
@@ -60,69 +66,62 @@ static void copy_share(const Merge *merge, Share *share)
         merge->profile->rows[share->first_row + id] =
             (ProfileRow){share->contexts[row->context], node, row->cost};
         merge->profile->nodes[node++] = shared_node(share, row->caller_and_place);
+        cost_add(&share->totals[profile_column(merge->profile, share->contexts[row->context], COLUMN_EVENT)], row->cost);
     }
     folder_free(folder);
     g_free(share->locations);
     g_free(share->contexts);
 }
 
-static void copy_locations(const Merge *merge)
+/* Gives the profile its locations and contexts, and each share the way to them. */
+static void unite_shares(Profile *profile, Share *shares, size_t count, unsigned jobs)
 {
-    Profile *profile = merge->profile;
-    for (uint32_t id = 0; id < profile->location_count; id++) {
-        Place place;
-        memcpy(&place, interner_record(&merge->places, id), sizeof place);
-        profile->locations[id] = (Location){.object = object_at(&profile->machine->objects, place.object),
-                                            .offset = place.offset,
-                                            .address = place.offset,
-                                            .flags = place.flags};
-    }
-}
+    Interner *places[MAX_JOBS];
+    uint32_t *locations[MAX_JOBS];
+    for (size_t i = 0; i < count; i++)
+        places[i] = &shares[i].folder->locator.places;
+    unite_places(profile, places, locations, count, jobs);
 
-/* The shares come first: they free memory, which is cheaper to take again than fresh pages are. */
-static void copy_part(void *context, size_t index, unsigned worker)
-{
-    const Merge *merge = context;
-    if (index < merge->share_count)
-        copy_share(merge, &merge->shares[index]);
-    else
-        copy_locations(merge);
+    g_auto(Interner) fresh = interner_new(profile->context_width, 0);
+    Interner *contexts = &shares->folder->contexts;
+    for (size_t i = 0; i < count; i++) {
+        Folder *folder = shares[i].folder;
+        if (renumber_location_columns(folder, locations[i]))
+            contexts = &fresh;
+        shares[i].locations = locations[i];
+        shares[i].contexts = join(contexts, &folder->contexts);
+    }
+    profile->context_count = contexts->count;
+    profile->contexts = g_memdup2(contexts->records, sizeof(uint64_t) * profile->context_width * contexts->count);
 }
 
 void merge_folders(Profile *profile, Folder **folders, size_t count, unsigned jobs)
 {
-    g_autofree Share *shares = g_new(Share, count);
-    Folder *first = folders[0];
+    g_autofree Share *shares = g_new0(Share, count);
     MomentLog *logs[MAX_JOBS] = {0};
     for (size_t i = 0; i < count; i++) {
-        uint32_t *locations = join(&first->locator.places, &folders[i]->locator.places);
-        if (first->plan->guide)
-            guide_learn(first->plan->guide, &folders[i]->locator, locations);
-        if (i)
-            renumber_location_columns(folders[i], locations);
-        shares[i] = (Share){folders[i], locations, join(&first->contexts, &folders[i]->contexts),
-                            profile->node_count, profile->row_count};
-        blocks_merge(profile, &folders[i]->blocks, locations, shares[i].contexts);
+        shares[i] = (Share){folders[i], .first_node = profile->node_count, .first_row = profile->row_count};
         logs[i] = folders[i]->log;
         if (logs[i])
             logs[i]->first_row = profile->row_count;
         profile->node_count += folders[i]->nodes.count + folders[i]->rows.count;
         profile->row_count += folders[i]->rows.count;
     }
-    Merge merge = {profile, shares, count, first->locator.places};
-    first->locator.places = (Interner){0};
-    profile->location_count = merge.places.count;
-    profile->locations = table_memory_new(profile->location_count * sizeof(Location));
-    profile->context_count = first->contexts.count;
-    profile->contexts = g_memdup2(first->contexts.records,
-                                  sizeof(uint64_t) * profile->context_width * profile->context_count);
+    unite_shares(profile, shares, count, jobs);
+    for (size_t i = 0; i < count; i++) {
+        if (folders[i]->plan->guide)
+            guide_learn(folders[i]->plan->guide, &folders[i]->locator, shares[i].locations);
+        blocks_merge(profile, &folders[i]->blocks, shares[i].locations, shares[i].contexts);
+    }
 
     profile->nodes = table_memory_new(profile->node_count * sizeof(StackNode));
     profile->rows = table_memory_new(profile->row_count * sizeof(ProfileRow));
-    parallel_for(jobs, count + 1, copy_part, &merge);
-    interner_clear(&merge.places);
+    parallel_for(jobs, count, copy_share, &(Merge){profile, shares});
     if (logs[0])
         moment_logs_join(profile, logs, count, jobs);
-    for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++)
-        cost_add(&profile->events[profile_column(profile, row->context, COLUMN_EVENT)].total, row->cost);
+    for (size_t i = 0; i < count; i++) {
+        for (uint32_t event = 0; event < profile->event_count; event++)
+            cost_add(&profile->events[event].total, shares[i].totals[event]);
+        g_free(shares[i].totals);
+    }
 }

@@ -16,4 +16,5 @@ sources += files(
   'table_locations.c',
   'table_profile.c',
   'time_order.c',
+  'unite_places.c',
 )
