@@ -61,7 +61,8 @@ static Bytes take_stack(Cursor *body)
     return stack;
 }
 
-G_ALWAYS_INLINE static inline void read_later_fields(Cursor *body, const Event *event, uint64_t type, Sample *sample)
+G_ALWAYS_INLINE static inline void read_later_fields(Cursor *body, const Event *event, uint64_t type,
+                                                     Sample *sample)
 {
     const Bytes none = {0};
     sample->counters = type & PERF_SAMPLE_READ ? counters_take(body, event) : none;
@@ -128,7 +129,8 @@ bool sample_read(SampleReader *reader, const Record *record, Sample *sample)
 {
     enum {
         ALWAYS = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
-        OFTEN = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN,
+        OFTEN = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD |
+                PERF_SAMPLE_CALLCHAIN,
     };
     const Cursor *body = &record->body;
     sample->event = event_of_sample(reader, body);

@@ -156,7 +156,7 @@ Machine *machine_new(const Recording *recording, BinaryStore *binaries)
     Machine *machine = g_new(Machine, 1);
     *machine = (Machine){g_array_new(FALSE, FALSE, sizeof(Instant)), object_list_new(recording, binaries),
                          address_space_new(NULL, 0), g_hash_table_new_full(NULL, NULL, NULL, history_free),
-                         PTHREAD_MUTEX_INITIALIZER};
+                         .naming_lock = PTHREAD_MUTEX_INITIALIZER};
     apply_name(machine, 0, g_string_chunk_insert_const(recording->texts, "swapper"), 0);
     replay(machine, recording->side_band);
     address_space_seal(machine->kernel);
@@ -208,11 +208,16 @@ static const Stretch *stretch_at(const Machine *machine, uint32_t tid, Epoch epo
 
 static const char *name_of_unnamed(Machine *machine, uint32_t tid)
 {
+    const char *_Atomic *recent = &machine->recent_names[tid % RECENT_NAMES];
+    const char *name = atomic_load(recent);
+    if (name && strtol(name + 1, NULL, 10) == (int)tid)
+        return name;
     char text[16];
     g_snprintf(text, sizeof text, ":%d", (int)tid);
     pthread_mutex_lock(&machine->naming_lock);
-    const char *name = g_string_chunk_insert_const(machine->objects.recording->texts, text);
+    name = g_string_chunk_insert_const(machine->objects.recording->texts, text);
     pthread_mutex_unlock(&machine->naming_lock);
+    atomic_store(recent, name);
     return name;
 }
 

@@ -5,12 +5,16 @@
 
 #include "process/objects.h"
 
+enum { RECENT_NAMES = 4096 };
+
 typedef struct Machine {
     GArray *instants; /* at which each epoch ends */
     ObjectList objects;
     AddressSpace *kernel;
     GHashTable *threads; /* by thread id, all who have had it */
     pthread_mutex_t naming_lock;
+    const char
+        *_Atomic recent_names[RECENT_NAMES]; /* of unnamed threads, so that few samples take the lock */
 } Machine;
 
 Machine *machine_new(const Recording *recording, BinaryStore *binaries);

@@ -13,6 +13,7 @@
 typedef struct {
     FoldPlan plan;
     Folder *folders[MAX_JOBS];
+    atomic_bool has_met_kernel;
 } Folding;
 
 /* An unfinished file does not name its architecture, but its binaries do. */
@@ -56,17 +57,32 @@ static FoldPlan make_plan(Profile *profile, const LoadOptions *options)
     return plan;
 }
 
+/* Its symbols take the longest to read, so the first thread to meet it does that while the others fold. */
+static void meet_kernel(Folding *folding, const Locator *locator, uint32_t first_place)
+{
+    for (uint32_t id = first_place; id < locator->places.count && !atomic_load(&folding->has_met_kernel);
+         id++) {
+        Binary *binary = object_at(&locator->machine->objects, locator_place(locator, id).object)->binary;
+        if (binary && binary_identity(binary)->kind == BINARY_KERNEL &&
+            !atomic_exchange(&folding->has_met_kernel, true))
+            binary_symbols(binary, &(size_t){0});
+    }
+}
+
 static void fold_batch(void *context, const Batch *batch, unsigned worker)
 {
     Folding *folding = context;
     if (!folding->folders[worker])
         folding->folders[worker] = folder_new(&folding->plan);
-    folder_add_batch(folding->folders[worker], batch);
+    Folder *folder = folding->folders[worker];
+    const uint32_t known_places = folder->locator.places.count;
+    folder_add_batch(folder, batch);
+    meet_kernel(folding, &folder->locator, known_places);
 }
 
 static void fold_samples(Profile *profile, const LoadOptions *options)
 {
-    Folding folding = {make_plan(profile, options), {0}};
+    Folding folding = {.plan = make_plan(profile, options)};
     recording_read_batches(profile->recording, options->jobs, &options->progress, fold_batch, &folding);
     if (folding.plan.waits) {
         if (!folding.folders[0])

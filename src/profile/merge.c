@@ -66,7 +66,8 @@ static void copy_share(void *context, size_t index, unsigned worker G_GNUC_UNUSE
         merge->profile->rows[share->first_row + id] =
             (ProfileRow){share->contexts[row->context], node, row->cost};
         merge->profile->nodes[node++] = shared_node(share, row->caller_and_place);
-        cost_add(&share->totals[profile_column(merge->profile, share->contexts[row->context], COLUMN_EVENT)], row->cost);
+        cost_add(&share->totals[profile_column(merge->profile, share->contexts[row->context], COLUMN_EVENT)],
+                 row->cost);
     }
     folder_free(folder);
     g_free(share->locations);
@@ -92,7 +93,8 @@ static void unite_shares(Profile *profile, Share *shares, size_t count, unsigned
         shares[i].contexts = join(contexts, &folder->contexts);
     }
     profile->context_count = contexts->count;
-    profile->contexts = g_memdup2(contexts->records, sizeof(uint64_t) * profile->context_width * contexts->count);
+    profile->contexts =
+        g_memdup2(contexts->records, sizeof(uint64_t) * profile->context_width * contexts->count);
 }
 
 void merge_folders(Profile *profile, Folder **folders, size_t count, unsigned jobs)

@@ -65,7 +65,8 @@ static void add_to_shard(Interner *shard, const Interner *places, SortItem *item
 static void unite_shard(void *context, size_t index, unsigned worker G_GNUC_UNUSED)
 {
     Union *all = context;
-    Interner shard = interner_sized(PLACE_WORDS, 0, all->hands->starts[index + 1] - all->hands->starts[index]);
+    Interner shard =
+        interner_sized(PLACE_WORDS, 0, all->hands->starts[index + 1] - all->hands->starts[index]);
     for (const Hand *hand = all->hands; hand < all->hands + all->hand_count; hand++)
         for (size_t at = hand->starts[index], end = hand->starts[index + 1]; at < end; at += INTERNED_AT_ONCE)
             add_to_shard(&shard, hand->places, hand->order + at, MIN(end - at, INTERNED_AT_ONCE));
