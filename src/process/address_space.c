@@ -14,6 +14,7 @@ struct AddressSpace {
     size_t cut_count;
     uint32_t *list_ends; /* node n lists listed[list_ends[n - 1]] up to listed[list_ends[n]] */
     uint32_t *listed;
+    unsigned height; /* no node so far above the leaves lists anything */
 };
 
 static AddressSpace *layer_new(const AddressSpace *parent, Epoch epoch)
@@ -75,28 +76,28 @@ static const Mapping *mapping_at(const AddressSpace *space, size_t index)
 /* Returns how many cuts are at or below the address. */
 static size_t cuts_up_to(const AddressSpace *space, uint64_t address)
 {
-    size_t low = 0, high = space->cut_count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (space->cuts[middle] <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t low = 0, left = space->cut_count;
+    for (; left > 1; left -= left / 2)
+        low += space->cuts[low + left / 2] <= address ? left / 2 : 0;
+    return low + (left && space->cuts[low] <= address);
 }
 
-static void find_cuts(AddressSpace *space)
+/* Returns the indexes of the cuts at each mapping's start and end. */
+static uint32_t *find_cuts(AddressSpace *space)
 {
     const size_t count = 2 * (size_t)space->mappings->len;
     g_autofree SortItem *ends = g_new0(SortItem, count);
     for (size_t i = 0; i < count; i++)
-        ends[i].key = i % 2 ? mapping_at(space, i / 2)->end : mapping_at(space, i / 2)->start;
+        ends[i] = (SortItem){i % 2 ? mapping_at(space, i / 2)->end : mapping_at(space, i / 2)->start, i};
     sort_by_key(ends, count);
     space->cuts = g_new(uint64_t, count);
-    for (size_t i = 0; i < count; i++)
+    uint32_t *edges = g_new0(uint32_t, count);
+    for (size_t i = 0; i < count; i++) {
         if (!i || ends[i].key != ends[i - 1].key)
             space->cuts[space->cut_count++] = ends[i].key;
+        edges[ends[i].value] = space->cut_count - 1;
+    }
+    return edges;
 }
 
 static void list_in_node(AddressSpace *space, size_t node, uint32_t mapping)
@@ -107,12 +108,12 @@ static void list_in_node(AddressSpace *space, size_t node, uint32_t mapping)
 }
 
 /* Before there is a `listed`, this only counts. */
-static void list_mappings(AddressSpace *space)
+static void list_mappings(AddressSpace *space, const uint32_t *edges)
 {
-    for (uint32_t i = 0; i < space->mappings->len; i++) {
-        size_t low = space->cut_count + cuts_up_to(space, mapping_at(space, i)->start) - 1;
-        size_t high = space->cut_count + cuts_up_to(space, mapping_at(space, i)->end) - 1;
-        for (; low < high; low /= 2, high /= 2) {
+    for (size_t i = 0; i < space->mappings->len; i++) {
+        size_t low = space->cut_count + edges[2 * i], high = space->cut_count + edges[2 * i + 1];
+        for (unsigned height = 1; low < high; low /= 2, high /= 2, height++) {
+            space->height = MAX(space->height, height);
             if (low % 2)
                 list_in_node(space, low++, i);
             if (high % 2)
@@ -125,9 +126,9 @@ static void layer_seal(AddressSpace *space)
 {
     if (!space || !space->mappings->len)
         return;
-    find_cuts(space);
+    g_autofree uint32_t *edges = find_cuts(space);
     space->list_ends = g_new0(uint32_t, 2 * space->cut_count);
-    list_mappings(space);
+    list_mappings(space, edges);
     uint32_t total = 0;
     for (size_t node = 0; node < 2 * space->cut_count; node++) {
         const uint32_t size = space->list_ends[node];
@@ -135,7 +136,7 @@ static void layer_seal(AddressSpace *space)
         total += size;
     }
     space->listed = g_new(uint32_t, total);
-    list_mappings(space);
+    list_mappings(space, edges);
 }
 
 void address_space_seal(AddressSpace *space)
@@ -171,7 +172,8 @@ static AddressRange layer_find(const AddressSpace *space, uint64_t address, Epoc
         if (!below)
             continue;
         range.first = MAX(range.first, space->cuts[below - 1]);
-        for (size_t node = space->cut_count + below - 1; node; node /= 2)
+        for (size_t node = space->cut_count + below - 1, left = space->height; node && left;
+             node /= 2, left--)
             range.mapping = newest_in_node(space, node, epoch, range.mapping);
     }
     return range;

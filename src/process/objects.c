@@ -9,7 +9,20 @@ typedef struct {
     SharedObject *object;
     FileNumber file;
     uint32_t pid;
+    const char *path;
 } Tenant;
+
+/* Tenants go by their place: a path on a device. */
+static guint hash_place(const void *tenant)
+{
+    return g_str_hash(((const Tenant *)tenant)->path) + ((const Tenant *)tenant)->file.minor;
+}
+
+static gboolean places_equal(const void *left, const void *right)
+{
+    const Tenant *a = left, *b = right;
+    return a->file.major == b->file.major && a->file.minor == b->file.minor && g_str_equal(a->path, b->path);
+}
 
 static SharedObject *add_object(ObjectList *list, const char *name, const char *path, CpuMode mode)
 {
@@ -29,7 +42,7 @@ ObjectList object_list_new(const Recording *recording, BinaryStore *binaries)
                        binaries,
                        g_ptr_array_new_with_free_func(g_free),
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                       g_hash_table_new_full(hash_place, places_equal, g_free, NULL),
                        NULL};
     for (unsigned mode = 0; mode < CPU_MODES; mode++)
         add_object(&list, "[unknown]", "[unknown]", mode);
@@ -252,13 +265,18 @@ static void supersede(ObjectList *list, const Tenant *tenant)
 static SharedObject *tenant_of_path(ObjectList *list, const BinaryIdentity *identity)
 {
     const FileNumber *file = &identity->file;
-    char *place = g_strdup_printf("%u:%u %s", file->major, file->minor, identity->path);
-    const Tenant *last = g_hash_table_lookup(list->tenants, place);
-    if (last && !is_same_file(&last->file, file))
+    Tenant tenant = {NULL, *file, identity->pid, identity->path};
+    Tenant *last = g_hash_table_lookup(list->tenants, &tenant);
+    if (last && !is_same_file(&last->file, file)) {
         supersede(list, last);
-    const Tenant tenant = {object_for(list, base_name(identity->path), MODE_USER, *identity, true), *file,
-                           identity->pid};
-    g_hash_table_insert(list->tenants, place, g_memdup2(&tenant, sizeof tenant));
+    } else if (last && !binary_identity(last->object->binary)->is_superseded) {
+        /* Every process of a build maps the same few files. */
+        tenant.object = last->object;
+        *last = tenant;
+        return tenant.object;
+    }
+    tenant.object = object_for(list, base_name(identity->path), MODE_USER, *identity, true);
+    g_hash_table_add(list->tenants, g_memdup2(&tenant, sizeof tenant));
     return tenant.object;
 }
 
