@@ -65,7 +65,7 @@ static void vocabulary_clear(Vocabulary *vocabulary)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Vocabulary, vocabulary_clear)
 
-/* From here on a chain's context class is the index of its command's text, and its frames those of theirs. */
+/* From here on a chain's context class is the index of its command's text, and a label's name of its own. */
 static void translate(Chains *chains, const Grouping *grouping, const Vocabulary *comms,
                       const Vocabulary *names)
 {
@@ -73,19 +73,22 @@ static void translate(Chains *chains, const Grouping *grouping, const Vocabulary
         chain->context_class = comms->text_of_value[grouping_value(grouping, COMM, chain->context_class, 0)];
     for (Label *label = chains->labels; label < chains->labels + chains->label_count; label++)
         label->name = names->text_of_value[grouping_value(grouping, FRAME, 0, label->name)];
-    for (size_t i = 0; i < chains->frame_count; i++)
-        chains->frames[i] = chains->labels[chains->frames[i]].name;
 }
 
-static int compare_chains(const void *left, const void *right, void *all_frames)
+static int compare_chains(const void *left, const void *right, void *context)
 {
     const Chain *a = left, *b = right;
-    const uint32_t *frames = all_frames;
+    const Chains *chains = context;
     if (a->context_class != b->context_class)
         return a->context_class < b->context_class ? -1 : 1;
-    for (uint32_t level = 0; level < MIN(a->depth, b->depth); level++)
-        if (frames[a->first + level] != frames[b->first + level])
-            return frames[a->first + level] < frames[b->first + level] ? -1 : 1;
+    const uint32_t depth = MIN(a->depth, b->depth);
+    for (uint32_t level = 0; level < depth; level += CHAIN_PAGE) {
+        const uint32_t *first = chains_frame(chains, a->first + level),
+                       *second = chains_frame(chains, b->first + level);
+        for (uint32_t i = 0; first != second && i < MIN(depth - level, CHAIN_PAGE); i++)
+            if (first[i] != second[i] && chains->labels[first[i]].name != chains->labels[second[i]].name)
+                return chains->labels[first[i]].name < chains->labels[second[i]].name ? -1 : 1;
+    }
     return (a->depth > b->depth) - (a->depth < b->depth);
 }
 
@@ -97,18 +100,18 @@ void export_folded(Output *output, const Selection *selection, const ExportOptio
     g_auto(Vocabulary) comms = vocabulary_new(&grouping->values[COMM], options->names);
     g_auto(Vocabulary) names = vocabulary_new(&grouping->values[FRAME], options->names);
     translate(chains, grouping, &comms, &names);
-    g_qsort_with_data(chains->chains, (int)chains->count, sizeof(Chain), compare_chains, chains->frames);
+    g_qsort_with_data(chains->chains, (int)chains->count, sizeof(Chain), compare_chains, chains);
 
     uint64_t cost = 0;
     for (const Chain *chain = chains->chains, *end = chain + chains->count; chain < end; chain++) {
         cost += options->by_period ? chain->cost.period : chain->cost.samples;
-        if (chain + 1 < end && compare_chains(chain, chain + 1, chains->frames) == 0)
+        if (chain + 1 < end && compare_chains(chain, chain + 1, chains) == 0)
             continue;
         g_string_append(output->text, g_ptr_array_index(comms.texts, chain->context_class));
         for (uint32_t level = 0; level < chain->depth; level++) {
             g_string_append_c(output->text, ';');
             g_string_append(output->text,
-                            g_ptr_array_index(names.texts, chains->frames[chain->first + level]));
+                            g_ptr_array_index(names.texts, chain_label(chains, chain, level).name));
         }
         g_string_append_c(output->text, ' ');
         text_append_decimal(output->text, cost);

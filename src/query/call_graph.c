@@ -16,7 +16,7 @@ struct CallGraphs {
     uint32_t *fork_of_name[MAX_JOBS]; /* plus one; all zero between uses */
 };
 
-enum { LARGE_GRAPHS_PER_JOB = 2, MOST_BRANCHES_OF_SMALL_GRAPH = 1000 };
+enum { LARGE_GRAPHS_PER_JOB = 2, NODES_OF_LARGE_GRAPH = 50000, MOST_BRANCHES_OF_SMALL_GRAPH = 1000 };
 
 static CallGraph *graph_of_root(const CallGraphs *graphs, uint32_t entry)
 {
@@ -123,18 +123,31 @@ CallGraphs *call_graphs_new(Table *table, const OutlineEntry *entries, uint32_t 
     return graphs;
 }
 
+/* The most that its graph can have, or 1 for a graph that is known to be small. */
+static size_t nodes_to_expect(const CallGraphs *graphs, const GArray *tails)
+{
+    const uint64_t period = table_base(graphs->table, graphs->table->lead).period;
+    if (graphs->rules.least_period > period / MOST_BRANCHES_OF_SMALL_GRAPH)
+        return 1;
+    size_t nodes = 1;
+    for (size_t i = 0; i < tails->len && nodes < NODES_OF_LARGE_GRAPH; i++)
+        nodes += g_array_index(tails, Tail, i).length;
+    return MIN(nodes, NODES_OF_LARGE_GRAPH);
+}
+
 CallGraph *call_graphs_take(CallGraphs *graphs, uint32_t entry)
 {
     if (entry >= graphs->count)
         return NULL;
     if (graphs->tails[entry]) {
-        const uint64_t period = table_base(graphs->table, graphs->table->lead).period;
-        const bool are_small = graphs->rules.least_period > period / MOST_BRANCHES_OF_SMALL_GRAPH;
-        const size_t most = are_small ? graphs->count : (size_t)MAX(graphs->jobs, 1) * LARGE_GRAPHS_PER_JOB;
+        const size_t most = (size_t)MAX(graphs->jobs, 1) * LARGE_GRAPHS_PER_JOB * NODES_OF_LARGE_GRAPH;
         g_array_set_size(graphs->batch, 0);
-        for (uint32_t i = entry; i < graphs->count && graphs->batch->len < most; i++)
-            if (graphs->tails[i])
-                g_array_append_val(graphs->batch, i);
+        for (size_t i = entry, nodes = 0; i < graphs->count && nodes < most; i++) {
+            if (!graphs->tails[i])
+                continue;
+            g_array_append_vals(graphs->batch, &(uint32_t){i}, 1);
+            nodes += nodes_to_expect(graphs, graphs->tails[i]);
+        }
         parallel_for(graphs->jobs, graphs->batch->len, build_graph, graphs);
     }
     return g_steal_pointer(&graphs->built[entry]);

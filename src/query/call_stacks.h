@@ -43,7 +43,7 @@ static inline uint32_t call_stacks_function_of_label(const CallStacks *stacks, u
 /* The stacks must be without sites: with them, the chains are not spelt out. */
 static inline uint32_t call_stacks_function_at(const CallStacks *stacks, uint32_t frame)
 {
-    return call_stacks_function_of_label(stacks, stacks->chains->frames[frame]);
+    return call_stacks_function_of_label(stacks, *chains_frame(stacks->chains, frame));
 }
 
 /* The function of a frame from any answer on the same recording, or NO_CLASS. */

@@ -47,30 +47,39 @@ static bool precedes_history(const Chains *chains, const Interner *paths, uint32
     return chains->labels[(uint32_t)paths->records[caller]].branch;
 }
 
-/* Goes outwards only as far as a path that an earlier chain has, and copies the rest from there. */
-static void spell_chain(Chains *chains, const Chain *chain, uint32_t *spelt_ends)
+/* Goes outwards only as far as a path that an earlier chain has. The rest of that page is copied from there,
+ * and the pages before it are shared. `spelt` has for each path the number of a frame, plus one. */
+static void spell_chain(Chains *chains, const Chain *chain, uint32_t *spelt, uint32_t *used)
 {
-    uint32_t *frames = chains->frames + chain->first;
-    for (uint32_t depth = chain->depth, id = chain->path; depth > 0; depth--, id = chains->paths[id].caller) {
-        if (spelt_ends[id]) {
-            memcpy(frames, chains->frames + spelt_ends[id] - depth, depth * sizeof *frames);
-            return;
-        }
-        spelt_ends[id] = chain->first + depth;
-        frames[depth - 1] = chains->paths[id].label;
+    uint32_t known = chain->path, depth = chain->depth;
+    for (; depth && !spelt[known]; depth--)
+        known = chains->paths[known].caller;
+    const uint32_t model = depth ? spelt[known] - depth : 0, shared = depth / CHAIN_PAGE;
+    uint32_t *pages = chains->pages + chain->first / CHAIN_PAGE, *own = chains->frames + *used;
+    for (uint32_t page = 0; page * CHAIN_PAGE < chain->depth; page++)
+        pages[page] =
+            page < shared ? chains->pages[model / CHAIN_PAGE + page] : *used + (page - shared) * CHAIN_PAGE;
+    if (depth % CHAIN_PAGE)
+        memcpy(own, chains_frame(chains, model + shared * CHAIN_PAGE), depth % CHAIN_PAGE * sizeof *own);
+    for (uint32_t level = chain->depth, id = chain->path; level > depth;
+         level--, id = chains->paths[id].caller) {
+        spelt[id] = chain->first + level;
+        own[level - 1 - shared * CHAIN_PAGE] = chains->paths[id].label;
     }
+    *used += chain->depth - shared * CHAIN_PAGE;
 }
 
 void chains_spell_out(Chains *chains)
 {
     if (chains->frames)
         return;
-    if (chains->frame_count > UINT32_MAX)
+    if (chains->page_count > UINT32_MAX / CHAIN_PAGE)
         g_error("the distinct stacks have more than %u frames", UINT32_MAX);
-    chains->frames = table_memory_new(chains->frame_count * sizeof(uint32_t));
-    g_autofree uint32_t *spelt_ends = g_new0(uint32_t, chains->path_count + 1);
-    for (uint32_t i = 0; i < chains->count; i++)
-        spell_chain(chains, &chains->chains[i], spelt_ends);
+    chains->frames = table_memory_new(chains->frame_room * sizeof(uint32_t));
+    chains->pages = g_new0(uint32_t, chains->page_count + 1);
+    g_autofree uint32_t *spelt = g_new0(uint32_t, chains->path_count + 1);
+    for (uint32_t i = 0, used = 0; i < chains->count; i++)
+        spell_chain(chains, &chains->chains[i], spelt, &used);
 }
 
 static void keep(Chains *chains, const Interner *paths, const Interner *costs)
@@ -87,10 +96,13 @@ static void keep(Chains *chains, const Interner *paths, const Interner *costs)
     for (uint32_t i = 0; i < costs->count; i++) {
         const PathCost *cost = interner_record(costs, i);
         const uint32_t path = (uint32_t)cost->context_and_path, depth = chains->paths[path].depth;
-        chains->chains[i] = (Chain){cost->context_and_path >> 32, cost->sampled_class, path, depth,
-                                    chains->frame_count,          cost->cost};
-        chains->frame_count += depth;
+        chains->chains[i] = (Chain){cost->context_and_path >> 32,    cost->sampled_class, path, depth,
+                                    chains->page_count * CHAIN_PAGE, cost->cost};
+        chains->page_count += (depth + CHAIN_PAGE - 1) / CHAIN_PAGE;
+        chains->frame_room += MIN(depth, CHAIN_PAGE - 1);
     }
+    /* A chain stores the paths that it is the first to have, and copies less than a page. */
+    chains->frame_room += paths->count;
 }
 
 typedef struct {
@@ -192,8 +204,9 @@ void chains_free(Chains *chains)
     if (!chains)
         return;
     g_free(chains->paths);
+    g_free(chains->pages);
     if (chains->frames)
-        table_memory_free(chains->frames, chains->frame_count * sizeof(uint32_t));
+        table_memory_free(chains->frames, chains->frame_room * sizeof(uint32_t));
     g_free(chains->chains);
     g_free(chains->labels);
     g_free(chains);

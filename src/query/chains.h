@@ -1,7 +1,10 @@
 /* An event's stacks, as far as a query can tell them apart.
  *
  * Stacks that differ only in addresses within the same functions become one chain, so all that follows
- * (inclusive costs, call graphs, folded stacks) has far less to go through. */
+ * (inclusive costs, call graphs, folded stacks) has far less to go through.
+ *
+ * A chain's frames have consecutive numbers, and are stored in pages. Chains share the full pages of the
+ * callers that they have in common, so a deep stack takes little more memory than a shallow one. */
 #pragma once
 
 #include "query/grouping.h"
@@ -23,16 +26,19 @@ typedef struct {
     uint32_t context_class;
     uint32_t sampled_class; /* the frame class that has its self cost */
     uint32_t path, depth;
-    uint32_t first; /* its frames start here in `frames`, outermost first */
+    uint32_t first; /* the number of its outermost frame, which starts a page */
     Cost cost;
 } Chain;
+
+enum { CHAIN_PAGE = 64 };
 
 typedef struct {
     Chain *chains;
     Label *labels;
     Path *paths;
     uint32_t *frames; /* indexes into `labels`; NULL until they are spelt out */
-    size_t frame_count;
+    uint32_t *pages;  /* where each starts in `frames` */
+    size_t frame_room, page_count;
     uint32_t count, label_count, path_count;
 } Chains;
 
@@ -45,7 +51,13 @@ void chains_spell_out(Chains *chains);
 void chains_free(Chains *chains);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chains, chains_free)
 
+/* The rest of the frame's page lies around it. */
+static inline const uint32_t *chains_frame(const Chains *chains, uint32_t number)
+{
+    return &chains->frames[chains->pages[number / CHAIN_PAGE] + number % CHAIN_PAGE];
+}
+
 static inline Label chain_label(const Chains *chains, const Chain *chain, uint32_t level)
 {
-    return chains->labels[chains->frames[chain->first + level]];
+    return chains->labels[*chains_frame(chains, chain->first + level)];
 }

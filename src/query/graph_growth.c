@@ -6,6 +6,7 @@
 typedef struct {
     uint32_t node;
     size_t first, count;
+    bool is_in_run; /* nothing forked off just above it */
 } Pending;
 
 /* A child in the making. */
@@ -20,7 +21,7 @@ enum { PREFETCH_DISTANCE = 16 };
 
 static const Label *next_label(const GrowthRules *rules, const Tail *tail)
 {
-    return &rules->chains->labels[rules->chains->frames[tail->next]];
+    return &rules->chains->labels[*chains_frame(rules->chains, tail->next)];
 }
 
 static int compare_forks(const void *left, const void *right, void *context)
@@ -55,8 +56,8 @@ static void find_forks(Growth *growth, Pending at)
     const GrowthRules *rules = growth->rules;
     GArray *forks = g_array_set_size(growth->forks, 0);
     for (size_t i = at.first; i < at.first + at.count; i++) {
-        __builtin_prefetch(
-            &rules->chains->frames[growth->tails[MIN(i + PREFETCH_DISTANCE, at.first + at.count - 1)].next]);
+        __builtin_prefetch(chains_frame(
+            rules->chains, growth->tails[MIN(i + PREFETCH_DISTANCE, at.first + at.count - 1)].next));
         const Tail *tail = &growth->tails[i];
         const Label *label = next_label(rules, tail);
         const uint32_t name = growth->names[i] = label->name;
@@ -121,7 +122,8 @@ static void expand(Growth *growth, Pending at)
     size_t end = at.first;
     for (uint32_t i = 0; i < growth->forks->len; i++) {
         if (forks[i].count)
-            g_array_append_vals(growth->pending, &(Pending){first + i, end, forks[i].count}, 1);
+            g_array_append_vals(growth->pending,
+                                &(Pending){first + i, end, forks[i].count, forks[i].count == at.count}, 1);
         g_array_index(growth->graph->nodes, GraphNode, first + i) =
             (GraphNode){forks[i].name, at.node, .cost = forks[i].cost, .ending = forks[i].ending,
                         .is_inferred = forks[i].inferred_period > forks[i].cost.period / 2};
@@ -141,24 +143,60 @@ static void expand(Growth *growth, Pending at)
         growth->fork_of_name[forks[i].name] = 0;
 }
 
-/* Without a threshold, most nodes have a single tail, which needs no sorting out. */
-static void follow_tail(Growth *growth, uint32_t parent, Tail tail)
+/* Adds a run of only children for the tail's first frames. Returns false if it is below the threshold. */
+static bool follow_tail(Growth *growth, uint32_t parent, Tail tail, uint32_t steps)
 {
     const GrowthRules *rules = growth->rules;
     if (!reaches_threshold(growth->rules, graph_node(growth->graph, parent), tail.cost.period))
-        return;
+        return false;
     uint32_t index = add_children(growth->graph, parent, 1);
-    GArray *nodes = g_array_set_size(growth->graph->nodes, index + tail.length);
-    for (; tail.length; tail = tail_after(rules, tail, 1), parent = index++) {
+    GArray *nodes = g_array_set_size(growth->graph->nodes, index + steps);
+    for (; steps; steps--, tail = tail_after(rules, tail, 1), parent = index++) {
         const Label *label = next_label(rules, &tail);
-        const bool goes_on = tail.length > 1;
         g_array_index(nodes, GraphNode, index) = (GraphNode){label->name,
                                                              parent,
                                                              index + 1,
-                                                             goes_on,
+                                                             steps > 1,
                                                              label->is_inferred,
                                                              tail.cost,
-                                                             goes_on ? (Cost){0} : tail.cost};
+                                                             tail.length > 1 ? (Cost){0} : tail.cost};
+    }
+    return true;
+}
+
+/* How far all the tails go the same way without ending, within the first one's page. */
+static uint32_t common_steps(const GrowthRules *rules, const Tail *tails, size_t count)
+{
+    const uint32_t *model = chains_frame(rules->chains, tails->next), offset = tails->next % CHAIN_PAGE;
+    const ptrdiff_t direction = rules->callers_first ? 1 : -1;
+    uint32_t most = rules->callers_first ? CHAIN_PAGE - offset : offset + 1;
+    for (const Tail *tail = tails; most && tail < tails + count; tail++) {
+        most = MIN(most, tail->length - 1);
+        uint32_t steps = chains_frame(rules->chains, tail->next) == model ? most : 0;
+        while (steps < most &&
+               *chains_frame(rules->chains, tail_after(rules, *tail, steps).next) == model[direction * steps])
+            steps++;
+        most = steps;
+    }
+    return most;
+}
+
+/* Deep stacks go a long way between forks, where the tails need no sorting out. */
+static void follow_run(Growth *growth, Pending at)
+{
+    Tail *tails = growth->tails + at.first, all = {tails->next, .length = tails->length};
+    const uint32_t steps = common_steps(growth->rules, tails, at.count);
+    if (!steps) {
+        expand(growth, at);
+        return;
+    }
+    for (size_t i = 0; i < at.count; i++) {
+        cost_add(&all.cost, tails[i].cost);
+        tails[i] = tail_after(growth->rules, tails[i], steps);
+    }
+    if (follow_tail(growth, at.node, all, steps)) {
+        at.node = growth->graph->nodes->len - 1;
+        g_array_append_val(growth->pending, at);
     }
 }
 
@@ -172,12 +210,15 @@ void graph_grow(CallGraph *graph, uint32_t node, const GrowthRules *rules, GArra
     growth.fork_of_name = scratch;
 
     if (tails->len)
-        g_array_append_vals(pending, &(Pending){node, 0, tails->len}, 1);
+        g_array_append_vals(pending, &(Pending){node, 0, tails->len, false}, 1);
     while (pending->len) {
         const Pending next = g_array_index(pending, Pending, pending->len - 1);
         g_array_set_size(pending, pending->len - 1);
+        /* Without a threshold, most nodes have a single tail. */
         if (next.count == 1 && !graph->branches)
-            follow_tail(&growth, next.node, growth.tails[next.first]);
+            follow_tail(&growth, next.node, growth.tails[next.first], growth.tails[next.first].length);
+        else if (next.is_in_run && !graph->branches)
+            follow_run(&growth, next);
         else
             expand(&growth, next);
     }

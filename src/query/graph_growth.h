@@ -16,7 +16,7 @@ typedef struct {
 
 /* What is left of a chain below some node. */
 typedef struct {
-    uint32_t next; /* the index of a frame */
+    uint32_t next; /* the number of a frame */
     uint32_t length;
     Cost cost;
 } Tail;
