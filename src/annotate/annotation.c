@@ -141,7 +141,7 @@ static void start_part(void *context, size_t index, unsigned worker)
     if (index == 0)
         add_functions(start->annotation, start->query, start->candidates, start->error);
     else
-        has_lines(&(Subject){.object = first->object, .symbol = first->symbol}, start->query);
+        sources_prepare(first->object->binary, start->query->jobs, &start->query->progress);
 }
 
 static GArray *find_hosts(Annotation *annotation, const AnnotationQuery *query)
@@ -300,6 +300,7 @@ void annotation_free(Annotation *annotation)
     g_free(annotation->self_costs);
     g_free(annotation->inclusive_costs);
     g_free(annotation->callees);
+    g_free(annotation->accesses);
     g_free(annotation->samples);
     g_free(annotation->incomplete);
     g_string_chunk_free(annotation->names);

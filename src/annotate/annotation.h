@@ -37,8 +37,8 @@ typedef struct {
     uint32_t callee_count;
     uint32_t jump_target;  /* the index of the instruction that it jumps to, or NO_INDEX */
     uint32_t jump_sources; /* how many of the function's jumps lead here */
-    BranchFigures branches;
-    Access access; /* see `annotation_add_types` */
+    const BranchFigures *branches;
+    const Access *access; /* NULL without `annotation_add_types` */
 } AnnotatedInstruction;
 
 /* Whether it has cost that only stacks can show. */
@@ -84,6 +84,7 @@ typedef struct {
     uint32_t line_count;
     AnnotatedFile *files; /* by path */
     uint32_t file_count;
+    BranchFigures *branch_figures; /* what the instructions point into, or NULL */
 } Subject;
 
 /* The first of these that is set says what to annotate. With none, it is every function that has samples of
@@ -115,6 +116,7 @@ typedef struct Annotation {
     /* What the subjects point into. */
     Cost *self_costs, *inclusive_costs;
     Callee *callees;
+    AccessRequest *accesses;
     GStringChunk *names;
 } Annotation;
 

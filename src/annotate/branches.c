@@ -3,6 +3,7 @@
 static void measure_subject(const BlockIndex *index, Subject *subject)
 {
     FunctionSums sums = {0};
+    subject->branch_figures = g_new(BranchFigures, subject->instruction_count);
     for (guint part = 0; part < subject->parts->len; part++) {
         const Disassembly *code = subject->parts->pdata[part];
         g_autofree BranchFigures *figures = NULL;
@@ -12,7 +13,8 @@ static void measure_subject(const BlockIndex *index, Subject *subject)
                 continue;
             if (!figures)
                 figures = block_index_measure(index, instruction->part, code, &sums);
-            instruction->branches = figures[instruction->code - code->instructions];
+            subject->branch_figures[i] = figures[instruction->code - code->instructions];
+            instruction->branches = &subject->branch_figures[i];
         }
     }
     subject->branches = function_figures_of(sums);

@@ -13,7 +13,7 @@ static const AnnotatedInstruction *instruction_of(const ListingRow *row)
 
 static BranchFigures figures_of(const ListingRow *row)
 {
-    return instruction_of(row) ? row->instruction->branches : (BranchFigures){0};
+    return instruction_of(row) ? *row->instruction->branches : (BranchFigures){0};
 }
 
 static uint64_t amount_of(const Listing *listing, const Cost *costs, uint32_t event)
@@ -231,8 +231,9 @@ static void format_code(GString *to, const Listing *listing, const ListingRow *r
 static void format_type(GString *to, const Listing *listing, const ListingRow *row, uint32_t event)
 {
     const size_t start = to->len;
-    if (instruction_of(row) && row->instruction->access.status != ACCESS_NO_MEMORY)
-        access_append_place(to, &row->instruction->access);
+    if (instruction_of(row) && row->instruction->access &&
+        row->instruction->access->status != ACCESS_NO_MEMORY)
+        access_append_place(to, row->instruction->access);
     text_make_printable(to, start);
 }
 

@@ -116,6 +116,8 @@ static void charge_rows(Ledger *ledger)
 
     Cost *self = g_new0(Cost, (size_t)ledger->counter_count * profile->event_count);
     for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++) {
+        if (paths[row->stack] == EMPTY_PATH)
+            continue;
         const uint32_t event = (uint32_t)profile_column(profile, row->context, COLUMN_EVENT);
         const Place *place = &ledger->places[profile->nodes[row->stack].location];
         for (uint32_t i = place->first; i < place->first + place->count; i++)
@@ -193,6 +195,9 @@ static void find_hottest_instructions(const Profile *profile, Subject *subject)
 {
     for (uint32_t i = 0; i < subject->instruction_count; i++) {
         const AnnotatedInstruction *instruction = &subject->instructions[i];
+        if (i && instruction->source.frames == instruction[-1].source.frames && !instruction->costs.counter &&
+            !instruction_calls(instruction))
+            continue; /* it changes nothing on the lines of the last */
         for (uint32_t level = 0; level < instruction->source.count; level++) {
             AnnotatedLine *line = subject_line(subject, &instruction->source.frames[level]);
             if (line)

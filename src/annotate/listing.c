@@ -42,12 +42,16 @@ static void add_lines(GArray *rows, const Subject *subject, uint32_t index, Sour
     const AnnotatedInstruction *instruction = &subject->instructions[index];
     const SourceChain chain = instruction->source;
     g_array_set_size(open, chain.count);
+    /* Without cost, it is no line's hottest instruction unless it is the first there. */
+    const bool is_sampled = instruction->costs.counter;
     bool differs = false;
     for (uint32_t depth = 0; depth < chain.count; depth++) {
         const SourceFrame *frame = from_outside(chain, depth),
                           *before = depth < last.count ? from_outside(last, depth) : NULL;
         const bool enters = differs || !before || before->function != frame->function;
         differs = enters || before->file != frame->file || before->line != frame->line;
+        if (!differs && !is_sampled)
+            continue;
         const AnnotatedLine *line = subject_line(subject, frame);
         if (!line)
             continue;
@@ -173,7 +177,7 @@ bool listing_is_hot(const Listing *listing, const ListingRow *row)
         if (listing_may_cost_more(listing, row, event))
             return true;
     return listing_heat(listing, row) >= LEAST_HOT ||
-           (row->kind == ROW_INSTRUCTION && row->instruction->branches.ipc > 0);
+           (row->kind == ROW_INSTRUCTION && row->instruction->branches->ipc > 0);
 }
 
 static void *unfolding_key(const Listing *listing, const ListingRow *row)
@@ -224,7 +228,7 @@ static void add_fold(Listing *listing, GArray *to, const ListingRow *rows, uint3
 static GArray *fold_cold_rows(Listing *listing, const GArray *all)
 {
     const ListingRow *rows = (const ListingRow *)(void *)all->data;
-    GArray *kept = g_array_new(FALSE, FALSE, sizeof(ListingRow));
+    GArray *kept = g_array_sized_new(FALSE, FALSE, sizeof(ListingRow), all->len + 1);
     for (uint32_t start = 0, end; start < all->len; start = end + 1) {
         for (end = start; end < all->len && can_fold(listing, &rows[end]);)
             end++;
@@ -268,7 +272,7 @@ Listing *listing_new(const Annotation *annotation, const Subject *subject, const
     Listing *listing = g_new(Listing, 1);
     *listing = (Listing){annotation, subject, *options, .fold_costs = g_ptr_array_new_with_free_func(g_free)};
     listing->options.layout = possible_layout(subject, options);
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(ListingRow));
+    GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(ListingRow), 2 * subject->instruction_count);
     if (listing->options.layout == LAYOUT_SOURCE)
         lay_out_source(rows, subject, options);
     else

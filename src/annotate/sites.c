@@ -66,8 +66,16 @@ static GArray *find_by_symbol(const Annotation *annotation)
                 g_hash_table_insert(by_symbol, (void *)subject->instructions[i].part, subject);
     }
     GArray *sites = g_array_new(FALSE, FALSE, sizeof(Site));
+    g_autoptr(GList) symbols = g_hash_table_get_keys(by_symbol);
+    uintptr_t lowest = UINTPTR_MAX, highest = 0; /* these spare most locations the table */
+    for (const GList *at = symbols; at; at = at->next) {
+        lowest = MIN(lowest, (uintptr_t)at->data);
+        highest = MAX(highest, (uintptr_t)at->data);
+    }
     for (uint32_t i = 0; i < annotation->profile->location_count; i++) {
-        const Subject *subject = g_hash_table_lookup(by_symbol, annotation->profile->locations[i].symbol);
+        const Symbol *symbol = annotation->profile->locations[i].symbol;
+        const Subject *subject =
+            (uintptr_t)symbol - lowest <= highest - lowest ? g_hash_table_lookup(by_symbol, symbol) : NULL;
         if (subject)
             g_array_append_vals(sites, &(Site){.location = i, .subject = subject - annotation->subjects}, 1);
     }
@@ -78,7 +86,10 @@ GArray *sites_in_functions(Annotation *annotation, const AnnotationQuery *query)
 {
     GArray *sites = find_by_symbol(annotation);
     Subject *const end = annotation->subjects + annotation->subject_count;
-    g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(SourceRequest));
+    guint count = sites->len;
+    for (const Subject *subject = annotation->subjects; subject < end; subject++)
+        count += 1 + subject->instruction_count;
+    g_autoptr(GArray) requests = g_array_sized_new(FALSE, FALSE, sizeof(SourceRequest), count);
     for (const Subject *subject = annotation->subjects; subject < end; subject++) {
         request(requests, subject->object, subject->symbol->start);
         for (uint32_t i = 0; i < subject->instruction_count; i++)

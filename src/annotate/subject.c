@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+static const BranchFigures no_branches;
+
 static void free_part(void *code)
 {
     disassembly_free(code);
@@ -13,8 +15,8 @@ static void add_part(Subject *subject, const Symbol *part, Disassembly *code)
     subject->instructions =
         g_renew(AnnotatedInstruction, subject->instructions, subject->instruction_count + code->count);
     for (uint32_t i = 0; i < code->count; i++)
-        subject->instructions[subject->instruction_count++] =
-            (AnnotatedInstruction){.code = &code->instructions[i], .part = part, .jump_target = NO_INDEX};
+        subject->instructions[subject->instruction_count++] = (AnnotatedInstruction){
+            .code = &code->instructions[i], .part = part, .jump_target = NO_INDEX, .branches = &no_branches};
 }
 
 static void link_jumps(Subject *subject)
@@ -110,8 +112,12 @@ AnnotatedFile *subject_file(const Subject *subject, const char *path)
 AnnotatedLine *subject_line(const Subject *subject, const SourceFrame *frame)
 {
     const AnnotatedFile *file = subject_file(subject, frame->file);
-    const AnnotatedLine wanted = {.file = frame->file, .number = frame->line};
-    return file ? bsearch(&wanted, file->lines, file->line_count, sizeof wanted, compare_lines) : NULL;
+    if (!file)
+        return NULL;
+    AnnotatedLine *line = file->lines;
+    for (uint32_t count = file->line_count; count > 1; count -= count / 2)
+        line += line[count / 2].number <= frame->line ? count / 2 : 0;
+    return line->number == frame->line ? line : NULL;
 }
 
 void subject_clear(Subject *subject)
@@ -120,6 +126,7 @@ void subject_clear(Subject *subject)
         g_free(subject->files[i].regions);
     g_clear_pointer(&subject->parts, g_ptr_array_unref);
     g_free(subject->instructions);
+    g_free(subject->branch_figures);
     g_free(subject->lines);
     g_free(subject->files);
 }

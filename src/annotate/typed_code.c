@@ -6,7 +6,7 @@
 void annotation_add_types(Annotation *annotation, const AnnotationQuery *query)
 {
     const Subject *end = annotation->subjects + annotation->subject_count;
-    g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(AccessRequest));
+    GArray *requests = g_array_new(FALSE, FALSE, sizeof(AccessRequest));
     g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
     for (const Subject *subject = annotation->subjects; subject < end; subject++) {
         count_for_object(objects, subject->object, 1);
@@ -17,10 +17,10 @@ void annotation_add_types(Annotation *annotation, const AnnotationQuery *query)
         }
     }
     accesses_find((void *)requests->data, requests->len, query->jobs, &query->progress);
-    size_t next = 0;
+    const AccessRequest *next = annotation->accesses = (void *)g_array_free(requests, FALSE);
     for (const Subject *subject = annotation->subjects; subject < end; subject++)
         for (uint32_t i = 0; i < subject->instruction_count; i++)
-            subject->instructions[i].access = g_array_index(requests, AccessRequest, next++).access;
+            subject->instructions[i].access = &next++->access;
     annotation->has_types = true;
     advise_on_dwarf(objects, annotation->warnings);
 }

@@ -256,6 +256,12 @@ void sources_find(SourceRequest *requests, size_t count, unsigned jobs, const Pr
         debug_info_close(lookup.workers[i].dwarf);
 }
 
+void sources_prepare(Binary *binary, unsigned jobs, const Progress *progress)
+{
+    /* No code has this address, so no unit is read. */
+    sources_find(&(SourceRequest){.binary = binary, .address = UINT64_MAX}, 1, jobs, progress);
+}
+
 const char *sources_warning(Binary *binary)
 {
     return debug_info_complaint(binary_debug_info(binary));

@@ -31,6 +31,9 @@ typedef struct {
 /* Takes requests in any order, with repeats, over many binaries of one store. Answers are remembered. */
 void sources_find(SourceRequest *requests, size_t count, unsigned jobs, const Progress *progress);
 
+/* Does what the first request for the binary would have to wait for. */
+void sources_prepare(Binary *binary, unsigned jobs, const Progress *progress);
+
 /* Why lines that were asked for are missing although the binary has debug information, as one line with the
  * way out. NULL if all is well. */
 const char *sources_warning(Binary *binary);

@@ -148,6 +148,7 @@ static bool write_annotation(Input *input, Settings *settings, GError **error)
         return show_on_screen(input, settings, error);
     if (data_types_are_wanted(&settings->types))
         return write_data_types(input, settings, format, error);
+    input->function = settings->query.name;
     if (!input_select_stacks(input, (LoadNeeds){.blocks = true}, false, settings->filters.filter, error))
         return false;
     settings->query.progress = input->progress;

@@ -280,8 +280,9 @@ bool input_load(Input *input, const LoadNeeds *needs, GError **error)
     if (!input->recording && !input_open(input, error))
         return false;
     input_open_binaries(input);
-    input->profile = profile_load(input->recording, &(LoadOptions){*needs, input->jobs, input->progress},
-                                  input->binaries, error);
+    input->profile =
+        profile_load(input->recording, &(LoadOptions){*needs, input->jobs, input->progress, input->function},
+                     input->binaries, error);
     progress_bar_stop(&input->bar);
     if (!input->profile)
         return false;

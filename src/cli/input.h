@@ -17,6 +17,7 @@ typedef struct {
     bool force, quiet, verbose, collapses_templates;
     Terminal terminal;
     RecordingDepth depth;
+    const char *function;    /* one whose lines will be asked for, or NULL */
     bool keeps_lines;        /* `input_select_stacks` gives frames their lines, and files their full paths */
     bool omits_warnings;     /* for a command that shows them later, or in its own way */
     bool ignores_symbols;    /* the result does not depend on them, so their lack misleads nobody */

@@ -9,6 +9,8 @@
 
 #include <stdlib.h>
 
+enum { USUAL_SIZE = 4 }; /* of an instruction */
+
 static Decoded show_as_bytes(Bytes bytes, size_t unit, GString *text)
 {
     g_string_assign(text, ".byte");
@@ -143,7 +145,7 @@ Disassembly *disassemble(Binary *binary, const Symbol *function, const Disassemb
                        elf,
                        function,
                        options,
-                       g_array_new(FALSE, FALSE, sizeof(Instruction)),
+                       g_array_sized_new(FALSE, FALSE, sizeof(Instruction), bytes.size / USUAL_SIZE),
                        g_string_chunk_new(1024)};
     bool is_read = true;
     for (size_t i = 0; is_read && i < stretches->len; i++) {
@@ -155,7 +157,7 @@ Disassembly *disassemble(Binary *binary, const Symbol *function, const Disassemb
     g_autoptr(Disassembly) code = g_new0(Disassembly, 1);
     code->texts = reading.texts;
     code->count = reading.instructions->len;
-    code->instructions = (Instruction *)g_array_free(reading.instructions, FALSE);
+    code->instructions = g_renew(Instruction, g_array_free(reading.instructions, FALSE), code->count);
     return is_read ? g_steal_pointer(&code) : NULL;
 }
 

@@ -7,6 +7,7 @@
 #include "profile/merge.h"
 #include "profile/naming.h"
 #include "profile/parts.h"
+#include "profile/read_ahead.h"
 #include "profile/repair.h"
 #include "profile/table_profile.h"
 
@@ -162,6 +163,8 @@ Profile *profile_load(Recording *recording, const LoadOptions *options, BinarySt
         make_plan(profile, options); /* for its column slots */
         return table_fill_profile(profile, options, error) ? g_steal_pointer(&profile) : NULL;
     }
+    G_GNUC_UNUSED g_autoptr(ReadAhead) ahead =
+        options->function && options->jobs > 1 ? read_ahead_start(profile, options->function) : NULL;
     fold_samples(profile, options);
     if (!profile->row_count && options->needs.counting == COUNT_BRANCHES) {
         fail(error, "the branch stacks in %s are all empty; report its samples with --no-branch-stack",

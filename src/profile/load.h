@@ -9,6 +9,7 @@ typedef struct {
     LoadNeeds needs;
     unsigned jobs;
     Progress progress;
+    const char *function; /* one whose lines will be asked for, or NULL */
 } LoadOptions;
 
 /* The recording and the binaries must outlive the profile. */

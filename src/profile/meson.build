@@ -11,6 +11,7 @@ sources += files(
   'naming.c',
   'parts.c',
   'payloads.c',
+  'read_ahead.c',
   'repair.c',
   'stack.c',
   'table_locations.c',

@@ -68,7 +68,7 @@ static void load_part(void *context, size_t index, unsigned worker)
     Recording *part = loading->recording->parts->pdata[loading->first + index];
     Loaded *loaded = &loading->loaded[index];
     *loaded = (Loaded){0};
-    LoadOptions options = {loading->options->needs, loading->jobs, {0}};
+    LoadOptions options = {.needs = loading->options->needs, .jobs = loading->jobs};
     options.needs.moments = loading->has_moments;
     /* Slices are cut once the times are shifted. */
     if (options.needs.columns & COLUMN_BIT(COLUMN_TIME_SLICE))

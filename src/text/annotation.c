@@ -5,15 +5,22 @@
 #include "text/annotation_summary.h"
 #include "text/colour.h"
 
-enum { GAP = 2, LEAST_COST_WIDTH = 8, LISTINGS_PER_JOB = 16 };
+enum { GAP = 2, LEAST_COST_WIDTH = 8, LISTINGS_PER_JOB = 16, ROWS_PER_PAGE = 2048 };
 
-/* A listing's cells, formatted once to be measured and then written. */
+/* Some rows of a listing. Their cells are formatted once, to be measured and then written. */
+typedef struct {
+    GString *text; /* first the cells row by row, each ending with a NUL, and then the lines */
+    size_t *widths;
+} Page;
+
 typedef struct {
     const Listing *listing;
     const ShownColumn *columns;
     size_t count;
     size_t *widths;
-    GString *cells; /* row by row, each ending with a NUL */
+    Page *pages;
+    size_t page_count;
+    bool colour;
 } Sheet;
 
 static const char *event_name(const Sheet *sheet, size_t column, GString *scratch)
@@ -41,20 +48,37 @@ static size_t width_of_span(const Sheet *sheet, size_t start)
     return width - GAP;
 }
 
-static void fill(Sheet *sheet)
+static size_t end_of_page(const Sheet *sheet, size_t page)
 {
-    for (size_t i = 0; i < sheet->count; i++)
+    return MIN((page + 1) * ROWS_PER_PAGE, sheet->listing->count);
+}
+
+static void fill_page(void *context, size_t index, unsigned worker G_GNUC_UNUSED)
+{
+    const Sheet *sheet = context;
+    GString *cells = g_string_new(NULL);
+    size_t *widths = g_new0(size_t, sheet->count + 1);
+    for (size_t row = index * ROWS_PER_PAGE; row < end_of_page(sheet, index); row++) {
+        for (size_t i = 0; i < sheet->count; i++) {
+            const size_t start = cells->len;
+            sheet->columns[i].column->format(cells, sheet->listing, &sheet->listing->rows[row],
+                                             sheet->columns[i].event);
+            if (cells->len - start > widths[i]) /* no text takes more cells than bytes */
+                widths[i] = MAX(widths[i], text_width(cells->str + start, cells->len - start));
+            g_string_append_c(cells, '\0');
+        }
+    }
+    sheet->pages[index] = (Page){cells, widths};
+}
+
+static void fill(Sheet *sheet, unsigned jobs)
+{
+    parallel_for(jobs, sheet->page_count, fill_page, sheet);
+    for (size_t i = 0; i < sheet->count; i++) {
         sheet->widths[i] = MAX(strlen(sheet->columns[i].column->title),
                                sheet->columns[i].column->per_event ? LEAST_COST_WIDTH : 0);
-    for (uint32_t row = 0; row < sheet->listing->count; row++) {
-        for (size_t i = 0; i < sheet->count; i++) {
-            const size_t start = sheet->cells->len;
-            sheet->columns[i].column->format(sheet->cells, sheet->listing, &sheet->listing->rows[row],
-                                             sheet->columns[i].event);
-            const size_t width = text_width(sheet->cells->str + start, sheet->cells->len - start);
-            sheet->widths[i] = MAX(sheet->widths[i], width);
-            g_string_append_c(sheet->cells, '\0');
-        }
+        for (size_t page = 0; page < sheet->page_count; page++)
+            sheet->widths[i] = MAX(sheet->widths[i], sheet->pages[page].widths[i]);
     }
     g_autoptr(GString) name = g_string_new(NULL);
     for (size_t i = 0; i < sheet->count; i = end_of_span(sheet, i)) {
@@ -68,12 +92,15 @@ static void fill(Sheet *sheet)
 static void put_cell(GString *to, size_t *owed, const char *cell, size_t width, bool right_aligned,
                      const char *colour)
 {
-    const size_t padding = width ? width - MIN(width, text_width(cell, strlen(cell))) : 0;
+    const size_t length = strlen(cell),
+                 padding = width && length ? width - MIN(width, text_width(cell, length)) : width;
     *owed += right_aligned ? padding : 0;
-    if (*cell) {
+    if (length) {
         text_append_repeated(to, ' ', *owed);
-        g_string_append(g_string_append(g_string_append(to, colour ? colour : ""), cell),
-                        colour ? COLOUR_END : "");
+        if (colour)
+            g_string_append(g_string_append(g_string_append(to, colour), cell), COLOUR_END);
+        else
+            g_string_append_len(to, cell, (gssize)length);
         *owed = 0;
     }
     *owed += GAP + (right_aligned ? 0 : padding);
@@ -104,17 +131,23 @@ static const char *colour_of(const Listing *listing, const ListingRow *row, cons
     return colour_of_percent(100 * listing_heat(listing, row));
 }
 
-static void append_rows(GString *to, const Sheet *sheet, bool colour)
+static void lay_out_page(void *context, size_t index, unsigned worker G_GNUC_UNUSED)
 {
-    const char *cell = sheet->cells->str;
-    for (uint32_t row = 0; row < sheet->listing->count; row++) {
+    const Sheet *sheet = context;
+    Page *page = &sheet->pages[index];
+    g_autoptr(GString) cells = page->text;
+    GString *to = page->text = g_string_sized_new(2 * cells->len);
+    g_free(page->widths);
+    const char *cell = cells->str;
+    for (size_t row = index * ROWS_PER_PAGE; row < end_of_page(sheet, index); row++) {
         size_t owed = GAP;
         for (size_t i = 0; i < sheet->count; i++, cell += strlen(cell) + 1) {
             const ListingColumn *column = sheet->columns[i].column;
             put_cell(to, &owed, cell, i + 1 < sheet->count || column->right_aligned ? sheet->widths[i] : 0,
                      column->right_aligned,
-                     colour && *column->title ? colour_of(sheet->listing, &sheet->listing->rows[row], column)
-                                              : NULL);
+                     sheet->colour && *column->title
+                         ? colour_of(sheet->listing, &sheet->listing->rows[row], column)
+                         : NULL);
         }
         g_string_append_c(to, '\n');
     }
@@ -132,30 +165,44 @@ static bool has_doubtful_total(const Annotation *annotation, const Subject *subj
     return false;
 }
 
-static bool append_listing(GString *to, const Annotation *annotation, const Subject *subject,
-                           const GArray *events, const ListingStyle *style, GError **error)
+static void free_text(void *text)
+{
+    g_string_free(text, TRUE);
+}
+
+/* Returns the text as an array of GStrings. */
+static GPtrArray *listing_texts(const Annotation *annotation, const Subject *subject, const GArray *events,
+                                const ListingStyle *style, GError **error)
 {
     ListingOptions options = style->listing;
     if (options.unit_is_default && has_doubtful_total(annotation, subject, events))
         options.unit = UNIT_GLOBAL_PERIOD;
     options.sort_event = g_array_index(events, uint32_t, 0);
     if (style->sort && !(options.sort = listing_column_find(annotation, style->sort, error)))
-        return false;
+        return NULL;
     g_autoptr(Listing) listing = listing_new(annotation, subject, &options);
     g_autoptr(GArray) columns = listing_choose_columns(listing, style->columns, events, error);
     if (!columns)
-        return false;
+        return NULL;
     g_autofree size_t *widths = g_new0(size_t, columns->len + 1);
-    g_autoptr(GString) cells = g_string_new(NULL);
-    Sheet sheet = {listing, (const ShownColumn *)(void *)columns->data, columns->len, widths, cells};
-    fill(&sheet);
+    const size_t page_count = listing->count / ROWS_PER_PAGE + 1;
+    g_autofree Page *pages = g_new(Page, page_count);
+    Sheet sheet = {
+        listing,      (const ShownColumn *)(void *)columns->data, columns->len, widths, pages, page_count,
+        style->colour};
+    fill(&sheet, style->jobs);
+    parallel_for(style->jobs, page_count, lay_out_page, &sheet);
+    GString *head = g_string_new(NULL);
     if (!style->quiet) {
-        annotation_append_summary(to, listing, events, style->all_hot_lines);
-        append_titles(to, &sheet);
+        annotation_append_summary(head, listing, events, style->all_hot_lines);
+        append_titles(head, &sheet);
     }
-    append_rows(to, &sheet, style->colour);
-    g_string_append_c(to, '\n');
-    return true;
+    GPtrArray *texts = g_ptr_array_new_with_free_func(free_text);
+    g_ptr_array_add(texts, head);
+    for (size_t i = 0; i < page_count; i++)
+        g_ptr_array_add(texts, pages[i].text);
+    g_string_append_c(pages[page_count - 1].text, '\n');
+    return texts;
 }
 
 /* Some listings, made side by side. They are numbered by subject, and within one by event. */
@@ -164,7 +211,7 @@ typedef struct {
     const ListingStyle *style;
     const GArray *events;
     size_t per_subject, first;
-    GString **texts;
+    GPtrArray **texts;
     GError **errors;
 } Round;
 
@@ -175,10 +222,9 @@ static void make_listing(void *context, size_t index, unsigned worker G_GNUC_UNU
     g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_array_append_vals(events, &g_array_index(round->events, uint32_t, number % round->per_subject),
                         round->events->len / round->per_subject);
-    round->texts[index] = g_string_new(NULL);
-    append_listing(round->texts[index], round->annotation,
-                   &round->annotation->subjects[number / round->per_subject], events, round->style,
-                   &round->errors[index]);
+    round->texts[index] =
+        listing_texts(round->annotation, &round->annotation->subjects[number / round->per_subject], events,
+                      round->style, &round->errors[index]);
 }
 
 bool annotation_write_text(const Annotation *annotation, const ListingStyle *style, Output *output,
@@ -188,7 +234,7 @@ bool annotation_write_text(const Annotation *annotation, const ListingStyle *sty
     const size_t per_subject = style->separate_events ? sampled->len : MIN(sampled->len, 1),
                  total = annotation->subject_count * per_subject,
                  most = (size_t)style->jobs * LISTINGS_PER_JOB;
-    g_autofree GString **texts = g_new(GString *, most);
+    g_autofree GPtrArray **texts = g_new(GPtrArray *, most);
     g_autofree GError **errors = g_new0(GError *, most);
     bool is_written = true;
     for (size_t first = 0; is_written && first < total; first += most) {
@@ -196,14 +242,16 @@ bool annotation_write_text(const Annotation *annotation, const ListingStyle *sty
         parallel_for(style->jobs, count, make_listing,
                      &(Round){annotation, style, sampled, per_subject, first, texts, errors});
         for (size_t i = 0; i < count; i++) {
-            g_autoptr(GString) text = texts[i];
+            g_autoptr(GPtrArray) parts = texts[i];
             g_autoptr(GError) failure = g_steal_pointer(&errors[i]);
             if (is_written && failure) {
                 g_propagate_error(error, g_steal_pointer(&failure));
                 is_written = false;
             }
-            if (is_written)
+            for (size_t part = 0; is_written && part < parts->len; part++) {
+                const GString *text = parts->pdata[part];
                 output_write(output, text->str, text->len);
+            }
         }
     }
     return is_written;

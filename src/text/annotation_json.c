@@ -67,8 +67,8 @@ static void write_instruction(Writer *writer, const AnnotatedInstruction *instru
     Json *json = &writer->json;
     json_begin_object(json, NULL);
     json_instruction(json, instruction->code);
-    if (instruction->access.type)
-        write_access(json, &instruction->access);
+    if (instruction->access && instruction->access->type)
+        write_access(json, instruction->access);
     write_source(writer, instruction->source);
     write_costs(writer, &instruction->costs);
     json_begin_array(json, "callees");
@@ -80,7 +80,7 @@ static void write_instruction(Writer *writer, const AnnotatedInstruction *instru
         json_end_object(json);
     }
     json_end_array(json);
-    json_branches(json, &instruction->branches);
+    json_branches(json, instruction->branches);
     json_end_object(json);
 }
 

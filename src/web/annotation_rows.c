@@ -140,7 +140,7 @@ static void write_instruction(const Writer *writer, const AnnotatedInstruction *
         json_address(json, "jump", writer->subject->instructions[instruction->jump_target].code->address);
     else if (code->decoded.target_kind == TARGET_CODE && code->target_symbol)
         write_link(writer, writer->subject->object, code->target_symbol);
-    json_branches(json, &instruction->branches);
+    json_branches(json, instruction->branches);
 }
 
 static void write_line(const Writer *writer, const ListingRow *row)
