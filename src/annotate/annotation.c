@@ -94,9 +94,9 @@ static GArray *find_candidates(const Selection *selection, const AnnotationQuery
     if (query->function)
         return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Candidate)),
                                    &(Candidate){query->object, query->function, 0, true}, 1);
-    return query->name
-               ? functions_named(&selection->profile, query->name, query->code.names, query->jobs, error)
-               : functions_with_self_cost(selection, error);
+    return query->name ? functions_named(&selection->profile, query->name, NULL, query->code.names,
+                                         query->jobs, error)
+                       : functions_with_self_cost(selection, error);
 }
 
 static void add_functions(Annotation *annotation, const AnnotationQuery *query, const GArray *candidates,

@@ -1,5 +1,6 @@
 #include "annotate/choice.h"
 
+#include "annotate/matcher.h"
 #include "base/error.h"
 #include "base/interner.h"
 #include "base/parallel.h"
@@ -189,69 +190,6 @@ GArray *functions_with_self_cost(const Selection *selection, GError **error)
     return NULL;
 }
 
-typedef struct {
-    const char *wanted;
-    bool is_identifier; /* then it is spelt out in the raw name of whatever it matches */
-    bool is_mangled;    /* then no demangled name can match */
-    GString *scratch;
-} Matcher;
-
-static Matcher matcher_of(const char *name, GString *scratch)
-{
-    return (Matcher){name, !name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")],
-                     g_str_has_prefix(name, "_Z"), scratch};
-}
-
-/* What follows the template arguments that `name` starts with; `name` itself if they never end. */
-static const char *skip_arguments(const char *name)
-{
-    int depth = 0;
-    for (const char *at = name; *at; at++)
-        if ((depth += (*at == '<') - (*at == '>')) == 0)
-            return at + 1;
-    return name;
-}
-
-static bool is_suffix_of_copy(const char *rest)
-{
-    static const char *const suffixes[] = {".constprop.", ".isra.", ".part.", ".lto_priv.", ".llvm."};
-    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
-        if (g_str_has_prefix(rest, suffixes[i]))
-            return true;
-    return false;
-}
-
-static bool spelling_matches(const Matcher *matcher, const char *name)
-{
-    for (const char *wanted = matcher->wanted;; wanted++, name++) {
-        if (*name == '<' && *wanted != '<' && wanted != matcher->wanted)
-            name = skip_arguments(name);
-        if (!*wanted)
-            return !*name || (*name == '@' && strcmp(name, "@plt") != 0) || is_suffix_of_copy(name);
-        if (*name != *wanted)
-            return false;
-    }
-}
-
-static const char *spell(GString *scratch, const Symbol *symbol, NameStyle style)
-{
-    demangle_append(g_string_truncate(scratch, 0), symbol->name, style);
-    return scratch->str;
-}
-
-static bool symbol_matches(const Matcher *matcher, const Symbol *symbol)
-{
-    /* Every mangling starts with an underscore. */
-    if (symbol->name[0] != '_' || matcher->is_mangled)
-        return spelling_matches(matcher, symbol->name);
-    if (matcher->is_identifier && !strstr(symbol->name, matcher->wanted))
-        return false;
-    return spelling_matches(matcher, symbol->name) ||
-           spelling_matches(matcher, spell(matcher->scratch, symbol, NAMES_DEMANGLED)) ||
-           (strchr(matcher->wanted, '(') &&
-            spelling_matches(matcher, spell(matcher->scratch, symbol, NAMES_WITH_PARAMETERS)));
-}
-
 /* A samples table names functions whose code is not at hand. */
 static bool explain_listed(const Profile *profile, const Matcher *matcher, GError **error)
 {
@@ -285,7 +223,8 @@ static void explain_no_match(const Profile *profile, const GArray *binaries, con
         for (size_t j = 0; j < count; j++) {
             if (!binary_is_code(binary, symbols[j].start))
                 continue;
-            const char *name = spell(matcher->scratch, &symbols[j], style), *version = strchr(name, '@');
+            const char *name = symbol_spell(matcher->scratch, &symbols[j], style),
+                       *version = strchr(name, '@');
             if (version && strcmp(version, "@plt") != 0)
                 g_string_truncate(matcher->scratch, (gsize)(version - name));
             suggestions_offer(&near, name);
@@ -354,12 +293,25 @@ static GArray *search_symbols(const GArray *binaries, const char *name, unsigned
     return functions;
 }
 
-GArray *functions_named(const Profile *profile, const char *name, NameStyle style, unsigned jobs,
-                        GError **error)
+static void keep_binaries_of(const Profile *profile, const char *dso, GArray *binaries)
+{
+    g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
+    for (const Location *at = profile->locations; at < profile->locations + profile->location_count; at++)
+        if ((at == profile->locations || at->object != at[-1].object) && g_str_equal(at->object->name, dso))
+            g_hash_table_add(wanted, at->object->binary);
+    for (guint i = binaries->len; i-- > 0;)
+        if (!g_hash_table_contains(wanted, g_array_index(binaries, Candidate, i).object->binary))
+            g_array_remove_index_fast(binaries, i);
+}
+
+GArray *functions_named(const Profile *profile, const char *name, const char *dso, NameStyle style,
+                        unsigned jobs, GError **error)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
     const Matcher matcher = matcher_of(name, scratch);
     g_autoptr(GArray) binaries = rank(profile, BY_BINARY);
+    if (dso)
+        keep_binaries_of(profile, dso, binaries);
     g_autoptr(GArray) functions = search_symbols(binaries, name, jobs);
     if (!functions->len) {
         if (error) /* it spells out every name of every binary */

@@ -14,9 +14,10 @@ typedef struct {
 /* These return Candidates, hottest first, and fail if there is none. */
 
 /* `name` is raw or demangled, with or without parameters, template arguments and @VERSION; it also names the
- * compiler's copies, such as NAME.isra.0. The function needs no samples, but its binary does. */
-GArray *functions_named(const Profile *profile, const char *name, NameStyle style, unsigned jobs,
-                        GError **error);
+ * compiler's copies, such as NAME.isra.0. The function needs no samples, but its binary does.
+ * `dso` is the only shared object to look in, or NULL. */
+GArray *functions_named(const Profile *profile, const char *name, const char *dso, NameStyle style,
+                        unsigned jobs, GError **error);
 
 /* Where --dsos or --symbols choose only functions without self cost, it gives those. */
 GArray *functions_with_self_cost(const Selection *selection, GError **error);

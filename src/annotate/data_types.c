@@ -133,7 +133,7 @@ static bool choose_functions(Tally *tally, const TypeQuery *query, GError **erro
 {
     g_autoptr(GError) fault = NULL;
     g_autoptr(GArray) named =
-        functions_named(tally->profile, query->function, query->names, query->jobs, &fault);
+        functions_named(tally->profile, query->function, NULL, query->names, query->jobs, &fault);
     tally->functions = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; named && i < named->len; i++)
         g_hash_table_add(tally->functions, (void *)g_array_index(named, Candidate, i).symbol);

@@ -10,6 +10,7 @@ sources += files(
   'data_types.c',
   'field_uses.c',
   'listing.c',
+  'matcher.c',
   'namesakes.c',
   'navigation.c',
   'question.c',

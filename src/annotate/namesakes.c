@@ -95,17 +95,18 @@ static int compare_namesakes(const void *left, const void *right, void *name)
 GArray *namesakes_find(const Profile *profile, const AnnotationQuery *query, const char *dso, uint32_t event,
                        GError **error)
 {
-    g_autoptr(GArray) named = functions_named(profile, query->name, query->code.names, query->jobs, NULL);
+    g_autoptr(GArray) named =
+        functions_named(profile, query->name, dso, query->code.names, query->jobs, NULL);
     g_autoptr(GArray) hosts = functions_inlining(profile, query->name, dso, query->jobs, &query->progress);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Namesake));
     add_candidates(found, named, query, dso, false);
     add_candidates(found, hosts, query, dso, true);
     if (!found->len) {
-        if (named)
+        g_autoptr(GArray) elsewhere =
+            functions_named(profile, query->name, NULL, query->code.names, query->jobs, error);
+        if (elsewhere)
             set_error(error, ERROR_NO_RESULT, "no function is named '%s' in %s, but %s has one", query->name,
-                      dso, g_array_index(named, Candidate, 0).object->name);
-        else
-            named = functions_named(profile, query->name, query->code.names, query->jobs, error);
+                      dso, g_array_index(elsewhere, Candidate, 0).object->name);
         return NULL;
     }
     if (found->len > 1)

@@ -208,6 +208,39 @@ def test_any_spelling_finds_its_functions_hottest_first(hotlens, compile_program
     ] == expected
 
 
+@pytest.mark.parametrize("name", ["std::pick", "std::pick(int)", "shop::till::open", "operator+"])
+def test_a_name_is_found_however_its_mangling_abbreviates_it(hotlens, compile_program, name):
+    source = """
+    namespace std { int pick(int n) { return n; } }
+    namespace shop { struct till { static void open(); }; void till::open() {} }
+    int operator+(shop::till, int n) { return n; }
+    int main() {}
+    """
+    program = compile_program(source, compiler="g++", suffix=".cc")
+    recording = recording_of(program)
+    recording.sample(PID, program.at("main"))
+    assert [function["symbol"] for function in annotated(hotlens, recording, name)] == [name.split("(")[0]]
+
+
+def test_long_listings_are_whole_aligned_and_in_order_on_any_number_of_threads(hotlens, compile_program):
+    names = [f"short{number}" for number in range(40)]
+    source = 'void lengthy(void) { __asm__(".rept 5000; cltq; .endr; cqto"); }\nint main(void) {}\n'
+    program = compile_program(source + "".join(f"void {name}(void) {{}}\n" for name in names))
+    recording = recording_of(program)
+    recording.sample(PID, program.at("lengthy", PROLOGUE + 2 * 5000), period=10**12)
+    for number, name in enumerate(names):
+        recording.sample(PID, program.at(name), period=100 - number)
+    options = ["--max-functions=0", "--no-fold", "--no-source", "--show-total-period"]
+    texts = [hotlens("annotate", "-i", recording, *options, f"--jobs={jobs}").stdout for jobs in (1, 2, 16)]
+    assert texts[0] == texts[1] == texts[2]
+    assert re.findall(r"^# (\w+) in /", texts[0], re.MULTILINE) == ["lengthy", *names]
+    rows = [line for line in texts[0].splitlines() if line.endswith(("cltq", "cqto")) and line[0] != "#"]
+    start = program.symbols["lengthy"].address + PROLOGUE
+    assert [int(row.split()[-2], 16) for row in rows] == list(range(start, start + 2 * 5001, 2))
+    assert str(10**12) in rows[-1]
+    assert {len(row) for row in rows} == {len(rows[-1])}
+
+
 def test_a_misspelt_symbol_gets_the_nearest(hotlens, recording):
     assert "did you mean statement?" in hotlens.error("annotate", "-i", recording, "statemnet")
 
