@@ -91,6 +91,8 @@ def test_the_number_of_threads_changes_no_byte_of_any_command(hotlens, abc, tmp_
     make, form, count, special = KINDS[kind]
     paths = [make(abc, seed).write(tmp_path / f"{seed}.data", **form) for seed in range(count)]
     inputs = [word for path in paths for word in ("-i", path)]
+    stacks = hotlens("export", "--format", "folded", *inputs).stdout
+    assert "main;alpha;beta" in stacks
     commands = [
         ["report", "-n"],
         ["report", "--format", "json", "--no-children", "-g", "caller"],
