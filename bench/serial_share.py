@@ -1,8 +1,8 @@
 """Tells how much of loading more cores cannot speed up: serial_share.py HOTLENS report -i perf.data
 
 The serial time is the longest path through a run with 64 threads: all that is outside parallel steps, and the
-longest task of each. It is set against all the time of a run with one thread, so work that each thread repeats
-does not flatter it. Times are of the threads' own clocks, and the least of several runs.
+longest task of each. It is set against all the time of a run with one thread, so work that each thread
+repeats does not flatter it. Times are of the threads' own clocks, and the least of several runs.
 """
 
 import os
@@ -89,7 +89,8 @@ def main(command: list[str]) -> None:
     names = function_names(command[0])
     alone, many = measure(command, 1, names), measure(command, JOBS, names)
     rows = [(name, alone.get(name, (0, 0))[0], path) for name, (_, path) in many.items()]
-    total, serial = (sum(row[column] for row in rows if ":" not in row[0]) for column in (1, 2))
+    total = sum(spent for name, spent, _ in rows if ":" not in name)
+    serial = sum(path for name, _, path in rows if ":" not in name)
     print(f"{'':32}{'all, ms':>10}{'serial, ms':>12}")
     for name, spent, path in [*rows, ("loading", total, serial)]:
         print(f"{'  ' * (':' in name) + name.split(': ')[-1]:32}{spent:10.1f}{path:12.1f}")
