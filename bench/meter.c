@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -38,6 +39,8 @@ int main(int count, char **arguments)
 {
     if (count < 4)
         return EXIT_FAILURE;
+    /* A command that is stopped may leave helpers, as perf does addr2line, whose time counts too. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     const double start = now();
     const pid_t child = fork();
     if (child == 0) {
@@ -49,10 +52,14 @@ int main(int count, char **arguments)
         _exit(CANNOT_RUN);
     }
     int status;
-    struct rusage usage;
-    if (child < 0 || wait4(child, &status, 0, &usage) < 0)
+    if (child < 0 || waitpid(child, &status, 0) < 0)
         return EXIT_FAILURE;
-    printf("%d %f %f %ld\n", status, now() - start, seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
+    const double wall = now() - start;
+    while (wait(NULL) > 0)
+        continue;
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    printf("%d %f %f %ld\n", status, wall, seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
            usage.ru_maxrss);
     return EXIT_SUCCESS;
 }

@@ -86,4 +86,4 @@ class Meter:
             except BenchError:
                 continue
             limit = limit if costs[-1].was_stopped else min(limit, costs[-1].seconds)
-        return min(costs, key=lambda cost: (cost.was_stopped, cost.seconds), default=None)
+        return min(costs, key=lambda cost: (cost.was_stopped, cost.seconds)) if costs else None
