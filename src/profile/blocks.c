@@ -36,20 +36,43 @@ Interner blocks_new(void)
     return interner_new(KEY_WORDS, sizeof(BlockRuns));
 }
 
+static BlockRuns one_run(const Branch *branch)
+{
+    return (BlockRuns){.count = 1,
+                       .mispredicted = !!(branch->flags & BRANCH_MISPREDICTED),
+                       .timed = branch->cycles > 0,
+                       .cycles = branch->cycles,
+                       .least_cycles = branch->cycles,
+                       .most_cycles = branch->cycles};
+}
+
+/* Blocks are looked up together, so that the waits for memory overlap. */
+static void add_several(Interner *blocks, Locator *locator, uint32_t context, BlockReader *reader)
+{
+    enum { MOST = INTERNED_AT_ONCE / 2 };
+    uint64_t places[2 * MOST][PLACE_WORDS], keys[MOST][KEY_WORDS];
+    uint32_t ids[2 * MOST] = {0};
+    Branch branches[MOST];
+    size_t count = 0;
+    for (; count < MOST && block_reader_next(reader); count++) {
+        branches[count] = reader->branch;
+        place_to_key(locator_resolve_branch(locator, reader->start), places[2 * count]);
+        place_to_key(locator_resolve_branch(locator, reader->branch.source), places[2 * count + 1]);
+    }
+    intern_many(&locator->places, (const uint64_t *)places, PLACE_WORDS, 2 * count, ids);
+    for (size_t i = 0; i < count; i++) {
+        keys[i][0] = pack_pair(ids[2 * i], ids[2 * i + 1]);
+        keys[i][1] = context;
+    }
+    intern_many(blocks, (const uint64_t *)keys, KEY_WORDS, count, ids);
+    for (size_t i = 0; i < count; i++)
+        block_runs_add(&((FoldedBlock *)interner_record(blocks, ids[i]))->runs, one_run(&branches[i]));
+}
+
 void blocks_add(Interner *blocks, Locator *locator, uint32_t context, BlockReader reader)
 {
-    while (block_reader_next(&reader)) {
-        const Branch *branch = &reader.branch;
-        const uint32_t start = locator_intern(locator, locator_resolve_branch(locator, reader.start));
-        const uint32_t end = locator_intern(locator, locator_resolve_branch(locator, branch->source));
-        FoldedBlock *block = intern_record(blocks, (uint64_t[]){pack_pair(start, end), context}, KEY_WORDS);
-        block_runs_add(&block->runs, (BlockRuns){.count = 1,
-                                                 .mispredicted = !!(branch->flags & BRANCH_MISPREDICTED),
-                                                 .timed = branch->cycles > 0,
-                                                 .cycles = branch->cycles,
-                                                 .least_cycles = branch->cycles,
-                                                 .most_cycles = branch->cycles});
-    }
+    while (reader.has_older)
+        add_several(blocks, locator, context, &reader);
 }
 
 void blocks_merge(Profile *profile, const Interner *blocks, const uint32_t *locations,

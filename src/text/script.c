@@ -24,6 +24,7 @@ typedef struct {
     CpuMode mode;
     uint32_t location;
     uint64_t count, origin;
+    BranchTexts branch_texts;
 } Worker;
 
 typedef struct {
@@ -131,8 +132,12 @@ static void append_sample(Script *script, Worker *worker, const Sample *sample, 
 {
     const uint32_t shown = script->options->fields[counted.event->index];
     const EventStyle *style = &script->styles[counted.event->index];
-    const ScriptSample at = {sample, script->frames->profile,
-                             worker->reader ? &worker->reader->locator : NULL, shown, script->options->names};
+    const ScriptSample at = {sample,
+                             script->frames->profile,
+                             worker->reader ? &worker->reader->locator : NULL,
+                             &worker->branch_texts,
+                             shown,
+                             script->options->names};
     GString *to = worker->text;
     if (!shown)
         return;
@@ -196,7 +201,8 @@ static void write_share(void *context, size_t share, unsigned index)
         *worker = (Worker){stack_reader_new(script->guide),
                            {.list = &script->guide->profile->recording->header.events},
                            g_string_new(NULL),
-                           .frames = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+                           .frames = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                           .branch_texts = branch_texts_new()};
     for (size_t i = share * SHARE_SIZE; i < MIN((share + 1) * SHARE_SIZE, script->run_count); i++)
         append_record(script, worker, &script->run[i]);
     pthread_mutex_lock(&script->lock);
@@ -279,6 +285,7 @@ uint64_t script_write(Output *output, const StackGuide *guide, const Sieve *siev
             continue;
         count += worker->count;
         stack_reader_free(worker->reader);
+        branch_texts_clear(&worker->branch_texts);
         g_string_free(worker->text, TRUE);
         g_array_unref(worker->frames);
     }

@@ -81,6 +81,39 @@ static void append_registers(GString *to, const Header *header, Bytes values, ui
     }
 }
 
+typedef struct {
+    uint64_t place[PLACE_WORDS], shown;
+    size_t start, length; /* in the pool */
+} BranchText;
+
+enum { BRANCH_KEY_WORDS = offsetof(BranchText, start) / sizeof(uint64_t) };
+
+BranchTexts branch_texts_new(void)
+{
+    return (BranchTexts){interner_new(BRANCH_KEY_WORDS, sizeof(BranchText) - offsetof(BranchText, start)),
+                         g_string_new(NULL)};
+}
+
+void branch_texts_clear(BranchTexts *texts)
+{
+    interner_clear(&texts->places);
+    g_string_free(texts->pool, TRUE);
+}
+
+static void append_branch_place(GString *to, const ScriptSample *at, Place place, uint32_t shown)
+{
+    GString *pool = at->branch_texts->pool;
+    uint64_t key[BRANCH_KEY_WORDS] = {[PLACE_WORDS] = shown};
+    place_to_key(place, key);
+    BranchText *text = intern_record(&at->branch_texts->places, key, BRANCH_KEY_WORDS);
+    if (!text->length) {
+        text->start = pool->len;
+        script_append_place(pool, at, place, shown, "");
+        text->length = pool->len - text->start;
+    }
+    g_string_append_len(to, pool->str + text->start, (gssize)text->length);
+}
+
 static void append_branch_end(GString *to, const ScriptSample *at, uint64_t address, uint32_t form)
 {
     const Place place = locator_resolve_branch(at->locator, address);
@@ -89,7 +122,7 @@ static void append_branch_end(GString *to, const ScriptSample *at, uint64_t addr
     const uint32_t shown = (at->shown & (SHOW_OBJECT | SHOW_OBJECT_OFFSET)) |
                            (form == SHOW_BRANCH_SYMBOLS ? SHOW_SYMBOL | SHOW_SYMBOL_OFFSET : 0);
     if (shown)
-        script_append_place(to, at, place, shown, "");
+        append_branch_place(to, at, place, shown);
 }
 
 static void append_branches(GString *to, const ScriptSample *at, uint32_t form)

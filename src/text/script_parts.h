@@ -20,11 +20,21 @@ FrameTexts *frame_texts_new(const FrameSet *frames, const StackGuide *guide, uin
 void frame_texts_free(FrameTexts *texts);
 void frame_texts_append(FrameTexts *texts, GString *to, const uint32_t *frames, size_t count);
 
-/* A sample, with the locator in its thread. */
+/* The texts of the branch ends that one thread has printed. */
+typedef struct {
+    Interner places;
+    GString *pool;
+} BranchTexts;
+
+BranchTexts branch_texts_new(void);
+void branch_texts_clear(BranchTexts *texts);
+
+/* A sample, with what its thread keeps. */
 typedef struct {
     const Sample *sample;
     const Profile *profile;
     Locator *locator;
+    BranchTexts *branch_texts;
     uint32_t shown;
     NameStyle names;
 } ScriptSample;
