@@ -7,6 +7,7 @@
 #include "cli/perf_options.h"
 #include "cli/query_options.h"
 #include "perfdata/combined.h"
+#include "query/time_ranges.h"
 #include "text/messages.h"
 #include "text/report.h"
 #include "tui/report_view.h"
@@ -160,7 +161,8 @@ static bool write_report(Input *input, const Settings *settings, int format, GEr
                                &(Question){.options = &settings->query, .by_function = true},
                                open_report_view, NULL, error);
     input->ignores_symbols = !query_uses_symbols(query);
-    if (!input_load(input, &query->needs, error) || !query_fit(query, input->profile, error) ||
+    const LoadNeeds needs = time_ranges_prefer_moments(query->needs);
+    if (!input_load(input, &needs, error) || !query_fit(query, input->profile, error) ||
         !input_select(input, query->frames, &query->options.filter, error))
         return false;
     g_autoptr(Report) report = report_new(query, input->selection);

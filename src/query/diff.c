@@ -116,15 +116,7 @@ static bool ask_side(Diff *diff, Side side, Explorer *explorer, Question questio
     question.also.moments &= options.branch_stack == SWITCH_OFF;
     g_clear_pointer(&diff->sides[side].answer, answer_free);
     diff->sides[side].answer = explorer_ask(explorer, &question, error);
-    if (!diff->sides[side].answer)
-        return false;
-    /* A recording with branch records is offered columns that are no keys to match by. */
-    Query *query = diff->sides[side].answer->query;
-    if (query->offers_ipc) {
-        layout_remove_key(&query->layout, ipc_key);
-        layout_remove_key(&query->layout, coverage_key);
-    }
-    return true;
+    return diff->sides[side].answer;
 }
 
 /* Only the loaded profiles tell whether a filter names a program that was renamed, and whether the periods
@@ -208,9 +200,10 @@ Diff *diff_ask(Explorer *const explorers[SIDES], const Question *question, const
     if (!ask_again(diff, BEFORE, explorers[BEFORE], *question, error) ||
         !ask_again(diff, AFTER, explorers[AFTER], *question, error) || !settle_sides(diff, error))
         return NULL;
-    diff->matching = matching_new((const FrameSet *[]){diff->sides[BEFORE].answer->selection->whole,
-                                                       diff->sides[AFTER].answer->selection->whole},
-                                  options->names);
+    diff->matching =
+        matching_new((const FrameSet *[]){diff->sides[BEFORE].answer->selection->whole,
+                                          diff->sides[AFTER].answer->selection->whole},
+                     (uint32_t[]){diff->sides[BEFORE].event, diff->sides[AFTER].event}, options->names);
     diff_rows_make(diff);
     g_qsort_with_data(diff->rows, (int)diff->row_count, sizeof(DiffRow), compare_rows, diff);
     return g_steal_pointer(&diff);

@@ -1,6 +1,7 @@
 #include "query/explorer.h"
 
 #include "query/coarse.h"
+#include "query/time_ranges.h"
 
 #define COMMON_COLUMNS                                                                                       \
     (COLUMN_BIT(COLUMN_COMM) | COLUMN_BIT(COLUMN_PID) | COLUMN_BIT(COLUMN_TID) |                             \
@@ -115,13 +116,19 @@ static LoadNeeds join_needs(const Recording *recording, LoadNeeds needs, const L
     needs.stacks |= also->stacks;
     needs.blocks |= also->blocks && event_list_fields(&recording->header.events) & PERF_SAMPLE_BRANCH_STACK;
     needs.moments |= also->moments;
-    /* Moments serve a time filter and let the rows stay merged. Blocks have none. */
-    if (needs.columns & COLUMN_BIT(COLUMN_TIME) && !needs.blocks) {
-        needs.columns &= ~COLUMN_BIT(COLUMN_TIME);
-        needs.moments = true;
-    }
+    needs = time_ranges_prefer_moments(needs);
     needs.columns |= also->columns;
     return needs;
+}
+
+/* Only a report has room for the columns that it was not asked for, and their blocks are slow to load. */
+static void withdraw_ipc(Query *query)
+{
+    if (!query->offers_ipc)
+        return;
+    layout_remove_key(&query->layout, ipc_key);
+    layout_remove_key(&query->layout, coverage_key);
+    query->offers_ipc = query->needs.blocks = false;
 }
 
 Answer *explorer_ask(Explorer *explorer, const Question *question, GError **error)
@@ -135,6 +142,8 @@ Answer *explorer_ask(Explorer *explorer, const Question *question, GError **erro
     answer->query = query_new(explorer->recording, &options, error);
     if (!answer->query)
         return NULL;
+    if (question->without_report)
+        withdraw_ipc(answer->query);
     if (!load(explorer, join_needs(explorer->recording, answer->query->needs, &question->also), &options,
               error) ||
         !query_fit(answer->query, explorer->loaded->profile, error))

@@ -9,6 +9,7 @@
 
 struct Matching {
     const FrameSet *frames[SIDES];
+    uint32_t events[SIDES];
     NameStyle names;
     GHashTable *renames, *comm_renames;
     LineShifts *shifts;  /* made on first use */
@@ -116,6 +117,8 @@ static KeyValue match(MatchedKey *matched, KeyValue value)
 static KeyValue match_context(const Key *key, const KeyScope *scope, uint32_t context)
 {
     MatchedKey *matched = (void *)key->data;
+    if (profile_column(scope->profile, context, COLUMN_EVENT) != matched->matching->events[matched->side])
+        return (KeyValue){0};
     return match(matched, matched->plain->of_context(matched->plain, scope, context));
 }
 
@@ -152,11 +155,12 @@ const Key *matching_key(Matching *matching, Side side, const Key *key)
     return &matched->key;
 }
 
-Matching *matching_new(const FrameSet *const frames[SIDES], NameStyle names)
+Matching *matching_new(const FrameSet *const frames[SIDES], const uint32_t events[SIDES], NameStyle names)
 {
     Matching *matching = g_new(Matching, 1);
     *matching = (Matching){
         .frames = {frames[BEFORE], frames[AFTER]},
+        .events = {events[BEFORE], events[AFTER]},
         .names = names & ~NAMES_OF_ORIGINALS,
         .renames = renames_find((const Profile *[]){frames[BEFORE]->profile, frames[AFTER]->profile}),
         .numbers = g_hash_table_new(g_str_hash, g_str_equal),

@@ -9,8 +9,9 @@
 
 typedef struct Matching Matching;
 
-/* The frames are those of each side's whole profile, and must outlive the result. */
-Matching *matching_new(const FrameSet *const frames[SIDES], NameStyle names);
+/* The frames are those of each side's whole profile, and must outlive the result. Only the contexts of
+ * these events get values. */
+Matching *matching_new(const FrameSet *const frames[SIDES], const uint32_t events[SIDES], NameStyle names);
 void matching_free(Matching *matching);
 
 /* A key that stands for `key` on one side, and belongs to the matching. Its values have only a number, which

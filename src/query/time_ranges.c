@@ -1,6 +1,7 @@
 #include "query/time_ranges.h"
 
 #include "base/error.h"
+#include "profile/profile.h"
 
 #include <string.h>
 
@@ -152,4 +153,13 @@ GArray *time_ranges_resolve(const GArray *ranges, uint64_t first_time, uint64_t 
         }
     }
     return spans;
+}
+
+LoadNeeds time_ranges_prefer_moments(LoadNeeds needs)
+{
+    if (needs.columns & COLUMN_BIT(COLUMN_TIME) && !needs.blocks) {
+        needs.columns &= ~COLUMN_BIT(COLUMN_TIME);
+        needs.moments = true;
+    }
+    return needs;
 }
