@@ -32,7 +32,7 @@ static ValueText key_text(const Grid *grid, GridColumn *column, const TableRow *
     return grid->is_hierarchy ? value_text_trimmed(text) : text;
 }
 
-static size_t needed_width(const Grid *grid, GridColumn *column, const Outline *outline)
+static size_t needed_width(const Grid *grid, GridColumn *column, const bool *is_shown)
 {
     const Table *table = grid->table;
     size_t width = grid->is_hierarchy && column->column->key ? 0 : plain_text(title_of(grid, column)).width;
@@ -47,9 +47,11 @@ static size_t needed_width(const Grid *grid, GridColumn *column, const Outline *
         }
         return width;
     }
-    for (uint32_t i = 0; i < outline->count; i++) {
-        const TableRow *row = table_row(table, outline->entries[i].row);
-        const size_t needed = row->level == column->column->level ? key_text(grid, column, row).width : 0;
+    /* In the table's own order, which reads memory from end to end. */
+    for (uint32_t id = 0; id < table->rows.count; id++) {
+        if (!is_shown[id] || table_row(table, id)->level != column->column->level)
+            continue;
+        const size_t needed = key_text(grid, column, table_row(table, id)).width;
         width = MAX(width, needed);
     }
     return width;
@@ -63,6 +65,9 @@ Grid grid_new(const Table *table, const Outline *outline, const ReportStyle *sty
                  g_new0(GridColumn, table->columns->len),
                  table->columns->len,
                  g_string_new(NULL)};
+    g_autofree bool *is_shown = g_new0(bool, table->rows.count);
+    for (uint32_t i = 0; i < outline->count; i++)
+        is_shown[outline->entries[i].row] = true;
     for (size_t i = 0; i < grid.count; i++) {
         GridColumn *column = &grid.columns[i];
         column->column = &g_array_index(table->columns, ReportColumn, i);
@@ -73,7 +78,7 @@ Grid grid_new(const Table *table, const Outline *outline, const ReportStyle *sty
             style->widths && i < style->widths->len ? g_array_index(style->widths, unsigned, i) : 0;
         column->is_fixed = column->width && !style->separator;
         if (!column->is_fixed)
-            column->width = style->separator ? 0 : needed_width(&grid, column, outline);
+            column->width = style->separator ? 0 : needed_width(&grid, column, is_shown);
     }
     return grid;
 }
