@@ -31,7 +31,7 @@ def start_chromium() -> webdriver.Chrome:
     options = webdriver.ChromeOptions()
     flags = ["headless", "disable-gpu", "disable-background-networking", "window-size=1440,900"]
     for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
+        options.arguments.append(f"--{flag}")
     return webdriver.Chrome(service=Service(shutil.which("chromedriver") or ""), options=options)
 
 
