@@ -55,15 +55,16 @@ static uint64_t group_of(const Location *location, Grouping grouping)
     return grouping == NAMELESS_BY_BINARY && location->symbol ? 0 : (uintptr_t)location->object->binary;
 }
 
-/* `only` is a symbol to the exclusion of all others, or NULL. */
-static Interner sum_self_costs(const Profile *profile, Grouping grouping, const Symbol *only)
+/* `only` has the symbols that count, or is NULL for all. */
+static Interner sum_self_costs(const Profile *profile, Grouping grouping, GHashTable *only)
 {
     Interner sums = interner_new(1, sizeof(Sum) - sizeof(uint64_t) + profile->event_count * sizeof(Cost));
     g_autofree uint32_t *sum_of = g_new(uint32_t, profile->location_count);
     uint64_t last_key = 0;
     for (uint32_t i = 0; i < profile->location_count; i++) {
         const Location *location = &profile->locations[i];
-        const uint64_t key = only && location->symbol != only ? 0 : group_of(location, grouping);
+        const uint64_t key =
+            only && !g_hash_table_contains(only, location->symbol) ? 0 : group_of(location, grouping);
         /* Neighbours are often alike. */
         if (i && key == last_key && (!key || location->object == location[-1].object)) {
             sum_of[i] = sum_of[i - 1];
@@ -110,7 +111,7 @@ static int compare_candidates(const void *left, const void *right)
 }
 
 /* Everything that is on some stack, hottest first. Binaries are Candidates without a symbol. */
-static GArray *rank_only(const Profile *profile, Grouping grouping, const Symbol *only)
+static GArray *rank_only(const Profile *profile, Grouping grouping, GHashTable *only)
 {
     g_auto(Interner) sums = sum_self_costs(profile, grouping, only);
     GArray *ranked = g_array_new(FALSE, FALSE, sizeof(Candidate));
@@ -237,12 +238,11 @@ static void explain_no_match(const Profile *profile, const GArray *binaries, con
 
 static void add_self_costs(const Profile *profile, GArray *functions)
 {
-    const Symbol *only = functions->len == 1 ? g_array_index(functions, Candidate, 0).symbol : NULL;
-    g_autoptr(GArray) ranked = rank_only(profile, BY_SYMBOL, only);
     g_autoptr(GHashTable) by_symbol = g_hash_table_new(NULL, NULL);
     for (Candidate *function = (Candidate *)functions->data;
          function < (Candidate *)functions->data + functions->len; function++)
         g_hash_table_insert(by_symbol, (void *)function->symbol, function);
+    g_autoptr(GArray) ranked = rank_only(profile, BY_SYMBOL, by_symbol);
     for (guint i = 0; i < ranked->len; i++) {
         const Candidate *sampled = &g_array_index(ranked, Candidate, i);
         Candidate *function = g_hash_table_lookup(by_symbol, sampled->symbol);

@@ -104,11 +104,17 @@ static void charge_rows(Ledger *ledger)
 {
     const Profile *profile = ledger->profile;
     g_autofree uint32_t *paths = g_new0(uint32_t, profile->node_count + 1);
+    /* Most nodes have nothing to do with the subject. Unlike the places, this fits in the cache. */
+    g_autofree bool *is_charged = g_new0(bool, profile->location_count);
+    for (uint32_t i = 0; i < profile->location_count; i++)
+        is_charged[i] = ledger->places[i].count;
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const StackNode node = profile->nodes[i];
         uint32_t path = node.caller == NO_STACK ? EMPTY_PATH : paths[node.caller];
+        if (path == EMPTY_PATH && !is_charged[node.location])
+            continue;
         AnnotatedInstruction *call =
-            node.caller == NO_STACK ? NULL : ledger->places[profile->nodes[node.caller].location].instruction;
+            path == EMPTY_PATH ? NULL : ledger->places[profile->nodes[node.caller].location].instruction;
         if (call)
             path = enter_callee(ledger, path, call, &profile->locations[node.location]);
         paths[i] = pass_through(ledger, path, &ledger->places[node.location]);

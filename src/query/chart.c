@@ -43,28 +43,41 @@ static void thread_clear(void *thread)
     g_array_unref(((ChartThread *)thread)->waits);
 }
 
+/* Until all are added, the array has room to spare: a call for each of millions would take longer than all
+ * the rest. */
+static void add_sample(ChartThread *thread, uint32_t index, uint64_t period)
+{
+    if (thread->cost.samples == thread->moments->len)
+        g_array_set_size(thread->moments, 2 * thread->moments->len + 1);
+    g_array_index(thread->moments, uint32_t, thread->cost.samples) = index;
+    cost_add(&thread->cost, (Cost){1, period});
+}
+
 static void sort_into_threads(Chart *chart, uint32_t event)
 {
-    const Profile *profile = &chart->answer->selection->profile;
+    /* A moment's context is one of the whole. */
+    const Profile *profile = chart->answer->selection->whole->profile;
+    const Moments moments = chart->moments;
     g_autofree uint32_t *thread_of = list_threads(chart->threads, profile, event);
-    for (uint32_t i = 0; i < chart->moments.count; i++) {
-        const uint32_t row = moments_row(&chart->moments, i);
-        if (row == NO_ROW || thread_of[profile->rows[row].context] == NO_CLASS ||
-            chart->moments.items[i].time >= MADE_UP_TIMES)
+    const bool has_waits = profile_has_waits(profile);
+    for (uint32_t i = 0; i < moments.count; i++) {
+        const uint32_t context = moments.items[i].context;
+        if (moments_row(&moments, i) == NO_ROW || thread_of[context] == NO_CLASS ||
+            moments.items[i].time >= MADE_UP_TIMES)
             continue;
-        const uint32_t context = profile->rows[row].context;
         ChartThread *thread = &g_array_index(chart->threads, ChartThread, thread_of[context]);
-        if (context_wait_kind(profile, context))
+        if (has_waits && context_wait_kind(profile, context))
             g_array_append_val(thread->waits, i);
         if (profile_column(profile, context, COLUMN_EVENT) != event)
             continue;
         thread->command = profile_text(profile, context, COLUMN_COMM);
-        cost_add(&thread->cost, (Cost){1, moments_at(&chart->moments, i).period});
-        g_array_append_val(thread->moments, i);
+        add_sample(thread, i, moments_at(&moments, i).period);
     }
-    for (uint32_t i = chart->threads->len; i-- > 0;)
-        if (!g_array_index(chart->threads, ChartThread, i).moments->len)
+    for (uint32_t i = chart->threads->len; i-- > 0;) {
+        const ChartThread *thread = &g_array_index(chart->threads, ChartThread, i);
+        if (!g_array_set_size(thread->moments, thread->cost.samples)->len)
             g_array_remove_index_fast(chart->threads, i);
+    }
     g_array_sort(chart->threads, compare_threads);
 }
 

@@ -1,5 +1,6 @@
 #include "query/joined_tree.h"
 
+#include "base/sort_ties.h"
 #include "query/path_keys.h"
 
 /* A stack on its way down the tree. */
@@ -26,11 +27,12 @@ static uint32_t function_count(const JoinedTree *tree)
     return tree->stacks->functions->frame_classes.count;
 }
 
-static uint32_t add_node(JoinedTree *tree, JoinedNode node)
+/* Returns the first of them, to be filled in. */
+static JoinedNode *add_nodes(JoinedTree *tree, uint32_t count)
 {
-    g_array_append_val(tree->nodes, node);
+    g_array_set_size(tree->nodes, tree->nodes->len + count);
     g_array_set_size(tree->costs, tree->nodes->len * tree->column_count);
-    return tree->nodes->len - 1;
+    return &g_array_index(tree->nodes, JoinedNode, tree->nodes->len - count);
 }
 
 static void add_column(JoinedTree *tree, uint32_t event)
@@ -43,13 +45,16 @@ static void add_column(JoinedTree *tree, uint32_t event)
 
 static void add_root(JoinedTree *tree)
 {
-    JoinedCost *costs = joined_tree_costs(tree, add_node(tree, (JoinedNode){.function = NO_CLASS}));
-    for (Strand strand = {0}; strand.column < tree->column_count; strand.column++)
-        for (strand.chain = 0; strand.chain < tree->chains[strand.column]->count; strand.chain++) {
-            cost_add(&costs[strand.column].total, chain_of(tree, strand)->cost);
-            g_array_append_val(tree->strands, strand);
+    JoinedNode *root = add_nodes(tree, 1);
+    *root = (JoinedNode){.function = NO_CLASS};
+    for (Strand strand = {0}; strand.column < tree->column_count; strand.column++) {
+        const uint32_t count = tree->chains[strand.column]->count;
+        Strand *strands = (void *)g_array_set_size(tree->strands, root->strand_count + count)->data;
+        for (strand.chain = 0; strand.chain < count; strand.chain++) {
+            cost_add(&joined_tree_costs(tree, 0)[strand.column].total, chain_of(tree, strand)->cost);
+            strands[root->strand_count++] = strand;
         }
-    g_array_index(tree->nodes, JoinedNode, 0).strand_count = tree->strands->len;
+    }
 }
 
 JoinedTree *joined_tree_new(const CallStacks *stacks, bool is_bottom_up)
@@ -96,34 +101,42 @@ static uint32_t mark_of(JoinedTree *tree, uint32_t function)
     return tree->marks[function];
 }
 
-static int compare_functions(const void *left, const void *right, void *functions)
+static int compare_marked(const void *left, const void *right, void *functions)
 {
-    return call_stacks_compare(functions, *(const uint32_t *)left, *(const uint32_t *)right);
+    return call_stacks_compare(functions, ((const SortItem *)left)->value, ((const SortItem *)right)->value);
+}
+
+/* The functions that the strands go on to, by their marks. Names, which are slow to compare, decide only
+ * between equal ones. */
+static GArray *list_functions(JoinedTree *tree, const JoinedNode *parent, Strand *strands)
+{
+    /* In a loop of its own, the waits for memory overlap. */
+    for (uint32_t i = 0; i < parent->strand_count; i++)
+        strands[i].function = function_at(tree, strands[i], parent->depth);
+    GArray *functions = g_array_new(FALSE, FALSE, sizeof(SortItem));
+    for (uint32_t i = 0; i < parent->strand_count; i++)
+        if (!tree->child_of_function[strands[i].function]++)
+            g_array_append_vals(functions,
+                                &(SortItem){mark_of(tree, strands[i].function), strands[i].function}, 1);
+    sort_by_key((void *)functions->data, functions->len);
+    sort_ties((void *)functions->data, functions->len, compare_marked, tree->stacks->functions);
+    return functions;
 }
 
 /* Gives the node a child for each function that its strands go on to. */
 static void add_children(JoinedTree *tree, JoinedNode *parent, Strand *strands)
 {
-    g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t i = 0; i < parent->strand_count; i++) {
-        const uint32_t function = strands[i].function = function_at(tree, strands[i], parent->depth);
-        if (!tree->child_of_function[function]++)
-            g_array_append_val(functions, function);
-    }
-    g_array_sort_with_data(functions, compare_functions, tree->stacks->functions);
+    g_autoptr(GArray) functions = list_functions(tree, parent, strands);
     parent->first_child = tree->nodes->len;
     parent->child_count = functions->len;
-
-    g_auto(Interner) taken = interner_new(1, 0);
+    JoinedNode *children = add_nodes(tree, functions->len);
     uint32_t first_strand = parent->first_strand;
     for (uint32_t i = 0; i < functions->len; i++) {
-        const uint32_t function = g_array_index(functions, uint32_t, i);
-        uint32_t mark = mark_of(tree, function);
-        while (intern(&taken, &(uint64_t){mark}, 1) != i)
-            mark++;
-        const JoinedNode child = {function, mark, .first_strand = first_strand, .depth = parent->depth + 1};
+        const SortItem item = g_array_index(functions, SortItem, i);
+        const uint32_t function = item.value, mark = i ? MAX(item.key, children[i - 1].mark + 1) : item.key;
+        children[i] = (JoinedNode){function, mark, .first_strand = first_strand, .depth = parent->depth + 1};
         first_strand += tree->child_of_function[function];
-        tree->child_of_function[function] = add_node(tree, child);
+        tree->child_of_function[function] = parent->first_child + i;
     }
 }
 

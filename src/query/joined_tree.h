@@ -45,7 +45,7 @@ static inline JoinedCost *joined_tree_costs(const JoinedTree *tree, uint32_t nod
     return &g_array_index(tree->costs, JoinedCost, (size_t)node * tree->column_count);
 }
 
-/* Returns the node with its children, which are in the order of their names. */
+/* Returns the node with its children, which are in the order of their marks. */
 JoinedNode joined_tree_unfold(JoinedTree *tree, uint32_t node);
 
 /* NO_CLASS if it has none with that mark. */

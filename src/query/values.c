@@ -1,6 +1,6 @@
 #include "query/values.h"
 
-#include "base/sort.h"
+#include "base/sort_ties.h"
 
 int value_compare(KeyValue a, KeyValue b)
 {
@@ -16,6 +16,43 @@ static int compare_items(const void *a, const void *b, void *set)
                          value_set_get(set, ((const SortItem *)b)->value));
 }
 
+/* The eight bytes of a text from `offset` on, as a number that sorts as they do. */
+static uint64_t text_word(const char *text, size_t offset)
+{
+    uint64_t word = 0;
+    memcpy(&word, text + offset, strnlen(text + offset, sizeof word));
+    return GUINT64_FROM_BE(word);
+}
+
+typedef struct {
+    uint32_t first, count;
+    size_t offset; /* the texts agree up to here */
+} TextRun;
+
+/* A radix sort, a word at a time, reads each text far less often than comparisons would. */
+static void sort_by_text(const ValueSet *set, SortItem *all, uint32_t total)
+{
+    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(TextRun));
+    for (g_array_append_vals(runs, &(TextRun){0, total, 0}, 1); runs->len;) {
+        const TextRun run = g_array_index(runs, TextRun, runs->len - 1);
+        g_array_set_size(runs, runs->len - 1);
+        SortItem *items = all + run.first;
+        for (uint32_t i = 0; i < run.count; i++)
+            items[i].key = text_word(value_set_get(set, items[i].value).text, run.offset);
+        sort_by_key(items, run.count);
+        for (uint32_t start = 0, end = 0; start < run.count; start = end) {
+            while (end < run.count && items[end].key == items[start].key)
+                end++;
+            const bool goes_on = items[start].key & UINT8_MAX;
+            if (goes_on && end - start > 1)
+                g_array_append_vals(
+                    runs, &(TextRun){run.first + start, end - start, run.offset + sizeof(uint64_t)}, 1);
+            else
+                sort_ties(items + start, end - start, compare_items, (void *)set);
+        }
+    }
+}
+
 uint32_t *value_set_ranks(const ValueSet *set)
 {
     /* Values without text can be very many. A radix sort spares them all comparisons but those of ties. */
@@ -28,13 +65,8 @@ uint32_t *value_set_ranks(const ValueSet *set)
             (SortItem){value.number, id};
     }
     sort_by_key(items, by_number);
-    for (uint32_t start = 0, end; start < count; start = end) {
-        end = start < by_number ? start + 1 : count;
-        while (end < by_number && items[end].key == items[start].key)
-            end++;
-        if (end - start > 1)
-            g_qsort_with_data(items + start, (int)(end - start), sizeof *items, compare_items, (void *)set);
-    }
+    sort_ties(items, by_number, compare_items, (void *)set);
+    sort_by_text(set, items + by_number, count - by_number);
 
     uint32_t *ranks = g_new(uint32_t, count);
     for (uint32_t i = 0, rank = 0; i < count; i++) {

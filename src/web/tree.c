@@ -12,6 +12,7 @@
  * api/tree-search gives the ways to the costliest nodes whose name has `text`. */
 #include "web/routes.h"
 
+#include "base/sort_ties.h"
 #include "query/joined_tree.h"
 #include "web/function_list.h"
 
@@ -74,17 +75,31 @@ static void begin_row(const Writing *writing, uint32_t depth, const char *mark)
     json_string(writing->json, NULL, mark);
 }
 
-typedef struct {
-    double share;
-    uint32_t node;
-} Child;
-
-static int compare_children(const void *left, const void *right)
+static int compare_names(const void *left, const void *right, void *context)
 {
-    const Child *a = left, *b = right;
-    if (a->share != b->share)
-        return a->share > b->share ? -1 : 1;
-    return (a->node > b->node) - (a->node < b->node);
+    const JoinedTree *tree = context;
+    return call_stacks_compare(tree->stacks->functions,
+                               joined_tree_node(tree, ((const SortItem *)left)->value).function,
+                               joined_tree_node(tree, ((const SortItem *)right)->value).function);
+}
+
+/* Puts first the children that are to be shown, the largest first, and returns their number. */
+static uint32_t rank_children(const Writing *writing, JoinedNode node, SortItem *children)
+{
+    uint32_t large = 0, end = node.child_count;
+    for (uint32_t child = node.first_child; large < end; child++) {
+        const double share = joined_tree_share(writing->tree, child, writing->top);
+        uint64_t bits; /* numbers that are not negative sort as these do */
+        memcpy(&bits, &share, sizeof bits);
+        children[share >= writing->least_share ? large++ : --end] = (SortItem){~bits, child};
+    }
+    sort_by_key(children, large);
+    const uint32_t shown = MIN(large, writing->most_children);
+    uint32_t tied = shown;
+    while (tied && tied < large && children[tied].key == children[tied - 1].key)
+        tied++;
+    sort_ties(children, tied, compare_names, writing->tree);
+    return shown;
 }
 
 /* Queues the children that are large enough, and writes the pool of the others. */
@@ -92,20 +107,19 @@ static void list_children(Writing *writing, uint32_t index)
 {
     JoinedTree *tree = writing->tree;
     const JoinedNode node = joined_tree_unfold(tree, index);
-    g_autofree Child *children = g_new(Child, node.child_count);
-    for (uint32_t i = 0, child = node.first_child; i < node.child_count; i++, child++)
-        children[i] = (Child){joined_tree_share(tree, child, writing->top), child};
-    qsort(children, node.child_count, sizeof(Child), compare_children);
+    g_autofree SortItem *children = g_new0(SortItem, node.child_count);
+    const uint32_t shown = rank_children(writing, node, children);
 
     g_autofree JoinedCost *pool = g_new0(JoinedCost, tree->column_count);
     int64_t pooled = 0;
     for (uint32_t place = node.child_count; place-- > 0;) {
-        if (place < writing->most_children && children[place].share >= writing->least_share) {
-            g_array_append_val(writing->pending, children[place].node);
+        const uint32_t child = children[place].value;
+        if (place < shown) {
+            g_array_append_val(writing->pending, child);
             continue;
         }
         pooled++;
-        const JoinedCost *costs = joined_tree_costs(tree, children[place].node);
+        const JoinedCost *costs = joined_tree_costs(tree, child);
         for (uint32_t i = 0; i < tree->column_count; i++) {
             cost_add(&pool[i].total, costs[i].total);
             cost_add(&pool[i].self, costs[i].self);
