@@ -69,16 +69,23 @@ static void link_frames(CallStacks *stacks)
     }
 }
 
-CallStacks *call_stacks_of(Answer *answer, uint32_t event)
+CallStacks *call_stacks_of_rows(Answer *answer, uint32_t event, uint32_t *chain_of_row)
 {
     const bool with_sites = answer->query->options.graphs.key == GRAPH_BY_LINE;
     CallStacks *stacks = g_new(CallStacks, 1);
     *stacks = (CallStacks){answer_share(answer), event, .base = answer->selection->bases[event]};
     parallel_for(answer->selection->frames->jobs, 1 + with_sites, group_frames, stacks);
-    stacks->chains = with_sites ? chains_trace(stacks->functions, stacks->sites, event)
-                                : chains_new(stacks->functions, stacks->functions, event);
+    stacks->chains = chains_trace_rows(stacks->functions, with_sites ? stacks->sites : stacks->functions,
+                                       event, chain_of_row);
+    if (!with_sites)
+        chains_spell_out(stacks->chains);
     link_frames(stacks);
     return stacks;
+}
+
+CallStacks *call_stacks_of(Answer *answer, uint32_t event)
+{
+    return call_stacks_of_rows(answer, event, NULL);
 }
 
 CallStacks *call_stacks_top_down(const Selection *selection, uint32_t event)

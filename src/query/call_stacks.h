@@ -27,6 +27,8 @@ CallStacks *call_stacks_new(Explorer *explorer, const Answer *origin, uint32_t e
 /* The same in two steps, for a caller that has other uses for the samples. The answer has no report. */
 Answer *call_stacks_ask(Explorer *explorer, const Answer *origin, bool with_sites, GError **error);
 CallStacks *call_stacks_of(Answer *answer, uint32_t event);
+/* The second step, as `chains_trace_rows` makes it. */
+CallStacks *call_stacks_of_rows(Answer *answer, uint32_t event, uint32_t *chain_of_row);
 /* What the first step asks, as a question `for_stacks`. */
 QueryOptions call_stacks_options(const Answer *origin, bool with_sites);
 /* Only what a top-down tree needs, and without an answer. */

@@ -151,29 +151,32 @@ static void trace_nodes(Tracing *tracing)
     }
 }
 
-static Interner add_up_rows(const Grouping *rows, const uint32_t *path_of, uint32_t event)
+static Interner add_up_rows(const Grouping *rows, const uint32_t *path_of, uint32_t event,
+                            uint32_t *chain_of_row)
 {
     const Profile *profile = rows->profile;
     Interner costs = interner_sized(2, sizeof(Cost), profile->is_coarse ? profile->row_count : 0);
     uint64_t keys[INTERNED_AT_ONCE][2] = {{0}};
     uint32_t ids[INTERNED_AT_ONCE] = {0};
-    Cost waiting[INTERNED_AT_ONCE] = {{0}};
+    const ProfileRow *waiting[INTERNED_AT_ONCE] = {0};
     for (const ProfileRow *row = profile->rows, *end = row + profile->row_count; row < end;) {
         size_t count = 0;
         for (; row < end && count < INTERNED_AT_ONCE; row++) {
             keys[count][0] = pack_pair(rows->class_of_context[row->context], path_of[row->stack]);
             keys[count][1] = row_class(rows, profile->nodes[row->stack].location);
-            waiting[count] = row->cost;
+            waiting[count] = row;
             count += profile_column(profile, row->context, COLUMN_EVENT) == event;
         }
         intern_many(&costs, (const uint64_t *)keys, 2, count, ids);
         for (size_t i = 0; i < count; i++)
-            cost_add(&((PathCost *)interner_record(&costs, ids[i]))->cost, waiting[i]);
+            cost_add(&((PathCost *)interner_record(&costs, ids[i]))->cost, waiting[i]->cost);
+        for (size_t i = 0; chain_of_row && i < count; i++)
+            chain_of_row[waiting[i] - profile->rows] = ids[i];
     }
     return costs;
 }
 
-Chains *chains_trace(const Grouping *rows, const Grouping *names, uint32_t event)
+Chains *chains_trace_rows(const Grouping *rows, const Grouping *names, uint32_t event, uint32_t *chain_of_row)
 {
     Chains *chains = g_new0(Chains, 1);
     g_autofree uint32_t *label_of = label_frames(chains, rows, names);
@@ -186,10 +189,15 @@ Chains *chains_trace(const Grouping *rows, const Grouping *names, uint32_t event
     for (uint32_t i = 0; i < chains->label_count; i++)
         tracing.has_history |= chains->labels[i].branch != 0;
     trace_nodes(&tracing);
-    g_auto(Interner) costs = add_up_rows(rows, path_of, event);
+    g_auto(Interner) costs = add_up_rows(rows, path_of, event, chain_of_row);
     keep(chains, &tracing.paths, &costs);
     interner_clear(&tracing.paths);
     return chains;
+}
+
+Chains *chains_trace(const Grouping *rows, const Grouping *names, uint32_t event)
+{
+    return chains_trace_rows(rows, names, event, NULL);
 }
 
 Chains *chains_new(const Grouping *rows, const Grouping *names, uint32_t event)

@@ -47,6 +47,9 @@ Chains *chains_new(const Grouping *rows, const Grouping *names, uint32_t event);
 /* The same in two steps, for callers that may not need the frames. Spelling them out again does nothing. */
 Chains *chains_trace(const Grouping *rows, const Grouping *names, uint32_t event);
 void chains_spell_out(Chains *chains);
+/* The first step, which also notes the chain of each of the event's rows, unless `chain_of_row` is NULL. */
+Chains *chains_trace_rows(const Grouping *rows, const Grouping *names, uint32_t event,
+                          uint32_t *chain_of_row);
 
 void chains_free(Chains *chains);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chains, chains_free)

@@ -57,6 +57,7 @@ sources += files(
   'sieve.c',
   'significance.c',
   'stack_filters.c',
+  'stack_index.c',
   'table.c',
   'texts.c',
   'time_key.c',

@@ -1,5 +1,7 @@
 #include "web/route.h"
 
+#include "query/stack_index.h"
+
 #include <inttypes.h>
 
 enum { MOST_ZOOMS = 100 };
@@ -143,12 +145,35 @@ Answer *request_samples(const Request *request, bool with_sites, GError **error)
                                (GDestroyNotify)answer_free);
 }
 
+/* NULL where none would serve the answer. */
+static StackIndex *index_for(const Request *request, const Answer *answer, bool with_sites)
+{
+    Session *session = request->session;
+    if (!stack_index_suits(answer) || session->whole->selection->origins)
+        return NULL;
+    void *key = GUINT_TO_POINTER(2 * request->event + with_sites);
+    StackIndex *index = g_hash_table_lookup(session->indexes, key);
+    if (index && stack_index_is_current(index, answer))
+        return index;
+    const Answer origin = {session->options, .query = session->query};
+    g_autoptr(Answer) whole = call_stacks_ask(&session->explorer, &origin, with_sites, NULL);
+    if (!whole)
+        return NULL;
+    index = stack_index_new(whole, request->event);
+    g_hash_table_insert(session->indexes, key, index);
+    return index;
+}
+
 const CallStacks *request_stacks(Request *request, bool with_sites, GError **error)
 {
     const char *key = with_sites ? "stacks with sites" : "stacks";
     const CallStacks *kept = request_recall(request, key);
     Answer *answer = kept ? NULL : request_samples(request, with_sites, error);
-    return answer ? request_keep(request, key, call_stacks_of(answer, request->event),
-                                 (GDestroyNotify)call_stacks_free)
-                  : kept;
+    if (!answer)
+        return kept;
+    StackIndex *index = index_for(request, answer, with_sites);
+    CallStacks *narrowed = index ? stack_index_narrow(index, answer) : NULL;
+    return narrowed ? request_keep(request, key, narrowed, (GDestroyNotify)narrowed_stacks_free)
+                    : request_keep(request, key, call_stacks_of(answer, request->event),
+                                   (GDestroyNotify)call_stacks_free);
 }

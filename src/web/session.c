@@ -1,5 +1,6 @@
 #include "web/session.h"
 
+#include "query/stack_index.h"
 #include "web/route.h"
 
 enum { MOST_KEPT = 12 };
@@ -22,6 +23,7 @@ static Answer *select_whole(Session *session, GError **error)
 bool session_open(Session *session, GError **error)
 {
     session->keeper = keeper_new(MOST_KEPT);
+    session->indexes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)stack_index_free);
     session->options.filter.is_relative = session->options.filter.keeps_self_costs = true;
     session->query = query_new(session->explorer.recording, &session->options, error);
     if (!session->query)
@@ -50,6 +52,7 @@ void session_clear(Session *session)
     if (session->whole)
         trust_clear(&session->trust);
     g_clear_pointer(&session->keeper, keeper_free);
+    g_clear_pointer(&session->indexes, g_hash_table_unref);
     g_clear_pointer(&session->whole, answer_free);
     g_clear_pointer(&session->query, query_free);
     explorer_clear(&session->explorer);

@@ -27,6 +27,7 @@ typedef struct {
     uint32_t first_event; /* that has any of them */
     Trust trust;          /* of the loaded profile */
     Keeper *keeper;       /* see `request_keep` */
+    GHashTable *indexes;  /* a StackIndex by twice the event, plus one with sites; each made on first use */
 } Session;
 
 /* Loads the profile, with all that the first views need. */
