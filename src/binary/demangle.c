@@ -23,10 +23,11 @@ static char *demangled(const char *name, NameStyle style, bool *is_rust)
 
 static void append_spelling(GString *to, const char *name, NameStyle style)
 {
-    const size_t length = strcspn(name, "@");
+    const bool may_be_mangled = style != NAMES_RAW && name[0] == '_';
+    const size_t length = may_be_mangled ? strcspn(name, "@") : 0;
     char *text = NULL;
     bool is_rust = false;
-    if (style != NAMES_RAW && name[0] == '_') {
+    if (may_be_mangled) {
         g_autofree char *mangled = g_strndup(name, length);
         text = demangled(mangled, style, &is_rust);
     }
