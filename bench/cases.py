@@ -59,6 +59,9 @@ REPORT_OPTIONS = {
     "dwarf": ["--no-inline", "--stats"],
     "zstd": ["--stats"],
     "compiler": ["--tasks", "--mmaps"],
+    "processes": ["--tasks", "--mmaps"],
+    "threads": ["-g fractal"],
+    "cpus": ["-s cpu,pid -g none"],
     "trace": ["--hierarchy -s gfp_flags,bytes_req", "-s trace_fields", "--raw-trace"],
     "branches": ["--no-branch-stack", "--total-cycles"],
     "memory": ["--mem-mode"],
@@ -70,10 +73,16 @@ OUR_REPORT_OPTIONS = {
     "fp": ["--format json", "--focus regex", "--hide-frames std::", "--collapse-recursion", "--callers main"],
 }
 
+# Unless told otherwise, perf reads only 127 frames of a stack.
+DEEP = ["deep-chains", "deep-dumps"]
+# perf reads a jitdump only through `perf inject`, which writes a file for each function.
+ONLY_OURS = ["jit-dump"]
+
 # There is no code to annotate.
 ONLY_IN_KERNEL = ["trace", "tiny-kernel"]
 
 OTHER_CASES = [
+    Case("deep-chains", "export folded", "export --format folded -i FILE", None),
     Case("fp", "diff --children", "diff --children FILE FILE", None),
     Case("tiny", "--version", "--version"),
     Case("tiny", "record", "record -N -o recorded.data -- true", None),
@@ -119,6 +128,14 @@ def main_cases(name: str) -> Iterator[Case]:
     yield Case(name, "info", "info -i FILE", None)
 
 
+def like_for_like(case: Case) -> Case:
+    if case.input in ONLY_OURS:
+        return case._replace(theirs=None)
+    if case.input in DEEP and case.theirs == SAME:
+        return case._replace(theirs=f"{case.ours} --max-stack 1024")
+    return case
+
+
 def key_case(key: str) -> Case:
     name = next(name for pattern, name in KEY_INPUTS.items() if re.fullmatch(pattern, key))
     mode = "--mem-mode " if re.fullmatch(MEMORY_MODE_KEYS, key) else ""
@@ -127,7 +144,7 @@ def key_case(key: str) -> Case:
 
 def all_cases(hotlens: str) -> Iterator[Case]:
     for name in INPUTS:
-        yield from main_cases(name)
+        yield from map(like_for_like, main_cases(name))
     yield from map(key_case, choices(hotlens, "-s", "the keys are "))
     for mode in choices(hotlens, "-g", "choose from: "):
         yield report("fp", f"-g {mode}")

@@ -102,12 +102,13 @@ static bool shows_next_byte(const FrameTexts *texts, const Location *location)
            texts->is_system_call[location - texts->frames->profile->locations];
 }
 
-static FrameText *make_text(const FrameTexts *texts, const Frame *frame)
+/* The text is put together behind what `to` has, which is left as it was. */
+static FrameText *make_text(const FrameTexts *texts, const Frame *frame, GString *to)
 {
     const Location *location = frame->location;
     const uint32_t shown = texts->shown;
     const bool step = shows_next_byte(texts, location);
-    g_autoptr(GString) to = g_string_new(NULL);
+    const size_t start = to->len;
     if (shown & SHOW_STACK)
         script_append_address(g_string_append_c(to, '\t'),
                               location->object->kernel_start + location->offset + step);
@@ -121,9 +122,10 @@ static FrameText *make_text(const FrameTexts *texts, const Frame *frame)
         g_string_append(to, " (inlined)");
     if (shown & SHOW_STACK)
         g_string_append_c(to, '\n');
-    FrameText *text = g_malloc(sizeof *text + to->len);
-    text->length = to->len;
-    memcpy(text->bytes, to->str, to->len);
+    FrameText *text = g_malloc(sizeof *text + to->len - start);
+    text->length = to->len - start;
+    memcpy(text->bytes, to->str + start, text->length);
+    g_string_truncate(to, start);
     return text;
 }
 
@@ -148,12 +150,12 @@ void frame_texts_free(FrameTexts *texts)
     g_free(texts);
 }
 
-static inline const FrameText *text_of(FrameTexts *texts, uint32_t frame)
+static inline const FrameText *text_of(FrameTexts *texts, uint32_t frame, GString *scratch)
 {
     FrameText *known = atomic_load_explicit(&texts->made[frame], memory_order_acquire);
     if (known)
         return known;
-    FrameText *made = make_text(texts, &texts->frames->frames[frame]);
+    FrameText *made = make_text(texts, &texts->frames->frames[frame], scratch);
     if (atomic_compare_exchange_strong(&texts->made[frame], &known, made))
         return made;
     g_free(made);
@@ -164,10 +166,10 @@ void frame_texts_append(FrameTexts *texts, GString *to, const uint32_t *frames, 
 {
     size_t at = to->len, end = at;
     for (size_t i = 0; i < count; i++)
-        end += text_of(texts, frames[i])->length;
+        end += text_of(texts, frames[i], to)->length;
     g_string_set_size(to, end);
     for (size_t i = 0; i < count; i++) {
-        const FrameText *text = text_of(texts, frames[i]);
+        const FrameText *text = text_of(texts, frames[i], to);
         memcpy(to->str + at, text->bytes, text->length);
         at += text->length;
     }
