@@ -1,5 +1,7 @@
 /* `crowd processes N` runs itself N times, a few at once. `crowd threads N` keeps N named threads busy. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>

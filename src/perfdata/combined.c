@@ -18,7 +18,7 @@ static uint32_t find_event(const EventList *all, const EventList *own, uint32_t 
 uint32_t *combined_event_indexes(const Recording *combined, const Recording *part)
 {
     const EventList *own = &part->header.events;
-    uint32_t *indexes = g_new(uint32_t, own->events->len);
+    uint32_t *indexes = g_new0(uint32_t, own->events->len);
     for (uint32_t i = 0; i < own->events->len; i++)
         indexes[i] = find_event(&combined->header.events, own, i);
     return indexes;

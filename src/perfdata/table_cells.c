@@ -167,7 +167,7 @@ bool parse_text(Bytes text, GString *to, GError **error)
             if (++at == end ||
                 (*at == 'x' && (end - at < 3 || !g_ascii_isxdigit(at[1]) || !g_ascii_isxdigit(at[2]))))
                 return fail_at_text(error, text, "has an unfinished escape; write a backslash twice");
-            const char *letter = memchr(letters, *at, strlen(letters));
+            const char *letter = *at ? strchr(letters, *at) : NULL;
             character = *(letter ? &meanings[letter - letters] : (const char *)at);
             if (*at == 'x') {
                 character =

@@ -116,7 +116,7 @@ static bool parse_mark(Bytes item, uint64_t *mark, GError **error)
     *mark = 0;
     for (size_t i = 0; i < MAX(item.size, 1); i++) {
         const char *letters = i ? TABLE_MARK_LETTERS : TABLE_MODE_LETTERS;
-        const char *found = item.size ? memchr(letters, item.data[i], strlen(letters)) : NULL;
+        const char *found = item.size && item.data[i] ? strchr(letters, item.data[i]) : NULL;
         if (!found)
             return fail_at_text(error, item,
                                 "is not one of " TABLE_MODE_LETTERS " and then any of " TABLE_MARK_LETTERS);

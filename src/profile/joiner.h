@@ -10,8 +10,8 @@ typedef struct Joiner Joiner;
 
 Joiner *joiner_new(Profile *whole, const LoadNeeds *needs);
 
-/* `shift` is added to the part's times. For time slices, the part must have COLUMN_TIME. */
-void joiner_add(Joiner *joiner, const Profile *part, uint64_t shift);
+/* `shift` is added to the times of `profile`, a part. For time slices, it must have COLUMN_TIME. */
+void joiner_add(Joiner *joiner, const Profile *profile, uint64_t shift);
 
 /* Gives the whole its tables, and frees the joiner. */
 void joiner_finish(Joiner *joiner, unsigned jobs);

@@ -233,7 +233,7 @@ static void free_texts(void *texts)
 static void make_styles(Script *script, const EventList *events)
 {
     size_t width = 0;
-    script->styles = g_new(EventStyle, events->events->len);
+    script->styles = g_new0(EventStyle, events->events->len);
     script->texts = g_hash_table_new_full(NULL, NULL, NULL, free_texts);
     for (uint32_t i = 0; i < events->events->len; i++)
         if (!event_is_waiting(event_at(events, i)))

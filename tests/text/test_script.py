@@ -44,7 +44,8 @@ def test_a_sample_without_a_stack_is_one_line(hotlens):
     recording = one_process()
     recording.sample(PID, LIBRARY + 0x10, time=12 * SECOND + 3456, cpu=2, period=77)
     assert script(hotlens, recording) == (
-        f"             app   100 [002]    12.000003:         77 cpu-clock:      7f0000000010 [unknown] {ONE}\n"
+        "             app   100 [002]    12.000003:         77 cpu-clock:"
+        f"      7f0000000010 [unknown] {ONE}\n"
     )
 
 
@@ -210,7 +211,9 @@ def test_it_stops_quietly_when_its_reader_has_gone(hotlens, abc, ignores_signal,
 
 WORKLOAD = """
 volatile long sink;
-static inline __attribute__((always_inline)) void inner(void) { for (int i = 0; i < 20000000; i++) sink += i; }
+static inline __attribute__((always_inline)) void inner(void) {
+    for (int i = 0; i < 20000000; i++) sink += i;
+}
 __attribute__((noinline)) void leaf(void) { inner(); }
 __attribute__((noinline)) void middle(void) { leaf(); sink++; }
 int main(void) { middle(); return 0; }
