@@ -52,8 +52,10 @@ static void make_attempt(void *context, size_t index, unsigned worker G_GNUC_UNU
 {
     const Gathering *gathering = context;
     Attempt *attempt = &g_array_index(gathering->attempts, Attempt, index);
+    DisassemblyOptions options = gathering->query->code;
+    options.jobs = gathering->query->jobs;
     attempt->has_code =
-        subject_disassemble(&attempt->subject, attempt->cold_parts, &gathering->query->code, &attempt->cause);
+        subject_disassemble(&attempt->subject, attempt->cold_parts, &options, &attempt->cause);
 }
 
 /* A function whose code cannot be had is still shown if it has lines. Each binary gets one warning. */

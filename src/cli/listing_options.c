@@ -62,7 +62,7 @@ bool listing_settings_settle(const ListingSettings *settings, NameStyle names, L
         !choose("disassembler-style", settings->syntax, syntaxes, &syntax, error))
         return false;
     unit = settings->total_period ? UNIT_PERIOD : unit;
-    *code = (DisassemblyOptions){names, syntax > 0, settings->objdump};
+    *code = (DisassemblyOptions){names, syntax > 0, .objdump = settings->objdump};
     *listing = (ListingOptions){.layout = layout,
                                 .folds = settings->folds != SWITCH_OFF,
                                 .unit = settings->sample_counts ? UNIT_SAMPLES : unit,

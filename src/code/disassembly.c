@@ -1,6 +1,7 @@
 #include "code/disassembly.h"
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "binary/elf_image.h"
 #include "code/objdump.h"
@@ -9,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { USUAL_SIZE = 4 }; /* of an instruction */
+enum { USUAL_SIZE = 4, PIECE_SIZE = 8192 }; /* in bytes; the first is an instruction's */
 
 static Decoded show_as_bytes(Bytes bytes, size_t unit, GString *text)
 {
@@ -52,7 +53,15 @@ typedef struct {
     const DisassemblyOptions *options;
     GArray *instructions;
     GStringChunk *texts;
+    GPtrArray *all_texts; /* which owns `texts` */
 } Reading;
+
+static int compare_to_instruction(const void *key, const void *item)
+{
+    const uint64_t address = *(const uint64_t *)key;
+    const Instruction *instruction = item;
+    return address < instruction->address ? -1 : address - instruction->address >= instruction->decoded.size;
+}
 
 /* An arm function keeps the addresses that it needs as words among its own code. */
 static const char *literal_name(const Reading *reading, uint64_t address)
@@ -107,14 +116,17 @@ static void *open_decoder(const Reading *reading, const Decoder *decoder, GError
     return NULL;
 }
 
-static bool read_stretch(Reading *reading, const Stretch *stretch, Bytes bytes, GError **error)
+/* Adds the instructions that start from the offset `from` on, and before `to`. */
+static bool read_range(const Reading *reading, const Stretch *stretch, Bytes bytes, size_t from, size_t to,
+                       GError **error)
 {
     const Decoder *decoder = decoder_of(reading, stretch->kind);
     void *state = open_decoder(reading, decoder, error);
     if (!state)
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
-    for (Cursor cursor = cursor_over(bytes, false); cursor_left(&cursor);) {
+    for (Cursor cursor = cursor_within(bytes, from, bytes.size - from, false);
+         cursor_left(&cursor) > bytes.size - to;) {
         const Bytes rest = {cursor.at, cursor_left(&cursor)};
         Instruction instruction = {.address = stretch->start + (bytes.size - rest.size)};
         Decoded *decoded = &instruction.decoded;
@@ -133,6 +145,72 @@ static bool read_stretch(Reading *reading, const Stretch *stretch, Bytes bytes, 
     return true;
 }
 
+typedef struct {
+    const Stretch *stretch;
+    Bytes bytes;
+    Reading *pieces;
+} Split;
+
+static size_t end_of_piece(Bytes bytes, size_t piece)
+{
+    return MIN((piece + 1) * PIECE_SIZE, bytes.size);
+}
+
+static void read_piece(void *context, size_t index, unsigned worker G_GNUC_UNUSED)
+{
+    const Split *split = context;
+    Reading *piece = &split->pieces[index];
+    g_autoptr(Elf) elf = binary_open_elf(piece->binary, ELF_CODE);
+    piece->elf = elf;
+    read_range(piece, split->stretch, split->bytes, index * PIECE_SIZE, end_of_piece(split->bytes, index),
+               NULL);
+}
+
+static uint64_t next_address(const GArray *instructions)
+{
+    const Instruction *last = &g_array_index(instructions, Instruction, instructions->len - 1);
+    return last->address + last->decoded.size;
+}
+
+/* A piece may have been begun within an instruction, but its decoding soon falls into step with the true one.
+ * Until it does, instructions are read anew. */
+static void join_piece(const Reading *reading, const Split *split, size_t index)
+{
+    g_autoptr(GArray) piece = split->pieces[index].instructions;
+    const Instruction *first = (void *)piece->data;
+    const uint64_t start = split->stretch->start;
+    for (uint64_t at = index ? next_address(reading->instructions) : start;
+         at - start < end_of_piece(split->bytes, index); at = next_address(reading->instructions)) {
+        const Instruction *found = bsearch(&at, first, piece->len, sizeof *first, compare_to_instruction);
+        if (found && found->address == at)
+            g_array_append_vals(reading->instructions, found, first + piece->len - found);
+        else
+            read_range(reading, split->stretch, split->bytes, at - start, at - start + 1, NULL);
+    }
+}
+
+static bool read_stretch(const Reading *reading, const Stretch *stretch, Bytes bytes, GError **error)
+{
+    /* Only x86's decoders always open, and carry nothing from one instruction to the next. */
+    const Arch *arch = binary_arch(reading->binary);
+    const bool is_x86 = arch && (arch->elf_machine == EM_X86_64 || arch->elf_machine == EM_386);
+    const size_t count = (bytes.size + PIECE_SIZE - 1) / PIECE_SIZE;
+    if (!is_x86 || count < 2 || reading->options->jobs < 2)
+        return read_range(reading, stretch, bytes, 0, bytes.size, error);
+    g_autofree Reading *pieces = g_new(Reading, count);
+    for (size_t i = 0; i < count; i++) {
+        pieces[i] = *reading;
+        pieces[i].instructions =
+            g_array_sized_new(FALSE, FALSE, sizeof(Instruction), PIECE_SIZE / USUAL_SIZE);
+        g_ptr_array_add(reading->all_texts, pieces[i].texts = g_string_chunk_new(PIECE_SIZE));
+    }
+    Split split = {stretch, bytes, pieces};
+    parallel_for(reading->options->jobs, count, read_piece, &split);
+    for (size_t i = 0; i < count; i++)
+        join_piece(reading, &split, i);
+    return true;
+}
+
 Disassembly *disassemble(Binary *binary, const Symbol *function, const DisassemblyOptions *options,
                          GError **error)
 {
@@ -146,7 +224,9 @@ Disassembly *disassemble(Binary *binary, const Symbol *function, const Disassemb
                        function,
                        options,
                        g_array_sized_new(FALSE, FALSE, sizeof(Instruction), bytes.size / USUAL_SIZE),
-                       g_string_chunk_new(1024)};
+                       g_string_chunk_new(1024),
+                       g_ptr_array_new_with_free_func((GDestroyNotify)g_string_chunk_free)};
+    g_ptr_array_add(reading.all_texts, reading.texts);
     bool is_read = true;
     for (size_t i = 0; is_read && i < stretches->len; i++) {
         const Stretch *stretch = &g_array_index(stretches, Stretch, i);
@@ -155,17 +235,10 @@ Disassembly *disassemble(Binary *binary, const Symbol *function, const Disassemb
         is_read = read_stretch(&reading, stretch, (Bytes){bytes.data + from, to - from}, error);
     }
     g_autoptr(Disassembly) code = g_new0(Disassembly, 1);
-    code->texts = reading.texts;
+    code->texts = reading.all_texts;
     code->count = reading.instructions->len;
     code->instructions = g_renew(Instruction, g_array_free(reading.instructions, FALSE), code->count);
     return is_read ? g_steal_pointer(&code) : NULL;
-}
-
-static int compare_to_instruction(const void *key, const void *item)
-{
-    const uint64_t address = *(const uint64_t *)key;
-    const Instruction *instruction = item;
-    return address < instruction->address ? -1 : address - instruction->address >= instruction->decoded.size;
 }
 
 const Instruction *disassembly_find(const Disassembly *code, uint64_t address)
@@ -179,7 +252,7 @@ void disassembly_free(Disassembly *code)
 {
     if (!code)
         return;
-    g_string_chunk_free(code->texts);
+    g_ptr_array_unref(code->texts);
     g_free(code->instructions);
     g_free(code);
 }

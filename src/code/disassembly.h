@@ -18,13 +18,14 @@ typedef struct {
 typedef struct {
     Instruction *instructions;
     uint32_t count;
-    GStringChunk *texts;
+    GPtrArray *texts; /* of GStringChunk */
 } Disassembly;
 
 typedef struct {
     NameStyle names;
     bool intel_syntax;
     const char *objdump; /* the program for architectures without a decoder, or NULL */
+    unsigned jobs;       /* for a long function; 0 is as 1 */
 } DisassemblyOptions;
 
 /* The error says why the code cannot be had, and what to do about it. */

@@ -241,6 +241,32 @@ def test_long_listings_are_whole_aligned_and_in_order_on_any_number_of_threads(h
     assert {len(row) for row in rows} == {len(rows[-1])}
 
 
+@pytest.mark.parametrize("jobs", [1, 4])
+def test_long_code_is_decoded_from_its_start_even_if_it_also_decodes_from_elsewhere(
+    hotlens, compile_program, jobs
+):
+    """Every byte here is the opcode of a five-byte move. Then come ones that fall into step at once."""
+    program = compile_program(
+        'int main(void) { __asm__(".fill 25000, 1, 0xb8; .rept 9000; cmp $1, %eax; .endr"); }'
+    )
+    recording = recording_of(program)
+    recording.sample(PID, program.at("main"))
+    (function,) = annotated(hotlens, recording, "main", f"--jobs={jobs}")
+    start = program.symbols["main"].address + PROLOGUE
+    expected = [*range(start, start + 25000, 5), *range(start + 25000, start + 52000, 3)]
+    addresses = [int(row["address"], 16) for row in function["instructions"]]
+    assert [address for address in addresses if start <= address < start + 52000] == expected
+
+
+@pytest.mark.parametrize("jobs", [1, 4])
+def test_a_binary_that_the_header_lists_has_its_compressed_lines(hotlens, compile_program, jobs):
+    program = compile_program(SOURCE, "-gz")
+    recording = recording_of(program)
+    recording.build_id(program.path, program.build_id)
+    recording.sample(PID, program.at("work", PROLOGUE))
+    assert "prog.c:3" in hotlens("annotate", "-i", recording, "work", f"--jobs={jobs}").stdout
+
+
 def test_a_misspelt_symbol_gets_the_nearest(hotlens, recording):
     assert "did you mean statement?" in hotlens.error("annotate", "-i", recording, "statemnet")
 
