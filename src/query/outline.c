@@ -25,6 +25,17 @@ static void sort_by_detail(Sorting *sorting, const ReportColumn *shown)
     sort_by_key(sorting->items, sorting->count);
 }
 
+/* The values are those of all tables, of which this one may have few. */
+static uint32_t *rank_values(const Sorting *sorting, const ReportColumn *column, uint32_t level)
+{
+    const ValueSet *values = &sorting->table->report->rows->values[column->index];
+    g_autofree bool *is_wanted = g_new0(bool, values->values.count);
+    for (uint32_t i = 0; i < sorting->count; i++)
+        if (row_at(sorting, i)->level == level)
+            is_wanted[table_value(sorting->table, row_at(sorting, i), column->index)] = true;
+    return value_set_ranks(values, is_wanted);
+}
+
 static void sort_by_value(Sorting *sorting, const ReportColumn *column, bool breaks_ties)
 {
     const Table *table = sorting->table;
@@ -32,7 +43,7 @@ static void sort_by_value(Sorting *sorting, const ReportColumn *column, bool bre
     if (!shown)
         return;
     const bool by_detail = breaks_ties && column->key->ties_by_detail;
-    g_autofree uint32_t *ranks = value_set_ranks(&table->report->rows->values[column->index]);
+    g_autofree uint32_t *ranks = rank_values(sorting, column, shown->level);
     for (uint32_t i = 0; i < sorting->count; i++) {
         const TableRow *row = row_at(sorting, i);
         const uint32_t rank = row->level == shown->level ? ranks[table_value(table, row, column->index)] : 0;

@@ -53,22 +53,26 @@ static void sort_by_text(const ValueSet *set, SortItem *all, uint32_t total)
     }
 }
 
-uint32_t *value_set_ranks(const ValueSet *set)
+uint32_t *value_set_ranks(const ValueSet *set, const bool *is_wanted)
 {
     /* Values without text can be very many. A radix sort spares them all comparisons but those of ties. */
-    const uint32_t count = set->values.count;
+    uint32_t count = 0;
+    for (uint32_t id = 0; id < set->values.count; id++)
+        count += is_wanted[id];
     g_autofree SortItem *items = g_new(SortItem, count);
     uint32_t by_number = 0, by_text = count;
-    for (uint32_t id = 0; id < count; id++) {
+    for (uint32_t id = 0; id < set->values.count; id++) {
         const KeyValue value = value_set_get(set, id);
-        items[value.text && !set->key->sorts_by_number ? --by_text : by_number++] =
-            (SortItem){value.number, id};
+        if (is_wanted[id])
+            items[value.text && !set->key->sorts_by_number ? --by_text : by_number++] =
+                (SortItem){value.number, id};
     }
     sort_by_key(items, by_number);
     sort_ties(items, by_number, compare_items, (void *)set);
-    sort_by_text(set, items + by_number, count - by_number);
+    if (count > by_number)
+        sort_by_text(set, items + by_number, count - by_number);
 
-    uint32_t *ranks = g_new(uint32_t, count);
+    uint32_t *ranks = g_new(uint32_t, set->values.count);
     for (uint32_t i = 0, rank = 0; i < count; i++) {
         rank +=
             i && (items[i - 1].key != items[i].key || compare_items(&items[i - 1], &items[i], (void *)set));

@@ -31,8 +31,8 @@ static inline KeyValue value_set_get(const ValueSet *set, uint32_t id)
 /* Orders two values of a key that does not sort by number. */
 int value_compare(KeyValue a, KeyValue b);
 
-/* Returns each value's place in the key's order, by id. Values that sort alike share a place. */
-uint32_t *value_set_ranks(const ValueSet *set);
+/* Returns each wanted value's place in the key's order, by id. Values that sort alike share a place. */
+uint32_t *value_set_ranks(const ValueSet *set, const bool *is_wanted);
 
 /* The value for JSON or CSV: without padding or marks, and not made safe for a terminal. It is in `scratch`.
  */
