@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Besides controls: characters that reorder or break the line around them. */
@@ -84,6 +85,18 @@ void text_append_hex(GString *to, uint64_t number, unsigned digits)
 
 void text_append_fixed(GString *to, double number, int decimals)
 {
+    const double rounded = fabs(number) * 100 + 0.5;
+    const uint64_t hundredths = rounded < 1e9 ? (uint64_t)rounded : 0;
+    const double fraction = rounded - (double)hundredths;
+    /* printf is slow, but it alone knows which way a near tie goes. */
+    if (decimals == 2 && fraction >= 1e-6 && fraction <= 1 - 1e-6) {
+        if (signbit(number))
+            g_string_append_c(to, '-');
+        text_append_decimal(to, hundredths / 100);
+        const char digits[] = {'.', (char)('0' + hundredths / 10 % 10), (char)('0' + hundredths % 10)};
+        g_string_append_len(to, digits, sizeof digits);
+        return;
+    }
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     const char format[] = {'%', '.', (char)('0' + decimals), 'f', '\0'};
     g_string_append(to, g_ascii_formatd(text, sizeof text, format, number));
@@ -91,18 +104,7 @@ void text_append_fixed(GString *to, double number, int decimals)
 
 void text_append_percent(GString *to, uint64_t part, uint64_t whole)
 {
-    const double percent = whole ? 100.0 * (double)part / (double)whole : 0;
-    const double rounded = percent * 100 + 0.5;
-    const uint64_t hundredths = rounded < 1e9 ? (uint64_t)rounded : 0;
-    const double fraction = rounded - (double)hundredths;
-    /* printf is slow, but it alone knows which way a near tie goes. */
-    if (fraction < 1e-6 || fraction > 1 - 1e-6) {
-        text_append_fixed(to, percent, 2);
-        return;
-    }
-    text_append_decimal(to, hundredths / 100);
-    const char decimals[] = {'.', (char)('0' + hundredths / 10 % 10), (char)('0' + hundredths % 10)};
-    g_string_append_len(to, decimals, sizeof decimals);
+    text_append_fixed(to, whole ? 100.0 * (double)part / (double)whole : 0, 2);
 }
 
 void text_make_printable(GString *text, size_t start)

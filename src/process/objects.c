@@ -194,7 +194,7 @@ bool is_anonymous_memory(const SideBand *map)
     static const char *const prefixes[] = {"//anon", "/dev/zero", "/anon_hugepage", "[stack",
                                            "/SYSV",  "[heap]",    "[anon:",         "[anon_shmem:"};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(map->text, prefixes[i]))
+        if (map->text[0] && map->text[1] == prefixes[i][1] && g_str_has_prefix(map->text, prefixes[i]))
             return true;
     /* A compiler that writes through one mapping and runs through another needs a nameless file. One with a
      * build id holds an ordinary program. */
@@ -289,9 +289,10 @@ static void map_user(ObjectList *list, const SideBand *record, CpuMode mode, Map
         .build_id = record->map.build_id,
         .file = {record->map.major, record->map.minor, record->map.inode, record->map.generation},
         .pid = record->pid};
-    if (is_anonymous_memory(record) && record->map.is_executable) {
+    const bool is_anonymous = is_anonymous_memory(record);
+    if (is_anonymous && record->map.is_executable) {
         mapping->object = jit_memory(list, record->pid);
-    } else if (is_anonymous_memory(record) || is_jit_dump_path(path)) {
+    } else if (is_anonymous || is_jit_dump_path(path)) {
         mapping->object = object_for(list, base_name(path), mode, identity, false);
     } else if (g_str_equal(path, "[vdso]")) {
         identity.kind = BINARY_VDSO;

@@ -74,7 +74,9 @@ static void append_sides(GString *to, const Diff *diff, const Change *change)
         const size_t start = to->len;
         diff_append_amount(to, diff, diff_amount(diff, side, change->costs[side]), false);
         align_right(to, start, AMOUNT_WIDTH - 1);
-        g_string_append_printf(to, " %*.2f%%", SHARE_WIDTH - 1, diff_share(diff, side, change->costs[side]));
+        const size_t share = to->len;
+        text_append_fixed(to, diff_share(diff, side, change->costs[side]), 2);
+        align_right(g_string_append_c(to, '%'), share, SHARE_WIDTH);
     }
 }
 
