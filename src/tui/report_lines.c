@@ -213,7 +213,9 @@ static void rebuild(ReportLines *lines)
             continue;
         const bool has_graph =
             table->has_graphs && lines->mode != GRAPH_NONE && (double)table_cost(table, row).period >= least;
-        const ReportLine line = {row_identity(lines, row), LINE_ROW, lines->outline.entries[entry].row,
+        if (!lines->identities[entry])
+            lines->identities[entry] = row_identity(lines, row);
+        const ReportLine line = {lines->identities[entry], LINE_ROW, lines->outline.entries[entry].row,
                                  row->level, .can_open = has_graph || !table_is_leaf(table, row)};
         above[row->level + 1] = add_line(lines, line, above[row->level]);
         if (above[row->level + 1].state != FOLD_CLOSED)
@@ -234,12 +236,14 @@ void report_lines_set(ReportLines *lines, Table *table, const GArray *order, dou
         g_hash_table_remove_all(lines->graphs);
 
     outline_clear(&lines->outline);
+    g_clear_pointer(&lines->identities, g_free);
     if (table != lines->table)
         forget_hashes(lines, table);
     lines->table = table;
     lines->mode = mode;
     if (table) {
         lines->outline = outline_new(table, order, limit);
+        lines->identities = g_new0(uint64_t, lines->outline.count);
         rebuild(lines);
     }
 }

@@ -34,7 +34,8 @@ typedef struct {
 
     GHashTable *graphs; /* by row */
 
-    GPtrArray *hashes; /* for each key, those of its values; 0 until one is needed */
+    GPtrArray *hashes;    /* for each key, those of its values; 0 until one is needed */
+    uint64_t *identities; /* of the outline's entries; likewise */
 
     /* A line is as its parent says, unless it was given a state of its own since. */
     GHashTable *states;

@@ -329,8 +329,17 @@ static void free_view(View *base)
     g_array_unref(view->columns);
 }
 
-static const ViewKind report_kind = {"perf.hist", report_bindings,          free_view,
-                                     sort,        .back = report_view_back, .refresh = refresh};
+/* The first call graph would need this. */
+static void prepare(View *base)
+{
+    const Table *table = ((ReportView *)base)->table;
+    if (table && table->has_graphs)
+        chains_spell_out(table->chains);
+}
+
+static const ViewKind report_kind = {
+    "perf.hist",        report_bindings,   free_view, sort, .back = report_view_back,
+    .refresh = refresh, .prepare = prepare};
 
 void report_view_open(Tui *tui, Answer *answer)
 {

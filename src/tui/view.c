@@ -196,12 +196,24 @@ static void handle_click(View *view, Press click)
         view->sheet.selected = row;
 }
 
+/* A live view's work would be lost at its next refresh. */
+static bool may_prepare(const View *view)
+{
+    return view->kind->prepare && !view->tui->feed;
+}
+
 void tui_run(Tui *tui)
 {
+    enum { PAUSE_MILLISECONDS = 50 };
+    bool is_prepared = false;
     for (View *view; !tui->is_ending && (view = top_view(tui));) {
         const int patience = tui->feed ? feed_update(tui, view) : -1;
         tui_draw(tui);
-        const Press press = screen_read(tui->screen, patience);
+        const bool prepares = !is_prepared && may_prepare(view);
+        const Press press = screen_read(tui->screen, prepares ? PAUSE_MILLISECONDS : patience);
+        is_prepared = press.key == PRESS_NOTHING;
+        if (prepares && is_prepared)
+            view->kind->prepare(view);
         tui->next_progress = g_get_monotonic_time() + PROGRESS_DELAY;
         tui->is_ending |= press.key == PRESS_HANG_UP;
         if (press.key == PRESS_NOTHING)

@@ -32,6 +32,7 @@ typedef struct {
     void (*draw)(View *view, Area area); /* in place of the sheet */
     void (*click)(View *view, Press click);
     bool (*refresh)(View *view); /* asks its question again, of a newer recording; false if that failed */
+    void (*prepare)(View *view); /* does, while no key comes, what a likely one would have to wait for */
 
     bool compares; /* the views that open over such a one show AFTER alone */
 } ViewKind;

@@ -88,3 +88,13 @@ def test_ranges_that_overlap_count_a_sample_once(web, scene):
     assert costly(flame_of(server)) == costly(add_up(inside))
     narrower = [sample for sample in inside if 35 <= sample.step < 110]
     assert costly(flame_of(server, f"time:{35 * STEP}-{110 * STEP}")) == costly(add_up(narrower))
+
+
+def test_functions_under_a_filter_have_the_totals_of_the_samples_left(web, scene):
+    path, samples = scene
+    server = web("-i", path)
+    for first, end, tid in [(20, 50, PID), (0, 200, PID + 2), (199, 200, PID + 1)]:
+        left = [sample for sample in samples if first <= sample.step < end and sample.tid == tid]
+        reply = server.get(f"api/functions?z=time:{first * STEP}-{end * STEP}&z=thread:{tid}")
+        expected = Counter(name for sample in left for name in set(sample.stack))
+        assert {row["function"]["name"]: row["total"][0] for row in reply["rows"]} == expected
