@@ -42,7 +42,7 @@ def isolate(scratch: Path) -> None:
     for name in "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "PERF_BUILDID_DIR":
         os.environ.pop(name, None)
     reader = ["dd", "if=/dev/urandom", "of=/dev/null", "bs=1M", "count=5"]
-    Workshop(scratch, 1).run(["perf", "record", "-e", "cpu-clock", "--", *reader])
+    Workshop(scratch, 1).run(["perf", "record", "-e", "cpu-clock", "-o", "first.data", "--", *reader])
 
 
 class Meter:
