@@ -188,6 +188,22 @@ static const CallGraph *graph_of(ReportLines *lines, uint32_t entry)
     return g_hash_table_lookup(lines->graphs, row);
 }
 
+void report_lines_prepare(ReportLines *lines, size_t index)
+{
+    const double least_threshold = 0.1; /* below it a graph can be huge, and is built only on demand */
+    const Table *table = lines->table;
+    if (!table || !table->has_graphs || index >= lines->lines->len || lines->mode == GRAPH_NONE)
+        return;
+    const ReportLine *line = report_line(lines, index);
+    if (line->kind != LINE_ROW || !line->can_open || !table_is_leaf(table, table_row(table, line->row)) ||
+        lines->mode == GRAPH_FRACTAL || table->report->query->options.graphs.threshold < least_threshold)
+        return;
+    uint32_t entry = 0;
+    while (lines->outline.entries[entry].row != line->row)
+        entry++;
+    graph_of(lines, entry);
+}
+
 static void add_below_row(ReportLines *lines, uint32_t entry, ReportLine line, Fold fold)
 {
     if (lines->outline.entries[entry].hides_all_children)

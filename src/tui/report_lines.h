@@ -49,6 +49,9 @@ void report_lines_clear(ReportLines *lines);
 /* `table` must stay until the next call; NULL lets go of it. `order` is an array of ReportColumn. */
 void report_lines_set(ReportLines *lines, Table *table, const GArray *order, double limit, GraphMode mode);
 
+/* Builds the call graph of the line's row ahead of its unfolding, unless that may take long. */
+void report_lines_prepare(ReportLines *lines, size_t index);
+
 typedef enum { FOLD_CLOSED = 1, FOLD_OPEN, FOLD_OPEN_BELOW /* with all beneath it */ } FoldState;
 
 void report_lines_fold(ReportLines *lines, uint64_t identity, FoldState state);

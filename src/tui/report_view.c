@@ -329,12 +329,9 @@ static void free_view(View *base)
     g_array_unref(view->columns);
 }
 
-/* The first call graph would need this. */
 static void prepare(View *base)
 {
-    const Table *table = ((ReportView *)base)->table;
-    if (table && table->has_graphs)
-        chains_spell_out(table->chains);
+    report_lines_prepare(&((ReportView *)base)->lines, base->sheet.selected);
 }
 
 static const ViewKind report_kind = {
