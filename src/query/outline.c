@@ -2,16 +2,29 @@
 
 #include "base/sort.h"
 
-/* Every sort here is stable, so the one that is made last decides first. */
+/* Every sort here is stable, so the one that is made last decides first. Keys are worked out in the order of
+ * the rows in memory, and only then fetched in the order so far. */
 typedef struct {
     const Table *table;
-    SortItem *items;
+    uint32_t *rows;  /* those to be shown, by rising id */
+    uint64_t *keys;  /* of each of those */
+    SortItem *items; /* their values are indexes into both */
     uint32_t count;
 } Sorting;
 
 static const TableRow *row_at(const Sorting *sorting, uint32_t index)
 {
-    return table_row(sorting->table, sorting->items[index].value);
+    return table_row(sorting->table, sorting->rows[index]);
+}
+
+static void sort_by_keys(Sorting *sorting)
+{
+    if (!sorting->count ||
+        !memcmp(sorting->keys, sorting->keys + 1, (sorting->count - 1) * sizeof *sorting->keys))
+        return;
+    for (uint32_t i = 0; i < sorting->count; i++)
+        sorting->items[i].key = sorting->keys[sorting->items[i].value];
+    sort_by_key(sorting->items, sorting->count);
 }
 
 static void sort_by_detail(Sorting *sorting, const ReportColumn *shown)
@@ -20,9 +33,9 @@ static void sort_by_detail(Sorting *sorting, const ReportColumn *shown)
     for (uint32_t i = 0; i < sorting->count; i++) {
         const TableRow *row = row_at(sorting, i);
         const KeyValue value = value_set_get(values, table_value(sorting->table, row, shown->index));
-        sorting->items[i].key = row->level == shown->level ? ~value.detail : 0;
+        sorting->keys[i] = row->level == shown->level ? ~value.detail : 0;
     }
-    sort_by_key(sorting->items, sorting->count);
+    sort_by_keys(sorting);
 }
 
 /* The values are those of all tables, of which this one may have few. */
@@ -47,9 +60,9 @@ static void sort_by_value(Sorting *sorting, const ReportColumn *column, bool bre
     for (uint32_t i = 0; i < sorting->count; i++) {
         const TableRow *row = row_at(sorting, i);
         const uint32_t rank = row->level == shown->level ? ranks[table_value(table, row, column->index)] : 0;
-        sorting->items[i].key = column->key->descending || by_detail ? ~rank : rank;
+        sorting->keys[i] = column->key->descending || by_detail ? ~rank : rank;
     }
-    sort_by_key(sorting->items, sorting->count);
+    sort_by_keys(sorting);
     if (by_detail)
         sort_by_detail(sorting, shown);
 }
@@ -62,9 +75,9 @@ static void sort_by_member(Sorting *sorting, const ReportColumn *column, uint32_
         if (column->field->form == FIELD_MEAN)
             memcpy(&key, &(double){table_number(sorting->table, row_at(sorting, i), column, member)},
                    sizeof key);
-        sorting->items[i].key = ~key;
+        sorting->keys[i] = ~key;
     }
-    sort_by_key(sorting->items, sorting->count);
+    sort_by_keys(sorting);
 }
 
 static void sort_by_field(Sorting *sorting, const ReportColumn *column)
@@ -72,9 +85,9 @@ static void sort_by_field(Sorting *sorting, const ReportColumn *column)
     const Table *table = sorting->table;
     if (column->field == children_field && table->has_graphs) {
         for (uint32_t i = 0; i < sorting->count; i++)
-            sorting->items[i].key =
+            sorting->keys[i] =
                 table->report->query->callers_first ? ~row_at(sorting, i)->depth : row_at(sorting, i)->depth;
-        sort_by_key(sorting->items, sorting->count);
+        sort_by_keys(sorting);
     }
     for (uint32_t member = table->group->count; member-- > 0;)
         if (member != table->lead)
@@ -90,7 +103,7 @@ static Outline nest(const Sorting *sorting, bool reverses)
     g_autofree uint32_t *first_child = g_new(uint32_t, top + 1), *next_sibling = g_new(uint32_t, top + 1);
     memset(first_child, 0xff, (top + 1) * sizeof *first_child);
     for (uint32_t i = sorting->count; i-- > 0;) {
-        const uint32_t id = sorting->items[reverses ? sorting->count - 1 - i : i].value;
+        const uint32_t id = sorting->rows[sorting->items[reverses ? sorting->count - 1 - i : i].value];
         const uint32_t parent = MIN(table_row(table, id)->parent, top);
         next_sibling[id] = first_child[parent];
         first_child[parent] = id;
@@ -121,11 +134,15 @@ static bool has_rows(const Table *table)
 static Outline arrange(const Table *table, const GArray *order, double limit, bool reverses)
 {
     g_autofree SortItem *items = g_new(SortItem, table->rows.count + 1);
-    Sorting sorting = {table, items, 0};
+    g_autofree uint32_t *rows = g_new(uint32_t, table->rows.count + 1);
+    g_autofree uint64_t *keys = g_new(uint64_t, table->rows.count + 1);
+    Sorting sorting = {table, rows, keys, items, 0};
     const double base = (double)table_base(table, table->lead).period;
     for (uint32_t id = 0, count = has_rows(table) ? table->rows.count : 0; id < count; id++)
         if (100 * (double)table_cost(table, table_row(table, id)).period >= limit * base)
-            items[sorting.count++] = (SortItem){0, id};
+            rows[sorting.count++] = id;
+    for (uint32_t i = 0; i < sorting.count; i++)
+        items[i] = (SortItem){0, i};
     for (size_t i = order->len; i-- > 0;) {
         const ReportColumn *column = &g_array_index(order, ReportColumn, i);
         if (column->key)
