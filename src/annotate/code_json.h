@@ -1,4 +1,4 @@
-/* The members that every JSON form of an annotation has: see docs/annotate.md. Each adds to an open object,
+/* The members that every JSON form of an annotation has: see docs/json.md. Each adds to an open object,
  * and leaves out what does not apply. */
 #pragma once
 

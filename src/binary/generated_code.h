@@ -1,4 +1,4 @@
-/* Which COBOL statement a line of GnuCOBOL's generated C belongs to. docs/generated-code.md has the rule.
+/* Which COBOL statement a line of GnuCOBOL's generated C belongs to. docs/cobol.md has the rule.
  *
  * The compiler gives the statement's own line to a single call, its "tag", and leaves the work on the lines
  * of C that follow. The line table does not say where in the C a tag stood, but the rows on either side of it

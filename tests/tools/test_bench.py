@@ -31,7 +31,7 @@ def test_each_command_has_a_case(timed):
 
 
 def test_each_key_in_the_manual_has_a_case(timed):
-    manual = (ROOT / "docs/keys.md").read_text().split("## Where perf differs")[0]
+    manual = (ROOT / "docs/keys.md").read_text().split("## Differences from perf")[0]
     keys = set(re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|[^|]*", manual, re.MULTILINE))))
     assert len(keys) > 40
     assert keys <= values_of("-s", timed)
