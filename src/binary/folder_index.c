@@ -3,7 +3,8 @@
 #include "base/parallel.h"
 #include "binary/elf_image.h"
 
-#include <fts.h>
+#include <dirent.h>
+#include <sys/stat.h>
 
 typedef struct {
     const char *path, *name;
@@ -36,32 +37,42 @@ void folder_index_free(FolderIndex *index)
     g_free(index);
 }
 
-static int compare_names(const FTSENT **a, const FTSENT **b)
+static int compare_names(const struct dirent **a, const struct dirent **b)
 {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
+    return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-static void add_folder(FolderIndex *index, char *folder)
+static int is_child(const struct dirent *entry)
 {
-    /* Links to files count, but links to folders are not followed: one may lead to the whole disk. */
-    FTS *walk = fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
-    if (!walk)
+    return !g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, "..");
+}
+
+/* Links to files count, but links to folders are not followed unless named: one may lead to the whole disk.
+ */
+static void add_path(FolderIndex *index, const char *path, bool is_named)
+{
+    struct stat status;
+    if ((is_named ? stat(path, &status) : lstat(path, &status)) != 0)
         return;
-    for (const FTSENT *file; (file = fts_read(walk));) {
-        if (file->fts_info != FTS_F && file->fts_info != FTS_SL)
-            continue;
-        const char *path = g_string_chunk_insert(index->paths, file->fts_path);
-        const Entry entry = {path, path + strlen(path) - file->fts_namelen, elf_file_build_id(path)};
+    if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) {
+        const char *kept = g_string_chunk_insert(index->paths, path), *slash = strrchr(kept, '/');
+        const Entry entry = {kept, slash ? slash + 1 : kept, elf_file_build_id(kept)};
         g_array_append_val(index->entries, entry);
     }
-    fts_close(walk);
+    g_autofree struct dirent **children = NULL;
+    const int count = S_ISDIR(status.st_mode) ? scandir(path, &children, is_child, compare_names) : 0;
+    for (int i = 0; i < count; i++) {
+        g_autofree struct dirent *child = children[i];
+        g_autofree char *within = g_build_filename(path, child->d_name, NULL);
+        add_path(index, within, false);
+    }
 }
 
 GPtrArray *folder_index_find(FolderIndex *index, const BuildId *id, const char *name)
 {
     if (once_begin(&index->once)) {
         for (char **folder = index->folders; *folder; folder++)
-            add_folder(index, *folder);
+            add_path(index, *folder, true);
         once_end(&index->once);
     }
     GPtrArray *paths = g_ptr_array_new();

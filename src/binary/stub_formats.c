@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <glib.h>
 
+enum { ARM64_IRELATIVE = 1032, RISCV_IRELATIVE = 58 }; /* relocations that musl's elf.h lacks */
+
 static bool skip_bytes(Cursor *code, const char *bytes)
 {
     const size_t size = strlen(bytes);
@@ -80,9 +82,9 @@ static size_t decode_riscv(Cursor code, uint64_t address, uint64_t got G_GNUC_UN
 }
 
 static const StubFormat formats[] = {
-    {EM_X86_64, decode_x86_64, 8, 16, R_X86_64_IRELATIVE},  {EM_386, decode_i386, 8, 16, R_386_IRELATIVE},
-    {EM_AARCH64, decode_arm64, 4, 24, R_AARCH64_IRELATIVE}, {EM_ARM, decode_arm, 4, 16, R_ARM_IRELATIVE},
-    {EM_RISCV, decode_riscv, 16, 16, R_RISCV_IRELATIVE},
+    {EM_X86_64, decode_x86_64, 8, 16, R_X86_64_IRELATIVE}, {EM_386, decode_i386, 8, 16, R_386_IRELATIVE},
+    {EM_AARCH64, decode_arm64, 4, 24, ARM64_IRELATIVE},    {EM_ARM, decode_arm, 4, 16, R_ARM_IRELATIVE},
+    {EM_RISCV, decode_riscv, 16, 16, RISCV_IRELATIVE},
 };
 
 const StubFormat *stub_format_of(unsigned machine)

@@ -7,6 +7,42 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Where the first list in braces, such as {a,b{c,d}}, has its opening brace, its commas and its closing one.
+ * Empty if there is no such list. */
+static GArray *find_alternatives(const char *pattern)
+{
+    GArray *marks = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int at = 0, depth = 0; pattern[at]; at++) {
+        const char sign = pattern[at];
+        at += sign == '\\' && pattern[at + 1];
+        depth += sign == '{';
+        if (depth == 1 && strchr("{,}", sign))
+            g_array_append_val(marks, at);
+        if (sign == '}' && depth && !--depth)
+            return marks;
+    }
+    return g_array_set_size(marks, 0);
+}
+
+/* Only glibc's glob() knows braces. */
+static void expand(GPtrArray *paths, const char *pattern)
+{
+    g_autoptr(GArray) marks = find_alternatives(pattern);
+    const int *at = (const int *)marks->data;
+    for (size_t i = 1; i < marks->len; i++) {
+        g_autofree char *one = g_strdup_printf("%.*s%.*s%s", at[0], pattern, at[i] - at[i - 1] - 1,
+                                               pattern + at[i - 1] + 1, pattern + at[marks->len - 1] + 1);
+        expand(paths, one);
+    }
+    if (marks->len)
+        return;
+    glob_t found = {0};
+    if (glob(pattern, GLOB_NOSORT | GLOB_TILDE, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            g_ptr_array_add(paths, g_strdup(found.gl_pathv[i]));
+    globfree(&found);
+}
+
 static bool add_matches(GPtrArray *paths, const char *argument, GError **error)
 {
     struct stat status;
@@ -14,12 +50,10 @@ static bool add_matches(GPtrArray *paths, const char *argument, GError **error)
         g_ptr_array_add(paths, g_strdup(argument));
         return true;
     }
-    glob_t found = {0};
-    const bool matches = glob(argument, GLOB_NOSORT | GLOB_BRACE | GLOB_TILDE, NULL, &found) == 0;
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        g_ptr_array_add(paths, g_strdup(found.gl_pathv[i]));
-    globfree(&found);
-    return matches || fail(error, "no file matches %s; check the pattern and the current folder", argument);
+    const size_t before = paths->len;
+    expand(paths, argument);
+    return paths->len > before ||
+           fail(error, "no file matches %s; check the pattern and the current folder", argument);
 }
 
 static int compare_paths(const void *left, const void *right)

@@ -1,5 +1,6 @@
 #include "record/abilities.h"
 
+#include "base/retry.h"
 #include "perfdata/recording.h"
 
 #include <errno.h>
@@ -85,7 +86,7 @@ static bool trial(Abilities *abilities, Extra first, Extra end, GError **error)
     bool works = g_spawn_async_with_fds(NULL, words, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH,
                                         NULL, NULL, &pid, -1, output, messages, error);
     if (works) {
-        TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+        RETRIED(waitpid(pid, NULL, 0));
         works = read_trial(abilities, output, messages, error);
     }
     close(output);

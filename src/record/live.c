@@ -1,5 +1,6 @@
 #include "record/live.h"
 
+#include "base/retry.h"
 #include "record/abilities.h"
 #include "record/perf_process.h"
 #include "record/window.h"
@@ -63,7 +64,7 @@ static void fade(Live *live)
 /* Returns how much was read. At its end, the pipe is taken out of the poll. */
 static size_t read_ready(struct pollfd *pipe, char *buffer)
 {
-    const ssize_t size = pipe->revents ? TEMP_FAILURE_RETRY(read(pipe->fd, buffer, READ_SIZE)) : 0;
+    const ssize_t size = pipe->revents ? RETRIED(read(pipe->fd, buffer, READ_SIZE)) : 0;
     if (pipe->revents && size <= 0)
         pipe->fd = -1;
     return MAX(size, 0);

@@ -1,5 +1,7 @@
 #include "record/perf_process.h"
 
+#include "base/retry.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -92,7 +94,7 @@ void perf_process_stop(PerfProcess *perf)
         return;
     /* Until it is reaped, perf would count as a member of its group. */
     sweeper_release(&perf->guard);
-    TEMP_FAILURE_RETRY(waitpid(perf->pid, NULL, 0));
+    RETRIED(waitpid(perf->pid, NULL, 0));
     sweeper_finish(&perf->guard);
     perf->pid = 0;
 }

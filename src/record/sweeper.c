@@ -1,10 +1,13 @@
 #include "record/sweeper.h"
 
+#include "base/retry.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,12 +25,20 @@ static void remove_tree(const void *path)
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
+/* musl has no closefrom(), and Linux has close_range only since 5.9. */
+static void close_from(int first)
+{
+    if (syscall(SYS_close_range, first, ~0U, 0) != 0)
+        for (long file = sysconf(_SC_OPEN_MAX); file-- > first;)
+            close((int)file);
+}
+
 G_NORETURN static void sweep_after(int pipe, Sweep *sweep, const void *subject)
 {
     /* It leaves the job that a shell might kill, and keeps no other sweeper's pipe open. */
     setsid();
     dup2(pipe, STDIN_FILENO);
-    closefrom(STDERR_FILENO + 1);
+    close_from(STDERR_FILENO + 1);
     for (char byte; read(STDIN_FILENO, &byte, 1) > 0;)
         continue;
     sweep(subject);
@@ -71,6 +82,6 @@ void sweeper_finish(Sweeper *sweeper)
     if (!sweeper->pid)
         return;
     sweeper_release(sweeper);
-    TEMP_FAILURE_RETRY(waitpid(sweeper->pid, NULL, 0));
+    RETRIED(waitpid(sweeper->pid, NULL, 0));
     sweeper->pid = 0;
 }

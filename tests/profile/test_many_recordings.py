@@ -104,6 +104,26 @@ def test_a_name_that_looks_like_a_pattern_is_that_file(hotlens, abc, two_hosts, 
     assert hotlens.samples("[ab].data", "symbol") == {"gamma": 1}
 
 
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("{a,c}.data", "ac"),
+        ("{a,{b,c}}.d*", "abc"),
+        ("{a,b}{.data,.none}", "ab"),
+        ("{,x}b.data", "b"),
+        ("{a,\\{d\\}}.data", "ad"),
+        ("{e*", "e"),
+    ],
+)
+def test_braces_list_alternatives(hotlens, tmp_path, pattern, expected):
+    for name in ("a", "b", "c", "{d}", "{e"):
+        recording = Recording()
+        recording.comm(100, name.strip("{}"))
+        recording.sample(100, 0x1000)
+        recording.write(tmp_path / f"{name}.data")
+    assert hotlens.samples(pattern, "comm") == dict.fromkeys(expected, 1)
+
+
 def test_bad_inputs_are_named(hotlens, two_hosts, tmp_path):
     (tmp_path / "notes").write_text("no recording at all, but long enough")
     assert "no file matches z*.data" in hotlens.error("report", "-i", "z*.data")
