@@ -38,7 +38,7 @@ static const Option annotate_options[] = {
     {"percent-limit", 0, OPTION_NUMBER, AT(query.percent_limit), "PERCENT",
      "without a NAME, leave out functions below this"},
     {"layout", 0, OPTION_TEXT, LISTING(layout), "LAYOUT", "mixed (the default), assembly or source"},
-    {"columns", 0, OPTION_TEXT, LISTING(columns), "NAMES",
+    {"columns", 0, OPTION_TEXT, LISTING(columns), "COLUMNS",
      "the columns, in order; +NAME,-NAME changes the default"},
     {"sort", 0, OPTION_TEXT, AT(style.sort), "COLUMN", "sort by this column"},
     {"fold", 0, OPTION_SWITCH, LISTING(folds), NULL, "leave out long stretches without cost (default)"},

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "base/suggest.h"
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "text/messages.h"
 
 #include <stdio.h>
@@ -27,7 +28,18 @@ static void print_help(void)
     printf("usage: hotlens [COMMAND] [OPTIONS]\n\nShows where the cost is in what `perf record` wrote.\n\n");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         printf("  %-10s %s\n", commands[i].name, commands[i].summary);
-    printf("\n`hotlens COMMAND --help` lists a command's options.\n");
+    printf("\n`hotlens COMMAND --help` lists a command's options, and `hotlens --help-all` those of all.\n");
+}
+
+static bool print_all_help(GError **error)
+{
+    print_help();
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        printf("\n");
+        if (!commands[i].run((char *[]){"--help", NULL}, error))
+            return false;
+    }
+    return true;
 }
 
 /* perf takes a few options before the command. Here they are the command's own, so they move behind it. */
@@ -58,8 +70,10 @@ static bool run(char **arguments, GError **error)
         print_help();
         return true;
     }
+    if (g_str_equal(word, "--help-all"))
+        return print_all_help(error);
     if (g_str_equal(word, "--version")) {
-        printf("hotlens " HOTLENS_VERSION "\n");
+        help_print_version();
         return true;
     }
     if (word[0] == '-')

@@ -11,6 +11,7 @@ sources += files(
   'diff_views.c',
   'export.c',
   'filter_options.c',
+  'help.c',
   'info.c',
   'input.c',
   'input_files.c',

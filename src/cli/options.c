@@ -2,11 +2,9 @@
 
 #include "base/error.h"
 #include "base/suggest.h"
+#include "cli/help.h"
 
-#include <stdio.h>
 #include <string.h>
-
-enum { HELP_COLUMN = 32 };
 
 typedef struct {
     const Option *option;
@@ -20,19 +18,10 @@ static bool is_flag(const Option *option)
            (option->kind == OPTION_IGNORED && !option->argument);
 }
 
-static bool is_listed(const Option *option)
-{
-    return option->kind != OPTION_IGNORED && option->kind != OPTION_ABSENT;
-}
-
-static bool has_optional_argument(const Option *option)
-{
-    return option->kind == OPTION_OPTIONAL_TEXT || option->kind == OPTION_OPTIONAL_LIST;
-}
-
 static Match match_of(const OptionTable *table, const Option *option, bool negated)
 {
-    return (Match){option, is_listed(option) ? (char *)table->settings + option->offset : NULL, negated};
+    return (Match){option, option_is_listed(option) ? (char *)table->settings + option->offset : NULL,
+                   negated};
 }
 
 static bool find_long(const OptionTable *tables, const char *name, Match *match, GError **error)
@@ -44,7 +33,7 @@ static bool find_long(const OptionTable *tables, const char *name, Match *match,
         for (const Option *option = table->options; option->name; option++) {
             for (int negated = 0; negated <= 1; negated++) {
                 g_autofree char *spelling = g_strconcat(negated ? "no-" : "", option->name, NULL);
-                if (negated == g_str_has_prefix(name, "no") && is_listed(option))
+                if (negated == g_str_has_prefix(name, "no") && option_is_listed(option))
                     suggestions_offer(&near, spelling);
                 if (!g_str_has_prefix(spelling, name))
                     continue;
@@ -111,7 +100,7 @@ static bool store(Match match, const char *text, GError **error)
     case OPTION_TEXT_LIST:
     case OPTION_OPTIONAL_LIST:
         *list = *list ? *list : g_ptr_array_new();
-        if (text || has_optional_argument(match.option))
+        if (text || option_may_lack_argument(match.option))
             g_ptr_array_add(*list, (void *)(text ? text : "none"));
         else
             g_ptr_array_set_size(*list, 0);
@@ -140,7 +129,7 @@ static bool apply(Match match, const char *attached, char ***rest, GError **erro
     if (attached)
         return store(match, attached, error);
     if (option->kind == OPTION_ATTACHED_TEXT ||
-        (has_optional_argument(option) && (!**rest || ***rest == '-')))
+        (option_may_lack_argument(option) && (!**rest || ***rest == '-')))
         return store(match, "", error);
     if (!**rest)
         return fail_usage(error, "--%s needs a value: %s", option->name, option->argument);
@@ -166,34 +155,6 @@ static bool parse_word(const OptionTable *tables, const char *word, char ***rest
     return true;
 }
 
-static void print_option(const Option *option)
-{
-    g_autoptr(GString) line = g_string_new("      ");
-    if (option->letter)
-        g_string_printf(line, "  -%c, ", option->letter);
-    g_string_append_printf(line, "--%s%s", option->kind == OPTION_SWITCH ? "[no-]" : "", option->name);
-    if (option->kind == OPTION_ATTACHED_TEXT)
-        g_string_append_printf(line, "[=%s]", option->argument);
-    else if (option->argument)
-        g_string_append_printf(line, has_optional_argument(option) ? " [%s]" : " %s", option->argument);
-    printf("%-*s  %s\n", HELP_COLUMN, line->str, option->help);
-}
-
-static void print_help(const CommandSyntax *syntax)
-{
-    printf("usage: hotlens %s\n\n%s\n", syntax->usage, syntax->summary);
-    for (const OptionTable *table = syntax->tables; table->options; table++) {
-        const char *gap = "\n";
-        for (const Option *option = table->options; option->name; option++) {
-            if (!is_listed(option))
-                continue;
-            printf("%s", gap);
-            gap = "";
-            print_option(option);
-        }
-    }
-}
-
 ParseResult options_parse(const CommandSyntax *syntax, char **arguments, GPtrArray *operands, GError **error)
 {
     for (bool options_ended = false; *arguments;) {
@@ -208,7 +169,10 @@ ParseResult options_parse(const CommandSyntax *syntax, char **arguments, GPtrArr
         } else if (g_str_equal(word, "--")) {
             options_ended = true;
         } else if (g_str_equal(word, "--help") || g_str_equal(word, "-h")) {
-            print_help(syntax);
+            help_print(syntax);
+            return PARSED_HELP;
+        } else if (g_str_equal(word, "--version")) {
+            help_print_version();
             return PARSED_HELP;
         } else if (!parse_word(syntax->tables, word, &arguments, error)) {
             return PARSE_FAILED;

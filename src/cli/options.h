@@ -32,6 +32,16 @@ typedef struct {
     const char *help;
 } Option;
 
+static inline bool option_is_listed(const Option *option)
+{
+    return option->kind != OPTION_IGNORED && option->kind != OPTION_ABSENT;
+}
+
+static inline bool option_may_lack_argument(const Option *option)
+{
+    return option->kind == OPTION_OPTIONAL_TEXT || option->kind == OPTION_OPTIONAL_LIST;
+}
+
 typedef struct {
     const Option *options; /* NULL ends a list of tables */
     void *settings;
@@ -49,7 +59,7 @@ typedef struct {
 typedef enum { PARSED, PARSED_HELP, PARSE_FAILED } ParseResult;
 
 /* `arguments` ends with NULL. Those that are no options are added to `operands`, which may be NULL if there
- * can be none. For -h and --help the help is printed, and the command has nothing more to do. */
+ * can be none. -h, --help and --version are answered here, and the command has nothing more to do. */
 ParseResult options_parse(const CommandSyntax *syntax, char **arguments, GPtrArray *operands, GError **error);
 
 /* Returns the index of `value` in `choices`, which ends with NULL, or -1 and an error that lists them. */

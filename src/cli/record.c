@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "cli/help.h"
 #include "cli/input.h"
 #include "profile/naming.h"
 #include "query/trust.h"
@@ -129,6 +130,10 @@ bool run_record(char **arguments, GError **error)
     g_auto(PerfWords) asked = perf_words_split(arguments);
     if (asked.wants_help) {
         printf("%s", help);
+        return true;
+    }
+    if (asked.wants_version) {
+        help_print_version();
         return true;
     }
     g_auto(GStrv) words = plan_recording(&asked, PLAN_FILE, error);

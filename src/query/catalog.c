@@ -58,12 +58,12 @@ static void add_fields(Catalog *catalog, const Field *fields)
 }
 
 /* In this order, names that are cut short mean what they do in perf. */
-static void add_entries(Catalog *catalog)
+static void add_entries(Catalog *catalog, const Key *trace_output)
 {
     add_family(catalog, code_keys);
     add_family(catalog, sample_keys);
     add_family(catalog, weight_keys);
-    add_key(catalog, trace_keys_output(catalog->trace));
+    add_key(catalog, trace_output);
     add_key(catalog, &catalog->time.key);
     add_family(catalog, id_keys);
     add_family(catalog, parent_keys);
@@ -96,7 +96,7 @@ Catalog *catalog_new(const Recording *recording, const KeyOptions *options, Coun
                          .counting = counting,
                          .arch = feature_string(&recording->header, FEATURE_ARCH),
                          .event_count = recording->header.events.events->len};
-    add_entries(catalog);
+    add_entries(catalog, trace_keys_output(catalog->trace));
     return catalog;
 }
 
@@ -107,6 +107,19 @@ void catalog_free(Catalog *catalog)
     g_array_unref(catalog->entries);
     trace_keys_free(catalog->trace);
     g_free(catalog);
+}
+
+GPtrArray *catalog_fixed_names(void)
+{
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(CatalogEntry));
+    const Key trace_output = {.name = "trace"};
+    Catalog catalog = {.entries = entries, .counting = COUNT_BLOCKS};
+    time_key_init(&catalog.time, &(KeyOptions){0}, NULL);
+    add_entries(&catalog, &trace_output);
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i = 0; i < entries->len; i++)
+        g_ptr_array_add(names, (char *)name_of(g_array_index(entries, CatalogEntry, i)));
+    return names;
 }
 
 const char *catalog_default_keys(const Catalog *catalog)

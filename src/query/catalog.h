@@ -19,6 +19,9 @@ Catalog *catalog_new(const Recording *recording, const KeyOptions *options, Coun
                      GError **error);
 void catalog_free(Catalog *catalog);
 
+/* The names that do not come from a recording, as those of a tracepoint's fields do. */
+GPtrArray *catalog_fixed_names(void);
+
 /* The sort keys of a report that names none. */
 const char *catalog_default_keys(const Catalog *catalog);
 

@@ -116,6 +116,7 @@ PerfWords perf_words_split(char **arguments)
             continue;
         }
         words.wants_help |= g_str_equal(word, "--help") || g_str_equal(word, "-h");
+        words.wants_version |= g_str_equal(word, "--version");
         g_ptr_array_add(words.words, word);
         if (word[1] == '-' ? read_long(&words, word + 2, *arguments)
                            : read_letters(&words, word + 1, *arguments))

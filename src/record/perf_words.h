@@ -12,7 +12,7 @@ typedef struct {
     GPtrArray *words; /* the options and their values as they were given, without hotlens's own */
     GArray *options;  /* of PerfOption */
     char **command;   /* ends with NULL, and may be empty */
-    bool waits, wants_help;
+    bool waits, wants_help, wants_version;
 } PerfWords;
 
 /* Borrows the texts of `arguments`, which ends with NULL. */
