@@ -28,6 +28,7 @@ libraries = [
   dependency('libarchive').partial_dependency(compile_args: true), # see src/record/tar_library.h
   dependency('libmicrohttpd').partial_dependency(compile_args: true), # see src/web/http_library.h
   dependency('capstone', include_type: 'system').partial_dependency(compile_args: true, includes: true),
+  dependency('libdebuginfod').partial_dependency(), # see src/binary/servers.c
   cc.find_library('iberty'),
   cc.find_library('m'),
   cc.find_library('Zydis'),
@@ -37,4 +38,8 @@ subdir('web')
 subdir('src')
 subdir('tests')
 
-hotlens = executable('hotlens', 'src/cli/main.c', dependencies: core, install: true)
+# musl gives a thread 128 KiB of stack unless the program asks for more. This is what glibc gives.
+thread_stack = '-Wl,-z,stack-size=@0@'.format(8 * 1024 * 1024)
+hotlens = executable('hotlens', 'src/cli/main.c', dependencies: core, link_args: thread_stack, install: true)
+
+subdir('packaging')
