@@ -46,7 +46,9 @@ static uint64_t read_flags(Cursor *attribute)
     uint64_t flags = 0;
     for (unsigned bit = 0; bit < 64; bit++)
         flags |= (word >> (63 - bit) & 1) << bit;
-    return flags;
+    /* Within a field of two bits, the order stays. */
+    const uint64_t precision = word >> (62 - EVENT_PRECISION_SHIFT) & 3;
+    return (flags & ~((uint64_t)3 << EVENT_PRECISION_SHIFT)) | precision << EVENT_PRECISION_SHIFT;
 }
 
 /* What an older, shorter attribute lacks reads as zero. */

@@ -1,10 +1,12 @@
 """However perf stored the records, the answer is the same."""
 
+import json
 import re
 
 import pytest
 
 from support import FORMS, Feature
+from support.encoding import Event
 from support.scenes import LIBRARY, OTHER_LIBRARY, PID, busy_machine, one_process
 
 # perf 6.1 has only the first kind of compressed record, and misreads foreign pipes.
@@ -118,3 +120,12 @@ def test_real_recordings_agree_with_perf(hotlens, perf, record, compile_program,
 
     assert any(dso == "spin" for _, _, dso, _ in counts(perf))
     assert counts(hotlens) == counts(perf)
+
+
+@pytest.mark.parametrize("form", ["file", "big-endian"])
+def test_an_event_s_precision_is_read_in_either_byte_order(hotlens, tmp_path, form):
+    recording = one_process(*(Event("cycles", precise=level) for level in (1, 2, 3)))
+    recording.sample(PID, LIBRARY)
+    path = recording.write(tmp_path / "data", **FORMS[form])
+    events = json.loads(hotlens("info", "-i", path, "--format", "json").stdout)["events"]
+    assert [event["attributes"]["precision"] for event in events] == ["1", "2", "3"]
