@@ -129,8 +129,10 @@ static bool judge(Matcher *matcher, const Frame *frame)
         const bool by_path = object->path && name_set_meet(&matcher->wanted, object->path);
         return name_set_meet(&matcher->wanted, object->name) || by_path;
     }
+    /* A pattern for parts of mangled names would match by accident, but a whole one cannot. */
     if (matcher->test->kind != TEST_FUNCTION_NAMES)
-        return pattern_matches(matcher, spell(matcher, frame_function(frame), matcher->names));
+        return g_strv_contains((const char *const *)matcher->test->texts, frame_function(frame)) ||
+               pattern_matches(matcher, spell(matcher, frame_function(frame), matcher->names));
     if (!may_be_wanted(matcher, frame_function(frame)))
         return false;
     bool passes = spelling_is_wanted(matcher, frame, NAMES_RAW);

@@ -269,3 +269,13 @@ def test_a_filter_without_data_names_the_option_that_records_it(hotlens, options
     recording = Recording()
     recording.sample(PID, LIBRARY)
     assert f"`perf record {remedy}`" in hotlens.error("report", "-i", recording, *options)
+
+
+def test_a_pattern_may_be_a_whole_mangled_name(hotlens, compile_program):
+    program, recording = compile_program(CPP, compiler="g++", suffix=".cpp"), one_process()
+    program.map_into(recording, PID)
+    for count, name in enumerate(["_ZN4shop5priceEi", "_ZN4shop5priceEd"], 1):
+        recording.sample(PID, program.at(name, 4), callers=[LIBRARY], count=count)
+    assert hotlens.samples(recording, "symbol", "--focus", "_ZN4shop5priceEd") == {"shop::price": 2}
+    assert hotlens.samples(recording, "symbol", "--ignore", "_ZN4shop5priceEd") == {"shop::price": 1}
+    assert "no sampled function" in hotlens("report", "-i", recording, "--focus", "5price", status=1).stderr
