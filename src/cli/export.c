@@ -7,6 +7,7 @@
 #include "perfdata/recording.h"
 #include "profile/table_profile.h"
 #include "record/sweeper.h"
+#include "text/info.h"
 #include "text/messages.h"
 #include "web/html_export.h"
 
@@ -148,6 +149,7 @@ static bool export_page(const Format *format, const Settings *settings, Input *i
     g_autoptr(Output) output = open_output(settings, input, error);
     if (!output)
         return false;
+    session.describe = info_append_shared_json;
     export_html(output, &session, settings->with_source);
     return terminal_finish(&input->terminal, output, error);
 }

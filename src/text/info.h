@@ -10,6 +10,9 @@ void info_append_page(GString *text, const Trust *trust);
 
 void info_append_json(Json *json, const char *key, const Trust *trust);
 
+/* The same for other people's eyes: without host names, and without command lines, which can hold secrets. */
+void info_append_shared_json(Json *json, const char *key, const Trust *trust);
+
 void info_write_text(Output *output, const Trust *trust);
 void info_write_json(Output *output, const Trust *trust);
 void info_write_csv(Output *output, const Trust *trust);

@@ -18,10 +18,19 @@ static void write_facts(Json *json, const char *key, const GArray *facts)
     json_end_object(json);
 }
 
-static void write_recording(Json *json, const Profile *profile)
+/* Returns `facts`. */
+static GArray *fit_for_readers(GArray *facts, bool is_shared)
+{
+    for (guint i = facts->len; is_shared && i-- > 0;)
+        if (g_strv_contains((const char *[]){"host", "command", NULL}, g_array_index(facts, Fact, i).key))
+            g_array_remove_index(facts, i);
+    return facts;
+}
+
+static void write_recording(Json *json, const Profile *profile, bool is_shared)
 {
     const Header *header = &profile->recording->header;
-    g_autoptr(GArray) facts = describe_header(header);
+    g_autoptr(GArray) facts = fit_for_readers(describe_header(header), is_shared);
     json_string(json, "recording", profile->recording->name);
     write_facts(json, "header", facts);
     if (profile->recording->is_timed)
@@ -45,7 +54,7 @@ static void write_recording(Json *json, const Profile *profile)
     json_begin_object(json, "files");
     for (size_t i = 0; i < parts->len; i++) {
         const Recording *part = parts->pdata[i];
-        g_autoptr(GArray) own = describe_part(part);
+        g_autoptr(GArray) own = fit_for_readers(describe_part(part), is_shared);
         json_begin_object(json, part->name);
         write_members(json, own);
         waits_append_json(json, part, profile->part_machines->pdata[i]);
@@ -85,11 +94,11 @@ static void write_shortfall(Json *json, const Shortfall *shortfall)
     json_end_object(json);
 }
 
-void info_append_json(Json *json, const char *key, const Trust *trust)
+static void write_info(Json *json, const char *key, const Trust *trust, bool is_shared)
 {
     g_autofree char *verdict = trust_verdict(trust);
     json_begin_object(json, key);
-    write_recording(json, trust->profile);
+    write_recording(json, trust->profile, is_shared);
     waits_append_json(json, trust->profile->recording, trust->profile->machine);
     for (size_t i = 0; i < SHORTFALLS; i++)
         write_shortfall(json, &trust->shortfalls[i]);
@@ -100,6 +109,16 @@ void info_append_json(Json *json, const char *key, const Trust *trust)
     json_bool(json, "sound", trust_is_sound(trust));
     json_string(json, "verdict", verdict);
     json_end_object(json);
+}
+
+void info_append_json(Json *json, const char *key, const Trust *trust)
+{
+    write_info(json, key, trust, false);
+}
+
+void info_append_shared_json(Json *json, const char *key, const Trust *trust)
+{
+    write_info(json, key, trust, true);
 }
 
 void info_write_json(Output *output, const Trust *trust)

@@ -9,6 +9,7 @@ import pytest
 from selenium.webdriver import Keys
 
 from support.encoding import Event
+from support.forms import Feature
 from support.scenes import PID, recording_of, with_stacks
 
 MARKUP = "</script><!--<script><img src=x onerror=alert(1)>"
@@ -120,3 +121,16 @@ def test_the_recording_is_never_overwritten(hotlens, abc):
     before = recording.read_bytes()
     hotlens("export", "--format", "html", "-i", recording, "-o", recording, status=1)
     assert recording.read_bytes() == before
+
+
+@pytest.mark.parametrize("files", [1, 2])
+def test_it_has_no_host_name_and_no_command_line(hotlens, abc, files):
+    recording = with_stacks(abc, {"main;alpha": 2})
+    recording.features[Feature.HOSTNAME] = "private-host"
+    recording.features[Feature.CMDLINE] = ["perf", "record", "app", "--password=private-word"]
+    for number in range(files):
+        recording.write(hotlens.folder / f"run{number}.data")
+    assert "private-word" in hotlens("info", "-i", "run*.data").stdout
+    contents = everything_in(export(hotlens, "run*.data"))
+    assert b"6.1.0-example" in contents
+    assert not re.search(b"private-(host|word)", contents)
