@@ -121,3 +121,14 @@ bool is_replaced_file(const BinaryIdentity *identity, const char *path, const st
         (!recorded->major || status->st_dev == makedev(recorded->major, recorded->minor));
     return numbers_compare || is_touched;
 }
+
+int64_t file_written_at(const BinaryIdentity *identity)
+{
+    const FileNumber *recorded = &identity->file;
+    struct stat status;
+    if (!may_be_this_host(identity) || stat(identity->path, &status) != 0 ||
+        (status.st_ino != recorded->inode && status.st_dev != makedev(recorded->major, recorded->minor)))
+        return 0;
+    const int64_t written = nanoseconds(status.st_mtim);
+    return written <= identity->recording_time ? written : 0;
+}

@@ -20,3 +20,7 @@ uint32_t running_process_own_id(uint32_t pid);
 
 /* Whether inode and times show that the file at `path` is not what the recording mapped there. */
 bool is_replaced_file(const BinaryIdentity *identity, const char *path, const struct stat *status);
+
+/* When the file that is now at the path was written, if that was before the recording ended and it may have
+ * been taken for the mapped one; else 0. */
+int64_t file_written_at(const BinaryIdentity *identity);

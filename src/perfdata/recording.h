@@ -51,6 +51,7 @@ typedef struct Recording {
     GArray *batches, *growths;
     DeferredChains *deferred_chains; /* NULL if there are none */
     bool is_timed;                   /* every record has a time */
+    uint64_t last_side_band_time;    /* exits and switches included */
     uint64_t sample_records, lost_samples, lost_records;
     uint64_t record_counts[RECORD_TYPES]; /* by type; the last is also for all beyond */
     bool has_hardware_trace;

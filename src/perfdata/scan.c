@@ -67,6 +67,8 @@ static void scan_side_band(Scan *scan, const Record *record)
     } else if (side_band_read(record, recording->texts, &side_band)) {
         side_band.instant = (Instant){record_time(scan->reader.list, record), scan->position};
         g_array_append_val(recording->side_band, side_band);
+        if (side_band.instant.time < MADE_UP_TIMES)
+            recording->last_side_band_time = MAX(recording->last_side_band_time, side_band.instant.time);
     }
 }
 

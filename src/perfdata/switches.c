@@ -24,8 +24,10 @@ void marks_note_record(Recording *recording, const Record *record, uint64_t posi
         mark.kind = record->misc & PERF_RECORD_MISC_SWITCH_OUT ? MARK_OUT : MARK_IN;
         mark.reason = record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? WAIT_PREEMPTED : WAIT_BLOCKED;
     }
-    if (mark.time && mark.time < MADE_UP_TIMES && !body.overrun)
-        g_array_append_val(recording->marks, mark);
+    if (!mark.time || mark.time >= MADE_UP_TIMES || body.overrun)
+        return;
+    g_array_append_val(recording->marks, mark);
+    recording->last_side_band_time = MAX(recording->last_side_band_time, mark.time);
 }
 
 bool event_is_switch(const Event *event)

@@ -1,7 +1,10 @@
 #include "process/objects.h"
 
 #include "binary/binary.h"
+#include "binary/elf_image.h"
+#include "binary/running.h"
 #include "perfdata/features.h"
+#include "perfdata/sample.h"
 
 #include <inttypes.h>
 
@@ -10,6 +13,7 @@ typedef struct {
     FileNumber file;
     uint32_t pid;
     const char *path;
+    int64_t overwritten; /* when a later file took the path or the inode, if the file's time tells; else 0 */
 } Tenant;
 
 /* Tenants go by their place: a path on a device. */
@@ -258,24 +262,57 @@ static void supersede(ObjectList *list, const Tenant *tenant)
     BinaryIdentity identity = {
         .path = tenant->object->path, .file = tenant->file, .is_superseded = true, .pid = tenant->pid};
     add_origin(list, &identity);
+    if (tenant->overwritten)
+        identity.recording_time = tenant->overwritten - 1;
     tenant->object->binary = binary_store_get(list->binaries, &identity);
 }
 
+/* The latest time of day that a record's time can stand for, since the recording was written after its last
+ * record. File times lag by up to a tick, and the two clocks may drift. */
+static int64_t latest_time_of_day(const ObjectList *list, uint64_t time)
+{
+    enum { TICKS = 20000000, DRIFT = 1000 };
+    Cursor sample_times = feature_open(&list->recording->header, FEATURE_SAMPLE_TIMES);
+    cursor_u64(&sample_times); /* the first */
+    const uint64_t last_sample = cursor_u64(&sample_times);
+    const uint64_t last =
+        MAX(list->recording->last_side_band_time, last_sample < MADE_UP_TIMES ? last_sample : 0);
+    const int64_t since = time && time < last ? (int64_t)MIN(last - time, INT64_MAX) : 0;
+    return recording_time(list) + TICKS - (since - since / DRIFT);
+}
+
+/* 0 unless the file that would give the names was written after `mapped`. */
+static int64_t time_of_overwriting(const ObjectList *list, BinaryIdentity identity, int64_t mapped)
+{
+    add_origin(list, &identity);
+    const int64_t written = file_written_at(&identity);
+    if (written <= mapped)
+        return 0;
+    const BuildId *listed = g_hash_table_lookup(list->recording->header.build_ids, identity.path);
+    const BuildId own = elf_file_build_id(identity.path);
+    return !listed || build_id_matches(listed, &own) ? written : 0;
+}
+
 /* perf reads a path's build id when it ends, so that says nothing of a file that had the path earlier. */
-static SharedObject *tenant_of_path(ObjectList *list, const BinaryIdentity *identity)
+static SharedObject *tenant_of_path(ObjectList *list, const BinaryIdentity *identity, uint64_t time)
 {
     const FileNumber *file = &identity->file;
-    Tenant tenant = {NULL, *file, identity->pid, identity->path};
+    Tenant tenant = {NULL, *file, identity->pid, identity->path, 0};
     Tenant *last = g_hash_table_lookup(list->tenants, &tenant);
+    const int64_t mapped = latest_time_of_day(list, time);
     if (last && !is_same_file(&last->file, file)) {
         supersede(list, last);
-    } else if (last && !binary_identity(last->object->binary)->is_superseded) {
+    } else if (last && (last->overwritten ? mapped < last->overwritten
+                                          : !binary_identity(last->object->binary)->is_superseded)) {
         /* Every process of a build maps the same few files. */
-        tenant.object = last->object;
-        *last = tenant;
-        return tenant.object;
+        last->file = *file;
+        last->pid = identity->pid;
+        return last->object;
     }
     tenant.object = object_for(list, base_name(identity->path), MODE_USER, *identity, true);
+    tenant.overwritten = time_of_overwriting(list, *identity, mapped);
+    if (tenant.overwritten)
+        supersede(list, &tenant);
     g_hash_table_add(list->tenants, g_memdup2(&tenant, sizeof tenant));
     return tenant.object;
 }
@@ -300,7 +337,7 @@ static void map_user(ObjectList *list, const SideBand *record, CpuMode mode, Map
         mapping->bias = -mapping->start;
     } else {
         mapping->object = path[0] != '[' && identity.file.inode && !identity.build_id.size
-                              ? tenant_of_path(list, &identity)
+                              ? tenant_of_path(list, &identity, record->instant.time)
                               : object_for(list, base_name(path), mode, identity, path[0] != '[');
         mapping->bias = record->map.offset - mapping->start;
     }

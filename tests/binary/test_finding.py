@@ -179,6 +179,26 @@ def test_a_file_lends_no_names_to_one_that_had_its_path_earlier(hotlens, build, 
     assert "replaced during the recording" in hotlens("report", "-i", data).stderr
 
 
+@pytest.mark.parametrize("has_id", [True, False])
+@pytest.mark.parametrize("runs", [[10], [10, 40, 60], [60]])
+def test_a_file_lends_no_names_to_what_ran_before_it_was_written(hotlens, build, has_id, runs):
+    """The recording lasts 100 seconds, and the file is overwritten in place after 50."""
+    program, second = build(), 10**9
+    status = program.path.stat()
+    data = Recording()
+    data.features[Feature.HOSTNAME] = platform.node()
+    if has_id:
+        data.build_id(program.path, program.build_id)
+    file = (os.major(status.st_dev), os.minor(status.st_dev), status.st_ino, 0)
+    for start in runs:
+        program.map_into(data, PID + start, file=file, time=start * second)
+        data.sample(PID + start, program.at("wanted"), time=start * second + 1, count=start)
+    data.exit(PID, time=100 * second)
+    os.utime(program.path, (time.time() - 50,) * 2)
+    assert hotlens.samples(data, "symbol").get("wanted", 0) == sum(start for start in runs if start > 50)
+    assert ("replaced during the recording" in hotlens("report", "-i", data).stderr) == (runs[0] < 50)
+
+
 def test_inodes_of_another_machine_are_not_compared(hotlens, build):
     program = build(NO_ID)
     status = program.path.stat()
