@@ -30,7 +30,7 @@ static bool follows_setjmp(Binary *binary, uint64_t address)
     return false;
 }
 
-static bool starts_a_thread(const SharedObject *object, uint64_t address)
+bool is_thread_start(const char *name)
 {
     static const char *const names[] = {
         "_start",
@@ -52,13 +52,17 @@ static bool starts_a_thread(const SharedObject *object, uint64_t address)
         "runtime.rt0_go",
         "runtime.rt0_go.abi0",
     };
-    const Symbol *symbol = binary_symbol_at(object->binary, address);
-    if (!symbol)
-        return g_str_has_prefix(object->name, "libc.so") && follows_setjmp(object->binary, address);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (strcspn(symbol->name, "@") == strlen(names[i]) && g_str_has_prefix(symbol->name, names[i]))
+        if (strcspn(name, "@") == strlen(names[i]) && g_str_has_prefix(name, names[i]))
             return true;
     return false;
+}
+
+static bool starts_a_thread(const SharedObject *object, uint64_t address)
+{
+    const Symbol *symbol = binary_symbol_at(object->binary, address);
+    return symbol ? is_thread_start(symbol->name)
+                  : g_str_has_prefix(object->name, "libc.so") && follows_setjmp(object->binary, address);
 }
 
 /* An arm64 prologue saves the frame record, and a few instructions later points x29 at it. */

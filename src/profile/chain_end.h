@@ -16,3 +16,6 @@ bool chain_starts_at(Locator *locator, uint32_t place);
 /* Whether the function that was interrupted at a place has not linked its frame, so that only the link
  * register leads to its caller. */
 bool chain_needs_link_register(Locator *locator, uint32_t place);
+
+/* Whether this names one of the functions by which a runtime starts a program or a thread. */
+bool is_thread_start(const char *name);

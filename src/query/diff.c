@@ -14,6 +14,11 @@ static const EventList *events_of(const Explorer *explorer)
     return &explorer->recording->header.events;
 }
 
+static bool has_stack_dumps(const Explorer *explorer)
+{
+    return event_list_fields(events_of(explorer)) & PERF_SAMPLE_STACK_USER;
+}
+
 /* One event may be spelt in several ways: cycles, cycles:P, cpu-cycles:ppp. What it leaves out must agree. */
 static bool events_are_alike(const Event *a, const Event *b)
 {
@@ -191,14 +196,18 @@ Diff *diff_ask(Explorer *const explorers[SIDES], const Question *question, const
 {
     g_autoptr(Diff) diff = g_new0(Diff, 1);
     diff->options = *options;
+    QueryOptions alike = *question->options;
+    alike.filter.trims_starts = has_stack_dumps(explorers[BEFORE]) != has_stack_dumps(explorers[AFTER]);
+    Question asked = *question;
+    asked.options = &alike;
     g_autofree uint32_t *partners = g_new0(uint32_t, events_of(explorers[BEFORE])->events->len);
     if (!pair_events(explorers, options->event, partners, error) ||
-        !ask_side(diff, BEFORE, explorers[BEFORE], *question, error) ||
-        !ask_side(diff, AFTER, explorers[AFTER], *question, error) ||
+        !ask_side(diff, BEFORE, explorers[BEFORE], asked, error) ||
+        !ask_side(diff, AFTER, explorers[AFTER], asked, error) ||
         !choose_event(diff, explorers, partners, error))
         return NULL;
-    if (!ask_again(diff, BEFORE, explorers[BEFORE], *question, error) ||
-        !ask_again(diff, AFTER, explorers[AFTER], *question, error) || !settle_sides(diff, error))
+    if (!ask_again(diff, BEFORE, explorers[BEFORE], asked, error) ||
+        !ask_again(diff, AFTER, explorers[AFTER], asked, error) || !settle_sides(diff, error))
         return NULL;
     diff->matching =
         matching_new((const FrameSet *[]){diff->sides[BEFORE].answer->selection->whole,

@@ -60,6 +60,7 @@ typedef struct {
     GArray *pids, *tids, *sockets; /* of NumberRange */
     GArray *rules;                 /* of FilterRule */
     bool keeps_self_costs;         /* RULE_CALLEES acts as RULE_ROOT, since only a table is split by callee */
+    bool trims_starts;             /* see `stacks_trim_starts` */
     unsigned max_stack;            /* 0 for no limit */
 
     const char *parent; /* a regex; with it, the selection has COLUMN_PARENT */

@@ -145,6 +145,8 @@ static bool apply_filter(Selection *selection, const Filter *filter, GError **er
     if (!select_threads_and_sockets(selection, filter, error) ||
         (filter->parent && !find_parents(selection, filter, error)))
         return false;
+    if (filter->trims_starts)
+        stacks_trim_starts(selection);
     for (FrameAction action = RULE_FOCUS; action < RULE_ROWS; action++)
         if (!apply_rules(selection, filter, action, error))
             return false;

@@ -1,5 +1,6 @@
 #include "query/stack_filters.h"
 
+#include "profile/chain_end.h"
 #include "query/frame_test.h"
 #include "query/reshaper.h"
 #include "query/selection_edit.h"
@@ -121,6 +122,29 @@ void stacks_hide(Selection *selection, const bool *passes)
             stacks[i] = stacks[node.caller];
         else
             stacks[i] = add_ending_at(&reshaper, node, frames_in_stack(reshaper.frames, node.location).first);
+    }
+    reshaper_finish(&reshaper, stacks);
+}
+
+/* Without its debug file, glibc has no names for most of them. */
+static bool may_start_thread(const Location *location)
+{
+    return location->symbol ? is_thread_start(location->symbol->name)
+                            : g_str_has_prefix(location->object->name, "libc.so");
+}
+
+void stacks_trim_starts(Selection *selection)
+{
+    const Profile *profile = &selection->profile;
+    g_autofree uint32_t *stacks = g_new(uint32_t, profile->node_count);
+    g_autofree bool *is_start = g_new(bool, profile->node_count); /* all of the stack is */
+    Reshaper reshaper = reshaper_new(selection, false);
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        const StackNode node = profile->nodes[i];
+        is_start[i] = (node.caller == NO_STACK || is_start[node.caller]) &&
+                      may_start_thread(&profile->locations[node.location]);
+        stacks[i] =
+            reshaper_add_node(&reshaper, is_start[i] ? NO_STACK : of_caller(stacks, node), node.location);
     }
     reshaper_finish(&reshaper, stacks);
 }

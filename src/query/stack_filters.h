@@ -33,3 +33,7 @@ void stacks_keep_outermost(Selection *selection, uint32_t depth);
 
 /* Adds COLUMN_PARENT: the function of the innermost or the outermost such frame. */
 void stacks_find_parents(Selection *selection, const bool *passes, bool is_outermost);
+
+/* Of the frames by which a runtime starts a thread, keeps only the innermost. That is as far as frame
+ * pointers lead, while a stack dump shows them all. */
+void stacks_trim_starts(Selection *selection);

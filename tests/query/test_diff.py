@@ -293,3 +293,18 @@ def test_csv_has_a_line_for_each_row(hotlens, tripled):
     table = csv.DictReader(io.StringIO(hotlens("diff", *tripled, "--format", "csv", "--significant").stdout))
     found = [(row["symbol"], row["before_inclusive"], row["inclusive_percent"]) for row in table]
     assert found == [("gamma", "100", "200"), ("main", "400", "50"), ("alpha", "100", "200")]
+
+
+THREADED = """#include <pthread.h>
+void *spin(void *unused) { for (volatile int i = 0; i < 20000000; i++); return 0; }
+int main(void) { pthread_t other; pthread_create(&other, 0, spin, 0); spin(0); pthread_join(other, 0); }
+"""
+
+
+def test_unwound_stacks_start_where_those_from_frame_pointers_do(hotlens, compile_program, record):
+    program = compile_program(THREADED, "-pthread")
+    sides = [record(program, "-e", "cpu-clock:u", "--call-graph", kind) for kind in ("fp", "dwarf")]
+    rows = compare(hotlens, *sides, "--focus", "^spin$")["rows"]
+    assert {"main", "spin"} <= {row["symbol"] for row in rows}
+    assert [row["symbol"] for row in rows if row["status"] != "both"] == []
+    assert "_start;" in hotlens("export", "--format", "folded", "-i", sides[1]).stdout
