@@ -12,6 +12,7 @@
     F(destroy_response)                                                                                      \
     F(get_connection_info)                                                                                   \
     F(get_connection_values)                                                                                 \
+    F(get_version)                                                                                           \
     F(queue_response)                                                                                        \
     F(start_daemon)                                                                                          \
     F(stop_daemon)

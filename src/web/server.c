@@ -31,6 +31,10 @@ struct Server {
     const Listener *listener;
     Session *session;
     pthread_mutex_t turn; /* at the session */
+
+    /* Before 1.0, the library lets a NUL cut the target short, and hangs up on thousands of parameters. The
+     * remedies rely on how those versions keep the request line, which no later one promises. */
+    bool is_library_old;
 };
 
 /* A request and its reply. */
@@ -45,13 +49,14 @@ typedef struct {
 } Exchange;
 
 /* The library would undo the escapes of a target, and hide those that are broken. */
-static void *begin_exchange(void *unused, const char *target, struct MHD_Connection *connection)
+static void *begin_exchange(void *context, const char *target, struct MHD_Connection *connection)
 {
+    const Server *server = context;
     Exchange *exchange = g_new(Exchange, 1);
     *exchange = (Exchange){g_strdup(target ? target : ""), .status = MHD_HTTP_OK, .type = "application/json",
                            .body = g_string_new(NULL)};
-    /* It goes on to split its own copy into parameters, and hangs up if there are some thousands. */
-    if (target)
+    /* It goes on to split its own copy into parameters, which nobody asks it for. */
+    if (target && server->is_library_old)
         g_strdelimit((char *)target, "&", ',');
     return exchange;
 }
@@ -91,24 +96,24 @@ static bool refuse(Exchange *exchange, unsigned status, const char *reason)
     return false;
 }
 
-/* Its parts as the library gives them, all within one buffer. */
+/* Its parts as the library gives them; an old one has them all within one buffer. */
 typedef struct {
     const char *method, *path, *version;
 } RequestLine;
 
 /* A NUL in the target shows only as a gap before the version. */
-static bool is_well_formed(RequestLine line, const char *target)
+static bool is_well_formed(const Server *server, RequestLine line, const char *target)
 {
     const char *end = target;
     while ((uint8_t)*end > ' ')
         end++;
-    return !*end && line.version - line.path == end - target + 1;
+    return !*end && (!server->is_library_old || line.version - line.path == end - target + 1);
 }
 
 static bool admit(const Server *server, struct MHD_Connection *connection, RequestLine line,
                   Exchange *exchange)
 {
-    if (!is_well_formed(line, exchange->target))
+    if (!is_well_formed(server, line, exchange->target))
         return refuse(exchange, MHD_HTTP_BAD_REQUEST, "the target has a blank or a control character");
     if (strlen(exchange->target) > LONGEST_TARGET)
         return refuse(exchange, MHD_HTTP_URI_TOO_LONG, "the request is too long; remove some filters");
@@ -213,12 +218,13 @@ Server *server_start(Listener *listener, Session *session, GError **error)
     *server = (Server){.listener = listener, .session = session, .turn = PTHREAD_MUTEX_INITIALIZER};
     if (!http_library_load(&server->http, error))
         return NULL;
+    server->is_library_old = g_str_has_prefix(server->http.get_version(), "0.");
     const struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, listener->socket, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
-        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)begin_exchange, NULL},
+        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)begin_exchange, server},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)end_exchange, NULL},
         {MHD_OPTION_END, 0, NULL},
     };

@@ -38,7 +38,8 @@ def send(server, request):
 
 def status_of(server, request):
     with send(server, request) as connection:
-        return int(connection.recv(64).split()[1])
+        reply = connection.recv(64)
+        return int(reply.split()[1]) if reply else None
 
 
 def get(target, headers=b""):
@@ -154,28 +155,33 @@ def test_no_request_names_a_file(server, data):
 
 
 def test_malformed_requests_are_refused_and_the_server_goes_on(server):
+    """Where two answers are given, they depend on the version of libmicrohttpd. None is a hang-up."""
     cases = [
-        (400, bytes(range(256)) + b"\r\n\r\n"),
+        ((400, None), bytes(range(256)) + b"\r\n\r\n"),
         (400, b"GET /TOKEN/\r\n\r\n"),
         (400, get(b"", b"no colon\r\n")),
         (400, get(b"", b"Content-Length: -1\r\n")),
-        *((400, get(b"api/trail?a=" + value)) for value in (b"%", b"%4", b"%zz", b"%00", b"b\0c", b"b c")),
+        *((400, get(b"api/trail?a=" + value)) for value in (b"%", b"%4", b"%zz", b"%00")),
+        ((400, None), get(b"api/trail?a=b\0c")),
+        ((400, 301), get(b"api/trail?a=b c")),
         *((400, get(b"api/trail?event=" + value)) for value in (b"1", b"-1", b"", b"x", b"9" * 30)),
         *((400, get(b"api/trail?z=" + value)) for value in (b"", b"what:1", b"thread:x", b"\xff")),
         (400, get(b"api/trail?" + b"z=recursion:&" * 101)),
         (403, b"GET /TOKEN/ HTTP/1.0\r\n\r\n"),
-        (403, get(b"", b"Host: localhost\r\n")),
+        ((400, 403), get(b"", b"Host: localhost\r\n")),
         *((405, get(b"").replace(b"GET", method)) for method in (b"POST", b"HEAD", b"OPTIONS", b"get")),
         (413, get(b"", b"Content-Length: 1000000000\r\n")),
         (413, get(b"", b"Transfer-Encoding: chunked\r\n")),
         (414, get(b"a" * 70000)),
-        (414, get(b"api/trail?" + b"a&" * 40000)),
+        ((414, 431), get(b"api/trail?" + b"a&" * 40000)),
         (431, get(b"", b"a: b\r\n" * 100)),
-        (200, get(b"api/trail?" + b"a&" * 30000)),
+        ((200, 431), get(b"api/trail?" + b"a&" * 30000)),
     ]
     with send(server, b""), send(server, b"GET /TOKEN/ HTT"):
         for status, request in cases:
-            assert status_of(server, request) == status, request[:80]
+            assert status_of(server, request) in (status if isinstance(status, tuple) else [status]), request[
+                :80
+            ]
         assert server.get("api/trail")["totals"] == [[65, 65]]
 
 
