@@ -8,7 +8,9 @@
 #define FIRST_FREE_ADDRESS ((uint64_t)0x7000 << 32)
 #define SPACING ((uint64_t)1 << 32)
 
-/* pprof finds a binary's segment by its mapping, so the two must agree. */
+enum { PAGE = 4096 };
+
+/* pprof finds a binary's segment by its mapping, and expects that to start with the segment's first page. */
 static void fit_to_segment(PprofMapping *mapping, const Location *first)
 {
     Elf *elf = first->is_in_binary && first->object->binary ? binary_open_elf(first->object->binary, ELF_CODE)
@@ -17,9 +19,10 @@ static void fit_to_segment(PprofMapping *mapping, const Location *first)
     for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++) {
         if (segment.p_type != PT_LOAD || first->address - segment.p_vaddr >= segment.p_memsz)
             continue;
-        mapping->start = segment.p_vaddr;
+        const uint64_t slack = MIN(segment.p_vaddr % PAGE, segment.p_offset);
+        mapping->start = segment.p_vaddr - slack;
         mapping->limit = MAX(mapping->limit, segment.p_vaddr + segment.p_memsz);
-        mapping->offset = segment.p_offset;
+        mapping->offset = segment.p_offset - slack;
         break;
     }
     elf_end(elf);

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from support.exports import FILTERS, NESTED, nested_recording, reported
+from support.programs import output_of
 from support.running import Tool
 from support.scenes import LIBRARY, OTHER_LIBRARY, PID, busy_machine, one_process
 
@@ -106,3 +107,13 @@ def test_a_terminal_gets_no_binary_data(screen):
     terminal = screen("export", "--format", "pprof", size=(120, 24))
     terminal.shows("not for a terminal", "--output")
     assert terminal.status == 2
+
+
+def test_a_mapping_starts_with_its_segment_s_page_as_a_real_one_does(pprof, compile_program):
+    """lld starts segments within a page. Newer versions of Go shift addresses by the difference."""
+    program = compile_program(NESTED, "-fuse-ld=lld", compiler="clang")
+    segment = re.search(r"LOAD +(\w+) (\w+) .* R E", output_of("readelf", "-lW", program.path))
+    offset, address = (int(number, 16) for number in segment.groups())
+    assert address % 4096
+    mapping = rf"{address & ~4095:#x}/\w+/{offset & ~4095:#x} {program.path}"
+    assert re.search(mapping, pprof(nested_recording(program)[0], "-raw"))
