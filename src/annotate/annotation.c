@@ -2,11 +2,13 @@
 
 #include "annotate/branches.h"
 #include "annotate/choice.h"
+#include "annotate/costs.h"
 #include "annotate/sites.h"
 #include "annotate/subject.h"
 #include "base/error.h"
 #include "base/parallel.h"
 #include "code/cold_parts.h"
+#include "unwind/stack_end.h"
 
 #define MOST 0.5
 #define MUCH_MORE 1.05

@@ -1,6 +1,7 @@
 #include "annotate/columns.h"
 
 #include "annotate/arrows.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "query/field_names.h"
 
@@ -40,8 +41,7 @@ void listing_append_cost(GString *to, const Listing *listing, const Cost *costs,
 
 void listing_append_reference(GString *to, const Listing *listing, const char *file, uint32_t line)
 {
-    const char *slash = listing->options.full_paths ? NULL : strrchr(file, '/');
-    text_append_printable(to, slash ? slash + 1 : file);
+    text_append_printable(to, listing->options.full_paths ? file : path_last_part(file));
     text_append_decimal(g_string_append_c(to, ':'), line);
 }
 

@@ -4,6 +4,7 @@
 #include "annotate/type_advice.h"
 #include "annotate/type_choice.h"
 #include "base/interner.h"
+#include "base/sort.h"
 #include "perfdata/topology.h"
 #include "query/sample_accesses.h"
 
@@ -163,7 +164,7 @@ static int compare_types(const void *left, const void *right, void *ranking)
     int order = compare_heat(share_of(ranking, a), share_of(ranking, b));
     order = order ? order : strcmp(a->type->name, b->type->name);
     order = order ? order : g_strcmp0(a->object->path, b->object->path);
-    return order ? order : (a->type->id > b->type->id) - (a->type->id < b->type->id);
+    return order ? order : compare_numbers(a->type->id, b->type->id);
 }
 
 static int compare_type_pointers(const void *left, const void *right, void *ranking)

@@ -3,6 +3,7 @@ sources += files(
   'arrows.c',
   'branches.c',
   'choice.c',
+  'choice_by_name.c',
   'code_json.c',
   'column_choice.c',
   'columns.c',

@@ -1,9 +1,11 @@
 #include "annotate/sites.h"
 
+#include "annotate/costs.h"
 #include "annotate/subject.h"
 #include "base/error.h"
 #include "base/interner.h"
 #include "base/parallel.h"
+#include "base/path.h"
 #include "base/sort.h"
 #include "base/suggest.h"
 
@@ -147,7 +149,7 @@ static uint32_t subject_for(FileSearch *search, const SharedObject *object, cons
     file->subject = names_file(search->name, search->canonical_name, path) ? search->subjects->len : NO_INDEX;
     if (file->subject != NO_INDEX)
         g_array_append_vals(search->subjects, &(Subject){.object = object, .name = path, .file = path}, 1);
-    suggestions_offer(&search->near, strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+    suggestions_offer(&search->near, path_last_part(path));
     return file->subject;
 }
 

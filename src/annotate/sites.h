@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "annotate/costs.h"
+#include "annotate/annotation.h"
 
 /* For subjects that are functions. Returns an array of Site. */
 GArray *sites_in_functions(Annotation *annotation, const AnnotationQuery *query);

@@ -1,5 +1,7 @@
 #include "annotate/subject.h"
 
+#include "base/sort.h"
+
 #include <stdlib.h>
 
 static const BranchFigures no_branches;
@@ -74,7 +76,7 @@ void subject_note_lines(const Subject *subject, SourceChain chain, Interner *lin
 static int compare_lines(const void *left, const void *right)
 {
     const AnnotatedLine *a = left, *b = right;
-    return a->file != b->file ? strcmp(a->file, b->file) : (a->number > b->number) - (a->number < b->number);
+    return a->file != b->file ? strcmp(a->file, b->file) : compare_numbers(a->number, b->number);
 }
 
 void subject_settle_lines(Subject *subject, const Interner *lines)

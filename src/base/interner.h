@@ -40,13 +40,17 @@ static inline uint64_t pack_pair(uint32_t high, uint32_t low)
     return (uint64_t)high << 32 | low;
 }
 
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 32;
+}
+
 static inline uint32_t hash_words(const uint64_t *key, size_t key_words)
 {
     uint64_t hash = 0;
-    for (size_t i = 0; i < key_words; i++) {
-        hash = (hash ^ key[i]) * 0x9e3779b97f4a7c15;
-        hash ^= hash >> 32;
-    }
+    for (size_t i = 0; i < key_words; i++)
+        hash = hash_mix(hash, key[i]);
     return (uint32_t)((hash * 0xd6e8feb86659fd93) >> 32);
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Control characters and bytes that are not UTF-8 become escapes such as \x1b. */

@@ -1,4 +1,5 @@
 #include "binary/cobol_regions.h"
+#include "binary/source_files.h"
 
 /* Fixed format has a sequence number, an indicator, and code up to a margin. */
 enum { INDICATOR_COLUMN = 6, MARGIN = 72, TAB_WIDTH = 8 };

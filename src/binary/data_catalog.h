@@ -7,7 +7,6 @@
 #include "base/sort.h"
 #include "binary/debug_unit.h"
 #include "binary/function_names.h"
-#include "binary/types.h"
 
 #include <pthread.h>
 

@@ -1,12 +1,11 @@
 #include "binary/debug_info.h"
 
 #include "base/parallel.h"
-#include "base/sort.h"
 #include "binary/binary_internal.h"
 #include "binary/locate.h"
 #include "binary/relocation.h"
+#include "binary/unit_ranges.h"
 
-#include <dwarf.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -15,11 +14,6 @@ typedef struct {
     DebugSections *sections;
 } DebugFile;
 
-typedef struct {
-    uint64_t start, end;
-    Dwarf_Off unit;
-} UnitRange;
-
 struct DebugInfo {
     Binary *binary;
     const BinarySearch *search;
@@ -27,7 +21,7 @@ struct DebugInfo {
     Once sections_once, ranges_once;
     DebugFile code, debug, shared, package;
     DebugSections *sections; /* those of `code` or of `debug` */
-    GArray *ranges;          /* of UnitRange: ascending, and without overlaps */
+    GArray *ranges;          /* see binary/unit_ranges.h */
     _Atomic(const char *) complaint;
     pthread_mutex_t lock;
     GHashTable *used_files; /* place to path, under the lock */
@@ -41,7 +35,6 @@ DebugInfo *debug_info_new(Binary *binary, const BinarySearch *search, TextPool *
     info->texts = texts;
     info->sections_once = info->ranges_once = ONCE_INIT;
     info->code.once = info->debug.once = info->shared.once = info->package.once = ONCE_INIT;
-    info->ranges = g_array_new(false, false, sizeof(UnitRange));
     pthread_mutex_init(&info->lock, NULL);
     info->used_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return info;
@@ -59,7 +52,7 @@ void debug_info_free(DebugInfo *info)
     clear_file(&info->package);
     clear_file(&info->code);
     clear_file(&info->debug);
-    g_array_unref(info->ranges);
+    g_clear_pointer(&info->ranges, g_array_unref);
     g_hash_table_unref(info->used_files);
     g_free(info);
 }
@@ -297,59 +290,16 @@ void debug_info_close(Dwarf *dwarf)
     dwarf_handle_close(shared);
 }
 
-/* Each unit is asked, since .debug_aranges leaves out those that clang made. */
-static bool collect_ranges(Dwarf *dwarf, uint64_t code_start, GArray *ranges)
-{
-    bool is_sound = true;
-    Dwarf_Off offset = 0, next;
-    size_t header_size;
-    int status;
-    while ((status = dwarf_next_unit(dwarf, offset, &next, &header_size, NULL, NULL, NULL, NULL, NULL,
-                                     NULL)) == 0) {
-        UnitRange range = {.unit = offset + header_size};
-        Dwarf_Die unit;
-        Dwarf_Addr base;
-        ptrdiff_t at = dwarf_offdie(dwarf, range.unit, &unit) && dwarf_tag(&unit) > 0 ? 0 : -1;
-        while (at >= 0 && (at = dwarf_ranges(&unit, at, &base, &range.start, &range.end)) > 0)
-            if (range.start >= code_start && range.start < range.end)
-                g_array_append_val(ranges, range);
-        is_sound &= at == 0;
-        offset = next;
-    }
-    return is_sound && status > 0 && offset > 0;
-}
-
 static void index_units(DebugInfo *info)
 {
     Dwarf *dwarf = debug_info_open(info, DEBUG_UNIT_SECTIONS);
     if (!dwarf)
         return;
-    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(UnitRange));
-    if (!collect_ranges(dwarf, debug_sections_code_start(info->sections), ranges))
+    bool is_sound;
+    info->ranges = unit_ranges_read(dwarf, debug_sections_code_start(info->sections), &is_sound);
+    if (!is_sound)
         debug_info_complain_of_damage(info);
     debug_info_close(dwarf);
-
-    g_autofree SortItem *order = g_new(SortItem, ranges->len);
-    for (size_t i = 0; i < ranges->len; i++)
-        order[i] = (SortItem){g_array_index(ranges, UnitRange, i).start, i};
-    sort_by_key(order, ranges->len);
-    /* Units that each had a copy of one function all claim the copy that was kept, which is the first. */
-    uint64_t covered = 0;
-    for (size_t i = 0; i < ranges->len; i++) {
-        UnitRange range = g_array_index(ranges, UnitRange, order[i].value);
-        range.start = MAX(range.start, covered);
-        if (range.start < range.end) {
-            g_array_append_val(info->ranges, range);
-            covered = range.end;
-        }
-    }
-}
-
-static int compare_with_range(const void *key, const void *item)
-{
-    const uint64_t address = *(const uint64_t *)key;
-    const UnitRange *range = item;
-    return (address >= range->end) - (address < range->start);
 }
 
 bool debug_info_unit_at(DebugInfo *info, uint64_t address, Dwarf_Off *unit)
@@ -358,10 +308,5 @@ bool debug_info_unit_at(DebugInfo *info, uint64_t address, Dwarf_Off *unit)
         index_units(info);
         once_end(&info->ranges_once);
     }
-    const GArray *ranges = info->ranges;
-    const UnitRange *range =
-        ranges->len ? bsearch(&address, ranges->data, ranges->len, sizeof *range, compare_with_range) : NULL;
-    if (range)
-        *unit = range->unit;
-    return range != NULL;
+    return unit_ranges_find(info->ranges, address, unit);
 }

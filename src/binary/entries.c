@@ -1,5 +1,7 @@
 #include "binary/entries.h"
 
+#include "binary/debug_unit.h"
+
 #include <dwarf.h>
 
 enum { MAX_ORIGINS = 16, LANGUAGE_C17 = 0x2c };

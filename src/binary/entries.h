@@ -1,7 +1,7 @@
 /* Moving among DWARF entries in ways that end, whatever the file says. */
 #pragma once
 
-#include "binary/debug_unit.h"
+#include <elfutils/libdw.h>
 
 enum { MAX_ENTRY_DEPTH = 512 };
 

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "arch/registers.h"
-#include "binary/binary.h"
+#include "binary/store.h"
 
 #include <elfutils/libdw.h>
 

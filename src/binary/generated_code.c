@@ -1,5 +1,9 @@
 #include "binary/generated_code.h"
 
+#include "base/path.h"
+#include "base/sort.h"
+#include "binary/source_files.h"
+
 #include <dwarf.h>
 
 /* Distances in the generated C. A statement starts with a store of its number. Then come a #line, the tag and
@@ -30,12 +34,6 @@ bool generated_code_is_origin(const char *path)
     return !g_str_has_suffix(path, ".c") && !g_str_has_suffix(path, ".h") && !g_str_has_suffix(path, ">");
 }
 
-static const char *last_part(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* The variables of the programs in NAME.c are in NAME.c.l.h, or in NAME.c.l1.h and so on. */
 static bool is_storage_of(const char *name, const char *unit_name)
 {
@@ -51,11 +49,11 @@ static const char *generated_path(DebugUnit *unit, LineTable *table)
     const char *unit_path = entry_string(&unit->root, DW_AT_name);
     if (!unit_path || !g_str_has_suffix(unit_path, ".c"))
         return NULL;
-    const char *unit_name = last_part(unit_path);
+    const char *unit_name = path_last_part(unit_path);
     uint64_t own = UINT64_MAX;
     bool has_storage = false;
     for (uint64_t file = 0; file < line_table_file_count(table); file++) {
-        const char *name = last_part(line_table_file_name(table, file));
+        const char *name = path_last_part(line_table_file_name(table, file));
         has_storage |= is_storage_of(name, unit_name);
         own = g_str_equal(name, unit_name) ? file : own;
     }
@@ -227,7 +225,7 @@ static void add_section_labels(const GeneratedCode *code, Dwarf_Die *function, c
 static int compare_first_lines(const void *left, const void *right)
 {
     const SourceRegion *a = left, *b = right;
-    return (a->first_line > b->first_line) - (a->first_line < b->first_line);
+    return compare_numbers(a->first_line, b->first_line);
 }
 
 GArray *generated_code_sections(const GeneratedCode *code, DebugUnit *unit, const char *path)

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "binary/line_table.h"
-#include "binary/source_files.h"
 #include "binary/sources.h"
 
 typedef struct GeneratedCode GeneratedCode;

@@ -1,5 +1,6 @@
 #include "binary/hunt.h"
 
+#include "binary/binary.h"
 #include "binary/folder_index.h"
 #include "binary/locate.h"
 

@@ -2,9 +2,9 @@
  * later steps then do nothing. The first file that was there but would not do is remembered. */
 #pragma once
 
-#include "binary/binary.h"
 #include "binary/elf_image.h"
 #include "binary/servers.h"
+#include "binary/store.h"
 
 /* A warning is a GError whose code is the BinaryStatus behind it. */
 #define BINARY_PROBLEM g_quark_from_static_string("hotlens-binary")

@@ -184,7 +184,7 @@ static GPtrArray *cut_into_spans(JitDump *dump)
 static int compare_addresses(const void *left, const void *right)
 {
     const Function *a = left, *b = right;
-    return (a->address > b->address) - (a->address < b->address);
+    return compare_numbers(a->address, b->address);
 }
 
 static void assign_addresses(JitDump *dump)

@@ -1,7 +1,8 @@
 #include "binary/kcore.h"
 
-#include "binary/elf_image.h"
+#include "base/mapped_file.h"
 
+#include <gelf.h>
 #include <unistd.h>
 
 enum { LARGEST_PIECE = 64 << 20 };

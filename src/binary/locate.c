@@ -1,5 +1,6 @@
 #include "binary/locate.h"
 
+#include "binary/binary.h"
 #include "binary/folder_index.h"
 #include "binary/hunt.h"
 #include "binary/running.h"

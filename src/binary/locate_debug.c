@@ -1,3 +1,4 @@
+#include "binary/binary.h"
 #include "binary/hunt.h"
 #include "binary/locate.h"
 #include "binary/running.h"

@@ -46,6 +46,7 @@ sources += files(
   'type_reader.c',
   'types.c',
   'unit_index.c',
+  'unit_ranges.c',
   'unite.c',
   'unpack.c',
   'variables.c',

@@ -1,6 +1,7 @@
 #include "binary/type_names.h"
 
 #include "binary/entries.h"
+#include "binary/types.h"
 
 #include <dwarf.h>
 #include <inttypes.h>

@@ -1,10 +1,10 @@
 #include "binary/type_reader.h"
 
+#include "base/sort.h"
 #include "binary/entries.h"
 #include "binary/type_names.h"
 
 #include <dwarf.h>
-#include <stdatomic.h>
 
 typedef struct {
     DataType type;
@@ -93,7 +93,7 @@ static void place_bits(DataReader *reader, Dwarf_Die *entry, DataMember *member)
 static int compare_offsets(const void *a, const void *b)
 {
     const DataMember *left = a, *right = b;
-    return (left->offset > right->offset) - (left->offset < right->offset);
+    return compare_numbers(left->offset, right->offset);
 }
 
 typedef struct {

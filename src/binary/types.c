@@ -16,17 +16,12 @@ static bool has_element(const DataType *type, uint64_t offset)
     return type->kind == TYPE_ARRAY && type->element->size && (offset < type->size || type->is_open_ended);
 }
 
-static bool has_members(const DataType *type)
-{
-    return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
-}
-
 // NOLINTNEXTLINE(misc-no-recursion): the depth of a type is bounded
 static bool has_data(const DataType *type, uint64_t offset, int *tries)
 {
     if (has_element(type, offset))
         return has_data(type->element, offset % type->element->size, tries);
-    if (!has_members(type))
+    if (!data_type_has_members(type))
         return offset < type->size;
     for (size_t i = 0; i < type->member_count && type->members[i].offset <= offset && *tries > 0; i++)
         if (holds(type, i, offset) && --*tries &&
@@ -38,8 +33,8 @@ static bool has_data(const DataType *type, uint64_t offset, int *tries)
 static const DataMember *member_at(const DataType *type, uint64_t offset, int *tries)
 {
     const DataMember *first = NULL;
-    for (size_t i = 0; has_members(type) && i < type->member_count && type->members[i].offset <= offset;
-         i++) {
+    for (size_t i = 0;
+         data_type_has_members(type) && i < type->member_count && type->members[i].offset <= offset; i++) {
         const DataMember *member = &type->members[i];
         if (!holds(type, i, offset))
             continue;

@@ -70,6 +70,11 @@ static inline bool data_type_equal(const DataType *a, const DataType *b)
     return a == b || (a && b && a->id == b->id);
 }
 
+static inline bool data_type_has_members(const DataType *type)
+{
+    return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
+}
+
 /* What a pointer points to, which may be void. NULL for any other kind, and for NULL. Pointers of one name
  * have one id, so two of them are surely alike only if their targets are too. */
 const DataType *data_type_target(const DataType *pointer);

@@ -1,10 +1,11 @@
 #include "cli/commands.h"
 
+#include "annotate/columns.h"
+#include "annotate/question.h"
 #include "cli/data_types.h"
 #include "cli/filter_options.h"
 #include "cli/interactive.h"
 #include "cli/perf_options.h"
-
 #include "text/annotation.h"
 #include "text/messages.h"
 #include "tui/annotate_open.h"

@@ -1,6 +1,7 @@
 #include "cli/config_syntax.h"
 
 #include "base/error.h"
+#include "cli/config.h"
 
 #include <string.h>
 

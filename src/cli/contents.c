@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "perfdata/combined.h"
 #include "perfdata/statistics.h"
+#include "process/tasks.h"
 #include "text/contents.h"
 
 #define AT(member) offsetof(Contents, member)

@@ -1,5 +1,6 @@
 #include "cli/data_types.h"
 
+#include "annotate/field_uses.h"
 #include "text/messages.h"
 
 enum { FORMAT_CSV = 2 };

@@ -1,4 +1,5 @@
 #include "cli/filter_options.h"
+#include "query/time_ranges.h"
 
 #define AT(member) offsetof(FilterSettings, member)
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "annotate/listing.h"
+#include "base/switch.h"
 #include "cli/options.h"
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/suggest.h"
+#include "base/switch.h"
 #include "cli/help.h"
 
 #include <string.h>

@@ -3,7 +3,6 @@
  * A command's options are rows of tables, which also give its help. */
 #pragma once
 
-#include "base/switch.h"
 #include "cli/config.h"
 
 #include <glib.h>

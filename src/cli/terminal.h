@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/output.h"
+#include "base/switch.h"
 #include "cli/options.h"
 
 #include <signal.h>

@@ -1,5 +1,7 @@
 #include "code/call_map.h"
 
+#include "base/path.h"
+
 enum { LONGEST_CALL = 8 };
 
 CallMap *call_map_new(const Decoder *decoder, CodeFile *files, size_t count)
@@ -91,8 +93,7 @@ static Function *function_exported(CodeFile *file, const char *name)
 /* A library is asked for as libz.so.1, and mapped as libz.so.1.2.13. */
 static bool is_library(const CodeFile *file, const char *needed)
 {
-    const char *slash = strrchr(needed, '/');
-    return file->binary && g_str_has_prefix(file->name, slash ? slash + 1 : needed);
+    return file->binary && g_str_has_prefix(file->name, path_last_part(needed));
 }
 
 /* Returns NULL if the recording has two libraries of one name that could be meant. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "arch/decoder.h"
+#include "binary/binary.h"
 #include "binary/frame_rules.h"
 #include "code/linkage.h"
 

@@ -1,5 +1,6 @@
 #include "code/linkage.h"
 
+#include "binary/binary.h"
 #include "binary/elf_image.h"
 
 enum { VERSION_HIDDEN = 0x8000 };

@@ -3,7 +3,9 @@
  */
 #pragma once
 
-#include "binary/binary.h"
+#include "binary/store.h"
+
+#include <libelf.h>
 
 typedef struct {
     uint64_t address;

@@ -1,5 +1,6 @@
 #include "code/stretches.h"
 
+#include "base/sort.h"
 #include "binary/elf_image.h"
 
 static void add_stretches(GArray *stretches, Elf *elf, unsigned section_type, const Symbol *function)
@@ -27,7 +28,7 @@ static void add_stretches(GArray *stretches, Elf *elf, unsigned section_type, co
 static int compare_starts(const void *left, const void *right)
 {
     const Stretch *a = left, *b = right;
-    return (a->start > b->start) - (a->start < b->start);
+    return compare_numbers(a->start, b->start);
 }
 
 GArray *stretches_of(Binary *binary, const Symbol *function)

@@ -28,11 +28,6 @@ static uint64_t remainder_of(int64_t offset, uint64_t size)
     return (uint64_t)(rest < 0 ? rest + (int64_t)size : rest);
 }
 
-static bool is_aggregate(const DataType *type)
-{
-    return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
-}
-
 static bool has_layout(const DataType *type)
 {
     return type->kind != TYPE_VOID && type->kind != TYPE_FUNCTION && type->size && !type->is_incomplete;
@@ -164,7 +159,7 @@ Access value_locate(Value pointer, uint32_t size)
     if (!has_layout(type))
         return (Access){.status = ACCESS_NO_TYPE};
     const uint64_t within = remainder_of(pointer.offset, type->size);
-    if (!is_aggregate(type)) {
+    if (!data_type_has_members(type)) {
         /* Bytes that are taken a word at a time, in steps or at a distance, stand in for another type. */
         const bool is_disguise = is_byte(type) && size > 1 && size <= 8 && !pointer.is_in_array &&
                                  (pointer.stride || pointer.offset);
@@ -204,7 +199,7 @@ Value value_loaded_from(Value pointer)
     if (access.status != ACCESS_RESOLVED)
         return ANY_VALUE;
     Value loaded = value_pointing_to(data_type_target(data_type_pointer_at(access.type, access.offset)), 0);
-    if (loaded.kind == VALUE_POINTER && is_aggregate(loaded.type))
+    if (loaded.kind == VALUE_POINTER && data_type_has_members(loaded.type))
         loaded.is_in_array |= bounds_a_vector(access.type, access.offset);
     return loaded;
 }
@@ -259,7 +254,8 @@ static Value join_pointers(Value old, Value other)
     const size_t our_count = types_beginning_at(old, ours), their_count = types_beginning_at(other, theirs);
     for (size_t i = 0; their_count && i < our_count; i++) {
         /* Two structs that merely both begin with a number have nothing in common. */
-        const bool is_chance = !is_aggregate(ours[i]) && is_aggregate(ours[0]) && is_aggregate(theirs[0]);
+        const bool is_chance = !data_type_has_members(ours[i]) && data_type_has_members(ours[0]) &&
+                               data_type_has_members(theirs[0]);
         if (is_among(ours[i], theirs, their_count) && !is_chance)
             return data_type_equal(ours[i], old.type) ? old : value_pointing_to(ours[i], 0);
     }

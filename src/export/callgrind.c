@@ -298,9 +298,9 @@ void export_callgrind(Output *output, const Selection *selection, const ExportOp
     find_functions(&writer);
     g_auto(CallCosts) costs = call_costs_new(sites, function_of_site, functions->len);
     tell_namesakes_apart(&writer, &costs);
-    g_autofree bool *is_named = g_new0(bool, 2 * (size_t)sites->texts->len);
+    g_autofree bool *is_named = g_new0(bool, 2 * (size_t)sites->texts.list->len);
     writer.is_file_named = is_named;
-    writer.is_object_named = is_named + sites->texts->len;
+    writer.is_object_named = is_named + sites->texts.list->len;
     write_body(&writer, output, &costs);
     write_totals(&writer, "\ntotals:");
     stepper_use(&writer.stepper, NULL);

@@ -139,8 +139,8 @@ static void write_shared(Writer *writer)
     write_functions(writer);
     write_files(writer);
     json_begin_array(&writer->json, "stringArray");
-    for (uint32_t i = 0; i < writer->tables->strings->len; i++)
-        json_string(&writer->json, NULL, writer->tables->strings->pdata[i]);
+    for (uint32_t i = 0; i < writer->tables->strings.list->len; i++)
+        json_string(&writer->json, NULL, writer->tables->strings.list->pdata[i]);
     json_end_array(&writer->json);
     json_end_object(&writer->json);
 }

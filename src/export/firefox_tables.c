@@ -4,22 +4,11 @@
 
 #include <gelf.h>
 
-static uint64_t string_id(FirefoxTables *tables, const char *text)
-{
-    void *id = NULL;
-    if (g_hash_table_lookup_extended(tables->string_ids, text, NULL, &id))
-        return GPOINTER_TO_UINT(id);
-    char *copy = g_strdup(text);
-    g_hash_table_insert(tables->string_ids, copy, GUINT_TO_POINTER(tables->strings->len));
-    g_ptr_array_add(tables->strings, copy);
-    return tables->strings->len - 1;
-}
-
 static uint64_t name_id(FirefoxTables *tables, const char *name)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     demangle_append(text, name, tables->options->names);
-    return string_id(tables, text->str);
+    return text_table_add(&tables->strings, text->str);
 }
 
 /* The format's addresses count from a binary's first segment. */
@@ -41,7 +30,7 @@ static uint64_t library_id(FirefoxTables *tables, const SharedObject *object)
                    id = intern(&tables->libraries, &(uint64_t){(uintptr_t)object}, LIBRARY_KEY);
     if (id == known) {
         uint64_t *library = interner_record(&tables->libraries, id);
-        library[LIBRARY_NAME] = string_id(tables, object->name);
+        library[LIBRARY_NAME] = text_table_add(&tables->strings, object->name);
         library[LIBRARY_BASE] = base_address(object->binary);
     }
     return id;
@@ -77,7 +66,7 @@ static uint64_t function_id(FirefoxTables *tables, const Frame *frame, uint64_t 
     } else {
         const char *object = location->object->name;
         g_autofree char *name = g_strdup_printf(object[0] == '[' ? "%s" : "[%s]", object);
-        key[FUNCTION_NAME] = string_id(tables, name);
+        key[FUNCTION_NAME] = text_table_add(&tables->strings, name);
     }
     const uint32_t known = tables->functions.count, id = intern(&tables->functions, key, FUNCTION_KEY);
     uint64_t *function = interner_record(&tables->functions, id);
@@ -100,7 +89,8 @@ static uint32_t frame_id(FirefoxTables *tables, const Frame *frame, uint32_t dep
     const Location *location = frame->location;
     const uint64_t library = location->object->is_mapped ? library_id(tables, location->object) : NONE,
                    source = frame->file
-                                ? intern(&tables->sources, &(uint64_t){string_id(tables, frame->file)}, 1)
+                                ? intern(&tables->sources,
+                                         &(uint64_t){text_table_add(&tables->strings, frame->file)}, 1)
                                 : NONE,
                    function = function_id(tables, frame, library, source);
     const bool is_placed =
@@ -171,8 +161,7 @@ FirefoxTables firefox_tables_new(const Selection *selection, const ExportOptions
     FirefoxTables tables = {
         .selection = selection,
         .options = options,
-        .string_ids = g_hash_table_new(g_str_hash, g_str_equal),
-        .strings = g_ptr_array_new_with_free_func(g_free),
+        .strings = text_table_new(),
         .libraries = interner_new(LIBRARY_KEY, (LIBRARY_WORDS - LIBRARY_KEY) * sizeof(uint64_t)),
         .symbols = interner_new(SYMBOL_KEY, 0),
         .sources = interner_new(1, 0),
@@ -197,8 +186,7 @@ void firefox_tables_clear(FirefoxTables *tables)
                        &tables->frames,    &tables->stacks,  &tables->origins, &tables->threads};
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
         interner_clear(all[i]);
-    g_hash_table_unref(tables->string_ids);
-    g_ptr_array_unref(tables->strings);
+    text_table_clear(&tables->strings);
     g_array_unref(tables->pending);
     g_free(tables->frame_ids);
     g_free(tables->stack_ids);

@@ -6,6 +6,7 @@
 
 #include "base/interner.h"
 #include "export/export.h"
+#include "export/text_table.h"
 
 #define NONE UINT64_MAX /* written as null, or as -1 where the format says so */
 
@@ -42,10 +43,9 @@ typedef struct {
 typedef struct {
     const Selection *selection;
     const ExportOptions *options;
-    GPtrArray *strings;
+    TextTable strings;
     Interner libraries, symbols, sources, functions, frames, stacks, origins, threads;
 
-    GHashTable *string_ids;
     uint32_t *frame_ids, *stack_ids; /* for the selection's frames and nodes: 0, or the index plus one */
     GArray *pending;                 /* the nodes of a stack that have no index yet */
 } FirefoxTables;

@@ -1,5 +1,6 @@
 #include "export/export.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "query/chains.h"
 #include "query/texts.h"
@@ -89,7 +90,7 @@ static int compare_chains(const void *left, const void *right, void *context)
             if (first[i] != second[i] && chains->labels[first[i]].name != chains->labels[second[i]].name)
                 return chains->labels[first[i]].name < chains->labels[second[i]].name ? -1 : 1;
     }
-    return (a->depth > b->depth) - (a->depth < b->depth);
+    return compare_numbers(a->depth, b->depth);
 }
 
 void export_folded(Output *output, const Selection *selection, const ExportOptions *options)

@@ -22,4 +22,5 @@ sources += files(
   'sites.c',
   'site_tree.c',
   'svg.c',
+  'text_table.c',
 )

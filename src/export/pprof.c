@@ -227,8 +227,8 @@ void export_pprof(Output *output, const Selection *selection, const ExportOption
     rest.default_sample_type = pack_sample_types(&writer);
     pack_code(&writer);
     pack_samples(&writer);
-    rest.n_texts = sites->texts->len;
-    rest.texts = (char **)sites->texts->pdata;
+    rest.n_texts = sites->texts.list->len;
+    rest.texts = (char **)sites->texts.list->pdata;
     if (!selection->spans)
         rest.nanoseconds = (int64_t)(sites->profile->last_time - sites->profile->first_time);
     pack(&writer, &rest);

@@ -103,8 +103,7 @@ Sites *sites_new(const Selection *selection, NameStyle names)
                      .objects = g_ptr_array_new(),
                      .events = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                      .names = names,
-                     .texts = g_ptr_array_new_with_free_func(g_free),
-                     .text_numbers = g_hash_table_new(g_str_hash, g_str_equal),
+                     .texts = text_table_new(),
                      .known_texts = interner_new(2, sizeof(uint32_t))};
     sites_text(sites, "");
     for (uint32_t event = 0; event < profile->event_count; event++)
@@ -132,8 +131,7 @@ void sites_free(Sites *sites)
     g_free(sites->is_node_used);
     g_ptr_array_unref(sites->objects);
     g_array_unref(sites->events);
-    g_ptr_array_unref(sites->texts);
-    g_hash_table_unref(sites->text_numbers);
+    text_table_clear(&sites->texts);
     interner_clear(&sites->known_texts);
     g_free(sites);
 }
@@ -142,14 +140,7 @@ uint32_t sites_text(Sites *sites, const char *text)
 {
     g_autoptr(GString) printable = g_string_new(NULL);
     text_append_printable(printable, text ? text : "");
-    void *number = NULL;
-    if (!g_hash_table_lookup_extended(sites->text_numbers, printable->str, NULL, &number)) {
-        number = GUINT_TO_POINTER(sites->texts->len);
-        char *copy = g_strdup(printable->str);
-        g_ptr_array_add(sites->texts, copy);
-        g_hash_table_insert(sites->text_numbers, copy, number);
-    }
-    return GPOINTER_TO_UINT(number);
+    return text_table_add(&sites->texts, printable->str);
 }
 
 static uint32_t known_text(Sites *sites, const char *text, TextKind kind)

@@ -6,6 +6,7 @@
 
 #include "base/interner.h"
 #include "binary/demangle.h"
+#include "export/text_table.h"
 #include "query/selection.h"
 
 typedef struct {
@@ -25,8 +26,7 @@ typedef struct {
     GArray *events;     /* the indexes of those with samples */
 
     NameStyle names;
-    GPtrArray *texts; /* printable and distinct; the first is "" */
-    GHashTable *text_numbers;
+    TextTable texts; /* printable and distinct; the first is "" */
     Interner known_texts;
 } Sites;
 
@@ -43,7 +43,7 @@ uint32_t sites_function_name(Sites *sites, const Frame *frame);
 
 static inline const char *sites_text_at(const Sites *sites, uint32_t text)
 {
-    return g_ptr_array_index(sites->texts, text);
+    return g_ptr_array_index(sites->texts.list, text);
 }
 
 static inline const ProfileEvent *sites_event(const Sites *sites, uint32_t slot)

@@ -1,7 +1,9 @@
 /* The records of a sample's branch stack. They come newest first. */
 #pragma once
 
-#include "perfdata/sample.h"
+#include "base/cursor.h"
+
+#include <glib.h>
 
 enum {
     BRANCH_MISPREDICTED = 1 << 0, /* with neither of these two, the processor does not tell */

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "perfdata/format.h"
+#include "base/cursor.h"
 
 typedef struct DeferredChains DeferredChains;
 

@@ -1,4 +1,5 @@
 #include "perfdata/features.h"
+#include "base/build_id.h"
 
 enum { BUILD_ID_FIELD_SIZE = 24 };
 

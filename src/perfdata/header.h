@@ -1,7 +1,6 @@
 /* What a recording says about itself. A file has it before and after the records; a pipe, among them. */
 #pragma once
 
-#include "base/build_id.h"
 #include "perfdata/event.h"
 #include "perfdata/format.h"
 

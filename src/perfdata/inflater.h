@@ -6,8 +6,6 @@
 
 #include "base/cursor.h"
 
-#include <glib.h>
-
 enum { INFLATED_RUN_SIZE = 256 << 10 };
 
 typedef struct Inflater Inflater;

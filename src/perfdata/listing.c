@@ -1,6 +1,9 @@
 #include "perfdata/listing.h"
 
+#include "perfdata/features.h"
 #include "perfdata/listing_parts.h"
+
+#include <inttypes.h>
 
 enum { NANOSECONDS = 1000000000 };
 

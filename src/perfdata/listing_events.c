@@ -3,6 +3,8 @@
 #include "base/sort.h"
 #include "perfdata/description.h"
 
+#include <inttypes.h>
+
 /* The bit field of perf_event_attr. The precision takes two bits. */
 static const char *const flag_names[] = {
     "disabled",

@@ -1,4 +1,7 @@
+#include "perfdata/features.h"
 #include "perfdata/listing_parts.h"
+
+#include <inttypes.h>
 
 typedef struct {
     uint32_t available, online;

@@ -1,9 +1,7 @@
 /* What the files behind perfdata/listing.h share. */
 #pragma once
 
-#include "perfdata/features.h"
-
-#include <inttypes.h>
+#include "perfdata/header.h"
 
 #define add_line(lines, ...) g_ptr_array_add(lines, g_strdup_printf(__VA_ARGS__))
 

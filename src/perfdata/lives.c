@@ -1,6 +1,8 @@
 #include "perfdata/lives.h"
 
 #include "base/sort.h"
+#include "perfdata/sample.h"
+#include "perfdata/switches.h"
 
 enum { MOST_MISSED_PERCENT = 2 };
 

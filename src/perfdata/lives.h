@@ -4,7 +4,6 @@
  * Any other is unknown: within it the thread may have come and gone any number of times. */
 #pragma once
 
-#include "perfdata/switches.h"
 #include "perfdata/waits.h"
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "perfdata/recording.h"
 
 #include "base/output.h"
+#include "base/parallel.h"
 #include "base/work_log.h"
 #include "perfdata/counters.h"
 #include "perfdata/scan.h"

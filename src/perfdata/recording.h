@@ -7,7 +7,6 @@
 #pragma once
 
 #include "base/mapped_file.h"
-#include "base/parallel.h"
 #include "base/progress.h"
 #include "perfdata/deferred.h"
 #include "perfdata/header.h"

@@ -1,5 +1,6 @@
 #include "perfdata/statistics.h"
 
+#include "base/parallel.h"
 #include "perfdata/counters.h"
 
 /* Each by type, from PERF_RECORD_MMAP and from RECORD_FIRST_OF_PERF on. */

@@ -1,6 +1,7 @@
 #include "perfdata/switches.h"
 
 #include "base/sort.h"
+#include "perfdata/sample.h"
 #include "perfdata/side_band.h"
 #include "perfdata/tracing_data.h"
 

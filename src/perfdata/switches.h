@@ -3,7 +3,6 @@
 #pragma once
 
 #include "perfdata/recording.h"
-#include "perfdata/sample.h"
 
 typedef enum {
     MARK_IN,

@@ -3,7 +3,9 @@
 #include "base/sort.h"
 #include "perfdata/features.h"
 #include "perfdata/lives.h"
+#include "perfdata/sample.h"
 #include "perfdata/side_band.h"
+#include "perfdata/switches.h"
 
 const char *life_part_name(LifePart part)
 {

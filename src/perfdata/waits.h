@@ -8,7 +8,6 @@
 #pragma once
 
 #include "perfdata/recording.h"
-#include "perfdata/sample.h"
 
 typedef struct {
     uint64_t start, length;

@@ -2,6 +2,9 @@
 
 #include "process/jit_code.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 /* A stretch of one thread's life under one name. */
 typedef struct {
     Epoch since;

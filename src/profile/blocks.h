@@ -5,6 +5,7 @@
 #pragma once
 
 #include "perfdata/branch.h"
+#include "perfdata/sample.h"
 #include "profile/locator.h"
 
 /* Goes through one sample's blocks, newest first. */

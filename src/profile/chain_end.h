@@ -5,6 +5,7 @@
 #pragma once
 
 #include "profile/locator.h"
+#include "unwind/stack_end.h"
 
 /* `places` are the user's callers, innermost first, or the interrupted frame if it has none. `count` is
  * lowered to leave out what follows the start of a thread. */

@@ -2,6 +2,7 @@
 
 #include "perfdata/counters.h"
 #include "perfdata/waits.h"
+#include "profile/blocks.h"
 #include "profile/branch_history.h"
 #include "profile/guide.h"
 

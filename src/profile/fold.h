@@ -1,7 +1,7 @@
 /* One loading thread's share of the samples, folded into rows. It takes no lock and shares nothing. */
 #pragma once
 
-#include "profile/blocks.h"
+#include "perfdata/branch.h"
 #include "profile/needs.h"
 #include "profile/payloads.h"
 #include "profile/stack.h"

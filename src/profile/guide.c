@@ -1,6 +1,7 @@
 #include "profile/guide.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "profile/naming.h"
 
 void guide_clear(StackGuide *guide)

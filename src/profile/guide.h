@@ -5,7 +5,6 @@
  * them, and a reader then gives any sample the stack that an ordinary profile would have for it. */
 #pragma once
 
-#include "base/sort.h"
 #include "profile/stack.h"
 
 typedef struct StackGuide {

@@ -1,9 +1,11 @@
 #include "profile/joiner.h"
 
+#include "base/interner.h"
 #include "base/memory.h"
 #include "perfdata/combined.h"
 #include "perfdata/sample.h"
 #include "process/machine.h"
+#include "profile/payloads.h"
 #include "profile/time_order.h"
 
 enum { OBJECT_WORDS = 4, LOCATION_WORDS = 2 };

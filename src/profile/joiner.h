@@ -3,7 +3,6 @@
 #pragma once
 
 #include "profile/needs.h"
-#include "profile/payloads.h"
 #include "profile/profile.h"
 
 typedef struct Joiner Joiner;

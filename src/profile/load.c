@@ -1,6 +1,7 @@
 #include "profile/load.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/work_log.h"
 #include "perfdata/features.h"
 #include "perfdata/topology.h"

@@ -1,6 +1,8 @@
 #include "profile/merge.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
+#include "profile/blocks.h"
 #include "profile/guide.h"
 #include "profile/unite_places.h"
 

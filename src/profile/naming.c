@@ -1,5 +1,6 @@
 #include "profile/naming.h"
 
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "process/machine.h"
 

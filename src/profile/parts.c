@@ -1,10 +1,13 @@
 #include "profile/parts.h"
 
+#include "base/parallel.h"
 #include "perfdata/combined.h"
 #include "perfdata/features.h"
 #include "perfdata/table.h"
+#include "perfdata/tracing_data.h"
 #include "process/machine.h"
 #include "profile/joiner.h"
+#include "profile/payloads.h"
 
 enum { PARTS_FOR_EACH_JOB = 4 };
 

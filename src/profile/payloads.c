@@ -1,5 +1,8 @@
 #include "profile/payloads.h"
 
+#include "base/interner.h"
+#include "perfdata/tracing_data.h"
+
 #include <pthread.h>
 
 enum { RECENT_PAYLOADS = 4096, WORD = sizeof(uint64_t) };

@@ -4,9 +4,7 @@
  * kept stays at its offset, so the event's format still describes it. */
 #pragma once
 
-#include "base/interner.h"
 #include "perfdata/sample.h"
-#include "perfdata/tracing_data.h"
 
 typedef struct PayloadNeeds {
     GPtrArray **fields; /* for each event, the TraceFields to keep */

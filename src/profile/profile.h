@@ -7,7 +7,6 @@
 
 #include "binary/binary.h"
 #include "process/shared_object.h"
-#include "unwind/stack_end.h"
 
 typedef struct {
     uint64_t samples, period;

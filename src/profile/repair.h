@@ -5,7 +5,6 @@
 #pragma once
 
 #include "profile/guide.h"
-#include "profile/load.h"
 
 /* The locations must have their names. Those that this adds have them too. `guide` may be NULL. */
 void repair_stacks(Profile *profile, const Arch *arch, unsigned jobs, StackGuide *guide);

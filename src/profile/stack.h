@@ -3,6 +3,7 @@
 
 #include "perfdata/sample.h"
 #include "profile/locator.h"
+#include "unwind/stack_end.h"
 
 /* A record holds less than 64 KiB, so neither a chain nor a dump can give more than half of this. */
 enum { MAX_FRAMES = 16384 };

@@ -1,5 +1,8 @@
 #include "profile/table_profile.h"
 
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "perfdata/table.h"
 #include "process/machine.h"
 
 /* Where a table's kernel is taken to be. Any address would do. */

@@ -1,7 +1,10 @@
 #include "profile/table_profile.h"
 
+#include "base/memory.h"
 #include "perfdata/recording.h"
+#include "perfdata/table.h"
 #include "profile/time_order.h"
+#include "unwind/stack_end.h"
 
 /* A moment is one sample, so a line that has summed several is split again. */
 enum { MOST_SPLIT_SAMPLES = 100000000 };

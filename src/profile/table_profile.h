@@ -2,8 +2,6 @@
  * repaired. */
 #pragma once
 
-#include "base/memory.h"
-#include "perfdata/table.h"
 #include "profile/load.h"
 
 /* The profile has its events, machine and column slots, and gets all the rest. */

@@ -1,6 +1,7 @@
 #include "profile/unite_places.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "profile/locator.h"
 

@@ -2,6 +2,8 @@
 #include "perfdata/branch.h"
 #include "query/code_keys.h"
 
+#include <linux/perf_event.h>
+
 /* The data of these keys points to the code key that they stand for. */
 static KeyValue of_target(const Key *key, const KeyScope *scope, const Frame *frame)
 {

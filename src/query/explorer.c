@@ -1,5 +1,6 @@
 #include "query/explorer.h"
 
+#include "profile/load.h"
 #include "query/coarse.h"
 #include "query/time_ranges.h"
 

@@ -6,7 +6,6 @@
  * keeps its own profile alive, so views may hold several. */
 #pragma once
 
-#include "profile/load.h"
 #include "query/zoom.h"
 
 typedef struct LoadedProfile LoadedProfile;

@@ -7,8 +7,6 @@
 #include "binary/demangle.h"
 #include "perfdata/recording.h"
 #include "profile/needs.h"
-#include "query/lists.h"
-#include "query/time_ranges.h"
 
 #define DEFAULT_PARENT "^sys_|^do_page_fault"
 

@@ -1,6 +1,7 @@
 #include "query/frames.h"
 
 #include "base/interner.h"
+#include "base/path.h"
 #include "binary/sources.h"
 #include "process/machine.h"
 
@@ -21,8 +22,7 @@ static const char *shown_file(Builder *builder, const char *path)
         return path;
     FileName *name = intern_record(&builder->file_names, &(uint64_t){(uintptr_t)path}, 1);
     if (!name->shown) {
-        const char *slash = strrchr(path, '/');
-        name->shown = g_string_chunk_insert_const(builder->set->files, slash ? slash + 1 : path);
+        name->shown = g_string_chunk_insert_const(builder->set->files, path_last_part(path));
     }
     return name->shown;
 }

@@ -1,5 +1,6 @@
 #include "query/joined_tree.h"
 
+#include "base/sort.h"
 #include "base/sort_ties.h"
 #include "query/path_keys.h"
 
@@ -198,7 +199,7 @@ static int compare_matches(const void *left, const void *right)
     const Match *a = left, *b = right;
     if (a->period != b->period)
         return a->period > b->period ? -1 : 1;
-    return (a->digest > b->digest) - (a->digest < b->digest);
+    return compare_numbers(a->digest, b->digest);
 }
 
 static Match *find_match(JoinedTree *tree, Strand strand, const bool *matching, Interner *matches)

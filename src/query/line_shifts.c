@@ -1,6 +1,7 @@
 #include "query/line_shifts.h"
 
 #include "base/interner.h"
+#include "base/path.h"
 #include "binary/demangle.h"
 #include "binary/sources.h"
 
@@ -9,15 +10,9 @@ struct LineShifts {
 };
 
 /* Builds are often made in different folders. */
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static char *place_of(const char *file, uint64_t line)
 {
-    return g_strdup_printf("%s:%" G_GUINT64_FORMAT, base_name(file), line);
+    return g_strdup_printf("%s:%" G_GUINT64_FORMAT, path_last_part(file), line);
 }
 
 /* The distinct lines that a side's frames have, as SourceFrames which all name their function. */
@@ -54,7 +49,7 @@ static SourceFrame line_at(const Interner *lines, uint32_t id)
 
 static char *function_of(SourceFrame frame)
 {
-    GString *text = g_string_new(base_name(frame.file));
+    GString *text = g_string_new(path_last_part(frame.file));
     demangle_append(g_string_append_c(text, ':'), frame.function, NAMES_WITH_PARAMETERS | NAMES_OF_ORIGINALS);
     return g_string_free(text, FALSE);
 }
@@ -89,11 +84,11 @@ LineShifts *line_shifts_new(const FrameSet *const frames[SIDES])
                       to = GPOINTER_TO_UINT(g_hash_table_lookup(later, function));
         targets[id] = to ? MAX(frame.line + to - from, 0) : 0;
         if (to && to != from)
-            g_hash_table_add(moved, (char *)base_name(frame.file));
+            g_hash_table_add(moved, (char *)path_last_part(frame.file));
     }
     for (uint32_t id = 0; id < before.count; id++) {
         const SourceFrame frame = line_at(&before, id);
-        if (g_hash_table_contains(moved, base_name(frame.file)))
+        if (g_hash_table_contains(moved, path_last_part(frame.file)))
             keep_highest(shifts->places, place_of(frame.file, frame.line), targets[id]);
     }
     return shifts;

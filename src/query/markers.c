@@ -1,6 +1,7 @@
 #include "query/markers.h"
 
 #include "profile/time_order.h"
+#include "query/moments.h"
 
 static MarkerName name_of(const Profile *profile, uint32_t context, uint64_t time)
 {

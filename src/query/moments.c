@@ -3,7 +3,8 @@
 #include "profile/time_order.h"
 #include "query/selection_edit.h"
 
-Moments moments_within(Moments moments, NumberRange span)
+/* Those with a time in `span`, on the recording's clock. */
+static Moments moments_within(Moments moments, NumberRange span)
 {
     const size_t end = first_moment_after(moments.items, moments.count, span.last),
                  first = first_moment_from(moments.items, end, span.first);

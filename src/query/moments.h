@@ -49,6 +49,3 @@ static inline uint32_t moments_row(const Moments *moments, size_t index)
     const uint32_t row = moments->whole_rows ? moments->whole_rows[index] : moments->items[index].row;
     return moments->places ? moments->places[row] : row;
 }
-
-/* Those with a time in `span`, on the recording's clock. */
-Moments moments_within(Moments moments, NumberRange span);

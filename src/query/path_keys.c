@@ -1,6 +1,7 @@
 #include "query/path_keys.h"
 
 #include "base/error.h"
+#include "base/interner.h"
 #include "query/frame_test.h"
 #include "query/graph_growth.h"
 
@@ -10,17 +11,11 @@
  */
 enum { LAST_BITS = 0xfff, DIGEST_BITS = 52 };
 
-static uint64_t mix(uint64_t digest, uint64_t value)
-{
-    digest = (digest ^ value) * 0x9e3779b97f4a7c15;
-    return digest ^ digest >> 32;
-}
-
 static uint64_t mix_text(uint64_t digest, const char *text)
 {
     for (; text && *text; text++)
-        digest = mix(digest, (uint8_t)*text);
-    return mix(digest, UINT8_MAX + 1);
+        digest = hash_mix(digest, (uint8_t)*text);
+    return hash_mix(digest, UINT8_MAX + 1);
 }
 
 uint64_t path_key_digest(const char *first, const char *second)
@@ -35,13 +30,13 @@ static uint64_t function_digest(const CallStacks *stacks, uint32_t function)
     const Location *location = frame->location;
     const bool has_address = !frame->inlined && location->symbol && !location->object->is_jit;
     uint64_t digest = path_key_digest(location->object->path, frame_function(frame));
-    digest = mix(digest, has_address ? location->symbol->start : location_is_unknown_caller(location));
-    return mix(digest, pack_pair(location->object->mode, frame->inlined != NULL));
+    digest = hash_mix(digest, has_address ? location->symbol->start : location_is_unknown_caller(location));
+    return hash_mix(digest, pack_pair(location->object->mode, frame->inlined != NULL));
 }
 
 PathKey path_key_extend_by(PathKey key, uint64_t function)
 {
-    const uint64_t path = mix(mix(1, key.digest), function) >> (64 - DIGEST_BITS);
+    const uint64_t path = hash_mix(hash_mix(1, key.digest), function) >> (64 - DIGEST_BITS);
     return (PathKey){key.depth + 1, (path & ~(uint64_t)LAST_BITS) | (function & LAST_BITS)};
 }
 

@@ -4,7 +4,7 @@
  * filters and events, and is as short for a thousand frames as for one. The root's key is empty. */
 #pragma once
 
-#include "query/call_tree.h"
+#include "query/call_stacks.h"
 
 typedef struct {
     uint32_t depth;

@@ -1,7 +1,7 @@
 /* A query's answer on one profile: a table for each event, or for each group of events. */
 #pragma once
 
-#include "query/chains.h"
+#include "query/grouping.h"
 #include "query/query.h"
 
 /* The events that one table shows side by side. */

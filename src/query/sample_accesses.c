@@ -26,11 +26,6 @@ static bool find_global(const Profile *profile, uint32_t context, GlobalVariable
     return true;
 }
 
-static bool has_fields(const DataType *type)
-{
-    return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
-}
-
 /* The code knows best what lies in a global pool of bytes, and which part of a global it means. */
 static void use_data_address(const Profile *profile, uint32_t context, Access *access)
 {
@@ -45,7 +40,7 @@ static void use_data_address(const Profile *profile, uint32_t context, Access *a
         offset %= type->size;
     }
     if (!type->size || (access->type && !data_type_equal(access->type, type) &&
-                        (has_fields(access->type) || !has_fields(type))))
+                        (data_type_has_members(access->type) || !data_type_has_members(type))))
         return;
     access->status = ACCESS_RESOLVED;
     access->type = type;

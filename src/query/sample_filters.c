@@ -4,6 +4,7 @@
 #include "perfdata/topology.h"
 #include "query/name_set.h"
 #include "query/selection_edit.h"
+#include "query/time_ranges.h"
 #include "query/wait_times.h"
 
 enum { MOST_NUMBERS_LISTED = 8 };

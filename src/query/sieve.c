@@ -1,6 +1,8 @@
 #include "query/sieve.h"
 
 #include "query/frame_test.h"
+#include "query/selection.h"
+#include "query/time_ranges.h"
 
 typedef struct {
     FrameAction action;

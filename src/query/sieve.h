@@ -4,7 +4,8 @@
 #pragma once
 
 #include "profile/guide.h"
-#include "query/selection.h"
+#include "query/filter.h"
+#include "query/frames.h"
 
 enum { SIEVE_COLUMNS = 4 };
 

@@ -4,6 +4,7 @@
  * of one level. */
 #pragma once
 
+#include "query/chains.h"
 #include "query/report.h"
 
 typedef struct {

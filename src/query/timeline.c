@@ -1,9 +1,12 @@
 #include "query/timeline.h"
 
 #include "base/interner.h"
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "perfdata/sample.h"
 #include "profile/time_order.h"
+#include "query/moments.h"
+#include "query/time_ranges.h"
 
 enum { BUCKETS_AT_ONCE = 16, NO_TRACK = INT32_MAX };
 

@@ -6,7 +6,8 @@
  * spread over the buckets that it lasts through, and is likewise always there. */
 #pragma once
 
-#include "query/moments.h"
+#include "query/explorer.h"
+#include "query/lists.h"
 
 typedef struct {
     uint32_t bucket, context;

@@ -6,7 +6,7 @@
 
 enum { MISLEADING_PERCENT = 3, MOST_FAULT_LINES = 2 };
 
-bool shortfall_misleads(const Shortfall *shortfall)
+static bool shortfall_misleads(const Shortfall *shortfall)
 {
     return (double)shortfall->samples * 100 > (double)shortfall->out_of * MISLEADING_PERCENT;
 }

@@ -43,9 +43,6 @@ Trust trust_assess(const Profile *profile, TrustDetail detail);
 void trust_clear(Trust *trust);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trust, trust_clear)
 
-/* Whether it is more than a few percent. */
-bool shortfall_misleads(const Shortfall *shortfall);
-
 /* A new array of the few lines that should go with any result. It is empty if nothing would mislead. */
 GPtrArray *trust_warnings(const Trust *trust);
 

@@ -4,6 +4,7 @@
 
 #include "perfdata/event.h"
 #include "query/trust.h"
+#include "unwind/stack_end.h"
 
 TrustCause cause_of_overflow(void);
 TrustCause cause_of_damage(void);

@@ -1,6 +1,7 @@
 #include "query/zoom.h"
 
 #include "base/error.h"
+#include "query/time_ranges.h"
 
 static void zoom_clear(void *zoom)
 {

@@ -1,5 +1,6 @@
 #include "record/keep.h"
 
+#include "binary/binary.h"
 #include "binary/hunt.h"
 #include "binary/locate.h"
 

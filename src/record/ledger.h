@@ -4,8 +4,9 @@
  * oldest sample. A parent's records stay for as long as a child that inherited them does. */
 #pragma once
 
-#include "perfdata/event.h"
 #include "perfdata/format.h"
+
+#include <glib.h>
 
 typedef struct Ledger Ledger;
 

@@ -5,9 +5,9 @@
 #include "record/perf_process.h"
 #include "record/window.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>

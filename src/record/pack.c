@@ -1,5 +1,6 @@
 #include "record/pack.h"
 
+#include "base/output.h"
 #include "binary/debug_info.h"
 #include "record/layout.h"
 #include "record/sweeper.h"

@@ -1,7 +1,6 @@
 /* Writing an archive: a recording, and the files that give it names. See record/layout.h. */
 #pragma once
 
-#include "base/output.h"
 #include "perfdata/recording.h"
 
 typedef struct {

@@ -1,7 +1,8 @@
 /* A command line that is meant for `perf record`, understood just well enough to add to it. */
 #pragma once
 
-#include "base/error.h"
+#include <glib.h>
+#include <stdbool.h>
 
 typedef struct {
     const char *name;  /* the long one, also where it was negated */

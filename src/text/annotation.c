@@ -1,5 +1,6 @@
 #include "text/annotation.h"
 
+#include "annotate/columns.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "text/annotation_summary.h"

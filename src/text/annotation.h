@@ -1,7 +1,7 @@
 /* An annotation as a listing for people, or as JSON or CSV for programs. */
 #pragma once
 
-#include "annotate/columns.h"
+#include "annotate/listing.h"
 #include "base/output.h"
 
 typedef struct {

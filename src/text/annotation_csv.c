@@ -1,5 +1,6 @@
 #include "text/annotation.h"
 
+#include "annotate/columns.h"
 #include "base/csv.h"
 #include "base/text.h"
 

@@ -1,6 +1,7 @@
 #include "text/annotation_summary.h"
 
 #include "annotate/choice.h"
+#include "annotate/columns.h"
 #include "annotate/subject.h"
 #include "base/text.h"
 

@@ -2,7 +2,7 @@
  * missing. */
 #pragma once
 
-#include "text/annotation.h"
+#include "annotate/listing.h"
 
 /* `events` is an array of uint32_t. */
 void annotation_append_summary(GString *to, const Listing *listing, const GArray *events, bool all_hot_lines);

@@ -1,7 +1,8 @@
 /* A row's call graph, drawn as perf draws it. */
 #pragma once
 
-#include "query/call_graph.h"
+#include "query/graph.h"
+#include "query/table.h"
 #include "text/report.h"
 
 typedef struct {

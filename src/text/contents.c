@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "perfdata/listing.h"
 #include "perfdata/statistics.h"
+#include "process/tasks.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/output.h"
-#include "process/tasks.h"
+#include "perfdata/recording.h"
 
 void contents_write_header(Output *output, const Recording *recording, bool is_extended);
 

@@ -1,6 +1,8 @@
 #include "text/data_types.h"
 
+#include "annotate/field_uses.h"
 #include "annotate/type_outline.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "text/colour.h"
 
@@ -122,9 +124,9 @@ static void write_uses(const Page *page, const GArray *uses, const char *what, c
             write_cost(page, use->costs[page->events[event]], page->events[event]);
         write_memory(page, use->memory);
         const size_t start = text->len;
-        const char *slash = use->file && !page->style->full_paths ? strrchr(use->file, '/') : NULL;
         if (use->file)
-            g_string_append_printf(text, "  %s:%u", slash ? slash + 1 : use->file, use->line);
+            g_string_append_printf(
+                text, "  %s:%u", page->style->full_paths ? use->file : path_last_part(use->file), use->line);
         g_string_append_printf(text, "  %s", use->function);
         if (use->text)
             g_string_append_printf(text, "  %" G_GINT64_MODIFIER "x: %s", use->code->address, use->text);

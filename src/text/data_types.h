@@ -1,7 +1,7 @@
 /* Data types with the costs of their fields, as a listing for people, or as JSON or CSV for programs. */
 #pragma once
 
-#include "annotate/field_uses.h"
+#include "annotate/data_types.h"
 #include "annotate/listing.h"
 #include "base/output.h"
 

@@ -1,5 +1,6 @@
 #include "text/data_types.h"
 
+#include "annotate/type_listing.h"
 #include "base/csv.h"
 #include "base/text.h"
 

@@ -1,5 +1,6 @@
 #include "text/data_types.h"
 
+#include "annotate/field_uses.h"
 #include "annotate/type_advice.h"
 #include "base/json.h"
 

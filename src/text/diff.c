@@ -5,8 +5,6 @@
 #include "query/matching.h"
 #include "text/colour.h"
 
-#include <math.h>
-
 enum { AMOUNT_WIDTH = 9, SHARE_WIDTH = 7, GROWTH_WIDTH = 9 };
 
 bool diff_style_shows(const DiffStyle *style, const Diff *diff, const DiffRow *row)

@@ -1,6 +1,7 @@
 /* The columns of one table as text: their widths, their titles, and a row's cells. */
 #pragma once
 
+#include "query/outline.h"
 #include "query/texts.h"
 #include "text/report.h"
 

@@ -1,5 +1,6 @@
 #include "text/progress_bar.h"
 
+#include <glib.h>
 #include <stdio.h>
 #include <unistd.h>
 

@@ -3,9 +3,7 @@
 
 #include "base/progress.h"
 
-#include <glib.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "perfdata/recording.h"
+#include "query/call_graph.h"
 #include "text/call_graph.h"
 #include "text/grid.h"
 #include "text/waits.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/output.h"
-#include "query/call_graph.h"
+#include "query/report.h"
 
 typedef struct {
     const char *separator; /* between cells, which are then not padded; NULL for aligned columns */

@@ -2,6 +2,7 @@
 
 #include "base/csv.h"
 #include "base/text.h"
+#include "query/outline.h"
 
 static void write_value(Csv *csv, const Key *key, const char *text)
 {

@@ -1,6 +1,7 @@
 #include "text/report.h"
 
 #include "base/json.h"
+#include "query/call_graph.h"
 #include "query/graph_names.h"
 
 typedef struct {

@@ -1,10 +1,12 @@
 #include "text/script.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "perfdata/counters.h"
 #include "perfdata/sample_order.h"
 #include "query/moments.h"
 #include "query/trace_keys.h"
+#include "text/script_fields.h"
 #include "text/script_parts.h"
 
 enum {

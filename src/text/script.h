@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/output.h"
+#include "query/selection.h"
 #include "query/sieve.h"
 
 typedef enum { TIMES_RECORDED, TIMES_SINCE_FIRST, TIMES_SINCE_LAST } ScriptTimes;

@@ -4,6 +4,7 @@
 #include "perfdata/branch.h"
 #include "perfdata/features.h"
 #include "query/data_source.h"
+#include "text/script_fields.h"
 
 enum { NUMBER_WIDTH = 16, REGISTER_WIDTH = 5 };
 

@@ -1,7 +1,11 @@
 #include "text/script_parts.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "profile/naming.h"
+#include "text/script_fields.h"
+
+#include <stdatomic.h>
 
 enum { ADDRESS_WIDTH = 16 };
 

@@ -4,7 +4,6 @@
 #include "binary/demangle.h"
 #include "profile/guide.h"
 #include "query/frames.h"
-#include "text/script_fields.h"
 
 /* Right-aligns what `to` holds from `start` on. */
 void script_align(GString *to, size_t start, size_t width);

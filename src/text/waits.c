@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "perfdata/waits.h"
 #include "process/machine.h"
-#include "query/report.h"
 
 enum { MOST_THREADS = 20 };
 

@@ -1,6 +1,7 @@
 #include "tui/annotate_open.h"
 
 #include "annotate/choice.h"
+#include "annotate/question.h"
 #include "tui/annotate_view.h"
 #include "tui/chooser.h"
 #include "tui/dialogs.h"

@@ -1,7 +1,6 @@
 /* The ways into the annotation: from a row of another view, and from the command line. */
 #pragma once
 
-#include "annotate/question.h"
 #include "tui/view.h"
 
 /* Annotates a frame of any answer, under that answer's filters and zooms. A dialog shows a failure. */

@@ -1,11 +1,11 @@
 #include "tui/annotate_view.h"
 
 #include "annotate/choice.h"
+#include "annotate/question.h"
 #include "annotate/subject.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "tui/annotate_columns.h"
-#include "tui/annotate_open.h"
 
 const char *unit_label(CostUnit unit)
 {

@@ -1,6 +1,7 @@
 /* The callers and callees of a function, from which a person walks on to theirs. */
 #include "tui/stack_views.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "query/calls.h"
 #include "tui/annotate_open.h"
@@ -81,7 +82,7 @@ static int compare_calls(const void *left, const void *right, void *context)
     if (a->role != b->role || column <= SHARE)
         return (int)a->role - (int)b->role;
     if (column == SAMPLES)
-        return (a->cost.samples < b->cost.samples) - (a->cost.samples > b->cost.samples);
+        return compare_numbers(b->cost.samples, a->cost.samples);
     g_autoptr(GString) first = g_string_new(NULL), second = g_string_new(NULL);
     append_field(first, view, a, column);
     append_field(second, view, b, column);

@@ -1,7 +1,6 @@
 #include "tui/report_lines.h"
 
-#include "query/code_keys.h"
-#include "query/graph_names.h"
+#include "query/call_graph.h"
 
 static void free_graph(void *graph)
 {

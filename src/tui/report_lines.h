@@ -4,7 +4,8 @@
  * A line is known by a hash of its keys, so it stays open or selected through a re-sort or a new query. */
 #pragma once
 
-#include "query/call_graph.h"
+#include "query/graph.h"
+#include "query/outline.h"
 
 typedef enum {
     LINE_ROW,

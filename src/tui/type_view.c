@@ -2,6 +2,7 @@
 
 #include "annotate/choice.h"
 #include "annotate/field_uses.h"
+#include "annotate/question.h"
 #include "annotate/type_outline.h"
 #include "base/text.h"
 #include "tui/annotate_open.h"

@@ -1,8 +1,6 @@
 /* A data type on the screen, with what each field costs. */
 #pragma once
 
-#include "annotate/data_types.h"
-#include "annotate/question.h"
 #include "tui/view.h"
 
 /* Opens the types that a TypeQuery finds, or a chooser if there are several. It takes over `answer`, which is

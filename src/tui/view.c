@@ -4,6 +4,8 @@
 #include "tui/dialogs.h"
 #include "tui/live.h"
 
+#include <pthread.h>
+
 enum { PROGRESS_DELAY = 200000, SHORTEST_NAME = 20 };
 
 static View *top_view(const Tui *tui)

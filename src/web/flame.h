@@ -1,6 +1,7 @@
 /* What the routes of the plain and the differential flame graph share. See web/flame.c. */
 #pragma once
 
+#include "query/call_tree.h"
 #include "query/path_keys.h"
 #include "web/route.h"
 

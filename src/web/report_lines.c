@@ -1,5 +1,7 @@
 #include "web/report_lines.h"
 
+#include "base/interner.h"
+
 TableLines *table_lines_new(Answer *answer, uint32_t event)
 {
     const EventGroup *group = &g_array_index(answer->report->groups, EventGroup, 0);
@@ -21,12 +23,6 @@ void table_lines_free(TableLines *lines)
     g_free(lines);
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-    return hash ^ hash >> 32;
-}
-
 uint64_t table_row_key(const Table *table, const TableRow *row)
 {
     const Grouping *grouping = table->report->rows;
@@ -39,8 +35,8 @@ uint64_t table_row_key(const Table *table, const TableRow *row)
             value_set_get(&grouping->values[column->index],
                           grouping_value(grouping, column->index, row->context_class, row->frame_class));
         for (const char *at = value.text; at && *at; at++)
-            hash = mix(hash, (unsigned char)*at);
-        hash = mix(mix(hash, value.number), value.detail);
+            hash = hash_mix(hash, (unsigned char)*at);
+        hash = hash_mix(hash_mix(hash, value.number), value.detail);
     }
     return hash;
 }

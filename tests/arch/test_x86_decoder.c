@@ -1,9 +1,5 @@
+#include "../unit.h"
 #include "arch/decoder.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
 
 enum { ADDRESS = 0x1000 };
 

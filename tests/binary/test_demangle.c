@@ -1,10 +1,5 @@
+#include "../unit.h"
 #include "binary/demangle.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 
 static void assert_shown(const char *name, NameStyle style, const char *expected)
 {

@@ -1,10 +1,7 @@
+#include "../unit.h"
 #include "binary/jit_map.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 static SymbolTable read_map(const char *text)
 {

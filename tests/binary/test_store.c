@@ -1,14 +1,11 @@
+#include "../unit.h"
 #include "binary/debug_info.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 static void only_equal_identities_share_a_binary(void **state G_GNUC_UNUSED)
 {

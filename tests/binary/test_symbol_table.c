@@ -1,9 +1,5 @@
+#include "../unit.h"
 #include "binary/symbol_table.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
 
 static const char *name_at(const SymbolTable *table, uint64_t address)
 {

@@ -1,11 +1,8 @@
 /* The expected values follow from the definitions in DWARF 5, section 2.5.1. */
+#include "../unit.h"
 #include "unwind/expression.h"
 
 #include <dwarf.h>
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
 
 enum { STACK_START = 0x7000, CFA = 0x7040 };
 

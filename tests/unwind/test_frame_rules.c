@@ -1,12 +1,10 @@
 /* Every row that readelf prints for the C library, hand-written assembly and all, against our rules. */
+#include "../unit.h"
+#include "binary/binary.h"
 #include "binary/frame_rules.h"
 
 #include <dlfcn.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 static const char *const slot_names[] = {"ra", "rbp", "rbx", "r12", "r13", "r14", "r15"};
 

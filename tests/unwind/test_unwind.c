@@ -1,10 +1,7 @@
+#include "../unit.h"
 #include "unwind/unwind.h"
 
 #include <dwarf.h>
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
 
 /* Positions in perf's register masks. */
 enum { X86_BX = 1, X86_BP = 6, X86_SP, X86_IP, ARM_FP = 29, ARM_LR, ARM_SP, ARM_PC };
