@@ -2,9 +2,9 @@
 
 import { arrowsWidth, drawArrows } from "./annotate_arrows.js";
 import { baseName, callsOf, referenceTo, weightOf } from "./annotate_listing.js";
+import { heatCell } from "./cells.js";
 import { h } from "./dom.js";
 import { count, fixed, percent } from "./format.js";
-import { heatCell } from "./grid.js";
 import { coloured, colouredOperands, languageOf, tokenize } from "./syntax.js";
 
 /** @import { Costs, Link, Listing, Row } from "./annotate_listing.js" */

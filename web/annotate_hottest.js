@@ -1,9 +1,10 @@
 // What the annotation offers until a function is chosen: those with the most self cost.
 
 import { paramsOf } from "./annotate_panes.js";
+import { heatCell } from "./cells.js";
 import { h } from "./dom.js";
 import { count, percent } from "./format.js";
-import { Grid, heatCell } from "./grid.js";
+import { Grid } from "./grid.js";
 
 /** @import { Costs, Link } from "./annotate_listing.js" */
 /** @import { App } from "./types.js" */

@@ -2,7 +2,8 @@
 
 import { hotRows } from "./annotate_listing.js";
 import { h } from "./dom.js";
-import { Grid, ROW_HEIGHT } from "./grid.js";
+import { Grid } from "./grid.js";
+import { ROW_HEIGHT } from "./scroller.js";
 
 /** @import { Column } from "./annotate_columns.js" */
 /** @import { Row } from "./annotate_listing.js" */

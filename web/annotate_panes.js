@@ -11,7 +11,7 @@ import { openMenu } from "./menu.js";
 /** @import { Link, Listing, Row } from "./annotate_listing.js" */
 /** @import { App, Param } from "./types.js" */
 
-export const NOWHERE = { address: null, file: null, line: null };
+const NOWHERE = { address: null, file: null, line: null };
 
 /** Browsers refuse to change the URL as often as a held key repeats. */
 const SAVING_MILLISECONDS = 120;

@@ -1,9 +1,8 @@
-// Cells and columns that the tables of functions and types share.
+// Cells and columns that the tables share.
 
 import { functionColour } from "./colours.js";
 import { h } from "./dom.js";
 import { cost, counted, percent } from "./format.js";
-import { heatCell } from "./grid.js";
 
 /** @import { Cost, EventSummary, Fn } from "./types.js" */
 
@@ -18,6 +17,16 @@ export function functionCell(fn, content = fn.name) {
         h("i", { class: "function-mark", style: { background: functionColour(fn) } }),
         content,
     );
+}
+
+/**
+ * @param {number} share From 0 to 1.
+ * @param {string} text
+ */
+export function heatCell(share, text) {
+    const cell = h("span", { class: "heat" }, text);
+    cell.style.setProperty("--share", `${100 * Math.min(1, share || 0)}%`);
+    return cell;
 }
 
 /**

@@ -3,6 +3,7 @@
 
 import { Columns } from "./columns.js";
 import { h, isShortcut } from "./dom.js";
+import { INDENT, rowElement, showCutText } from "./grid_row.js";
 import { ROW_HEIGHT, Scroller } from "./scroller.js";
 
 /**
@@ -36,19 +37,6 @@ import { ROW_HEIGHT, Scroller } from "./scroller.js";
  * @property {(row: Row) => string | null | undefined} [rowClass]
  * @property {() => unknown} [onScroll] Called after each drawing.
  */
-
-export { ROW_HEIGHT };
-const INDENT = 12;
-
-/**
- * @param {number} share From 0 to 1.
- * @param {string} text
- */
-export function heatCell(share, text) {
-    const cell = h("span", { class: "heat" }, text);
-    cell.style.setProperty("--share", `${100 * Math.min(1, share || 0)}%`);
-    return cell;
-}
 
 /** @template Row */
 export class Grid {
@@ -235,7 +223,8 @@ export class Grid {
             let drawn = this.#drawn.get(index);
             if (!drawn) {
                 const row = this.#rows.at(index);
-                drawn = { row, element: this.#rowElement(row, index) };
+                drawn = { row, element: rowElement(row, index, this.#columns, this.#options) };
+                drawn.element.id = `${this.#id}-${index}`;
                 this.#drawn.set(index, drawn);
                 this.#window.insertBefore(drawn.element, this.#window.children[place] ?? null);
             }
@@ -252,38 +241,6 @@ export class Grid {
         const missing = [...this.#drawn].filter(([, { row }]) => row === undefined);
         await rows.need?.(first, count);
         if (rows === this.#rows && missing.some(([index]) => rows.at(index) !== undefined)) this.#draw();
-    }
-
-    /**
-     * @param {Row | undefined} row
-     * @param {number} index
-     */
-    #rowElement(row, index) {
-        const { depthOf, foldOf, rowClass } = this.#options;
-        const element = h("div", { role: "row", id: `${this.#id}-${index}`, "aria-rowindex": index + 2 });
-        element.className = `grid-row ${index % 2 ? "odd" : ""} ${(row !== undefined && rowClass?.(row)) || ""}`;
-        if (row === undefined) return element;
-        for (const column of this.#columns.shown) {
-            const cell = h("div", {
-                class: `grid-cell ${column.align ?? ""}`,
-                role: "gridcell",
-                "data-column": column.id,
-            });
-            if (column === this.#columns.tree && (depthOf || foldOf)) {
-                const [depth, fold] = [depthOf?.(row) ?? 0, foldOf?.(row)];
-                cell.append(
-                    h("span", {
-                        class: `twisty ${fold ?? ""}`,
-                        style: { marginLeft: `${depth * INDENT}px` },
-                    }),
-                );
-                element.ariaLevel = String(depth + 1);
-                if (fold) element.ariaExpanded = String(fold === "open");
-            }
-            cell.append(column.render(row));
-            element.append(cell);
-        }
-        return element;
     }
 
     /** @param {Row} row */
@@ -383,14 +340,4 @@ export class Grid {
             }
         }
     }
-}
-
-/**
- * Gives a cell that is too narrow for its text a tooltip with all of it.
- * @param {MouseEvent} event
- */
-function showCutText(event) {
-    const cell = /** @type {Element} */ (event.target).closest(".grid-cell");
-    if (cell instanceof HTMLElement && cell.scrollWidth > cell.clientWidth)
-        cell.title = cell.textContent ?? "";
 }

@@ -1,8 +1,10 @@
 // The summary's short lists of where the self cost is, under the filters.
 
+import { heatCell } from "./cells.js";
 import { h } from "./dom.js";
 import { cost, percent } from "./format.js";
-import { Grid, ROW_HEIGHT, heatCell } from "./grid.js";
+import { Grid } from "./grid.js";
+import { ROW_HEIGHT } from "./scroller.js";
 import { AskError, NO_RESULT } from "./source.js";
 
 /** @import { Column } from "./grid.js" */

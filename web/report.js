@@ -1,11 +1,11 @@
 // The report's table, by any keys. The server sorts, searches and folds it, and gives it in pages.
 
 import { functionItems } from "./actions.js";
-import { functionCell, widthFor } from "./cells.js";
+import { functionCell, heatCell, widthFor } from "./cells.js";
 import { searchBox, toggle } from "./controls.js";
 import { h } from "./dom.js";
 import { count, counted } from "./format.js";
-import { Grid, heatCell } from "./grid.js";
+import { Grid } from "./grid.js";
 import { openMenu } from "./menu.js";
 import { pagesIn } from "./pages.js";
 import { keyPicker } from "./report_keys.js";

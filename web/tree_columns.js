@@ -1,9 +1,9 @@
 // The columns of a call tree, and the order that each gives.
 
+import { heatCell } from "./cells.js";
 import { functionColour } from "./colours.js";
 import { h } from "./dom.js";
 import { cost, counted, eventLabel, percent } from "./format.js";
-import { heatCell } from "./grid.js";
 import { isMatch, selfOf, totalOf } from "./tree_model.js";
 
 /** @import { TreeAnswer, TreeNode } from "./tree_model.js" */
