@@ -1,19 +1,17 @@
 """Times the browser UI on a recording, in Chromium: from each change of state until the page has drawn it."""
 
 import argparse
-import os
-import shutil
+import importlib
 import subprocess
 import time
 import urllib.parse
 from collections.abc import Iterator
-from pathlib import Path
 
 from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from timing import peak_megabytes, print_sessions
+from workshop import ROOT
 
-HOTLENS = str(Path(__file__).resolve().parent.parent / "build/hotlens")
+HOTLENS = str(ROOT / "build/hotlens")
 VIEWS = ["flame", "top-down", "bottom-up", "report", "calls", "chart", "annotate"]
 
 # Gives the milliseconds until the frame after the page became idle.
@@ -25,14 +23,6 @@ if (!fragment) look();
 else { addEventListener("hashchange", look, { once: true }); location.hash = fragment; }
 """
 ASK = "fetch(arguments[0]).then((response) => response.json()).then(arguments[1])"
-
-
-def start_chromium() -> webdriver.Chrome:
-    options = webdriver.ChromeOptions()
-    flags = ["headless", "disable-gpu", "disable-background-networking", "window-size=1440,900"]
-    for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):
-        options.arguments.append(f"--{flag}")
-    return webdriver.Chrome(service=Service(shutil.which("chromedriver") or ""), options=options)
 
 
 def actions(driver: webdriver.Chrome) -> Iterator[tuple[str, dict[str, str]]]:
@@ -78,7 +68,8 @@ def main() -> None:
     parser.add_argument("recording")
     parser.add_argument("--runs", type=int, default=3, help="report the median of this many (default: 3)")
     options = parser.parse_args()
-    with start_chromium() as driver:
+    with importlib.import_module("support.browser").start_chromium() as driver:
+        driver.set_window_size(1440, 900)
         runs = [run_once(driver, options.recording) for _ in range(options.runs)]
     print_sessions(runs)
 

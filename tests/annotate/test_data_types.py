@@ -6,9 +6,9 @@ import re
 
 import pytest
 
-from support import Event, Recording
+from support import Event
+from support.scenes import PID, recording_of
 
-PID = 100
 LOAD, STORE = 2, 4
 SOURCE = r"""
 struct point { int x, y; };
@@ -53,10 +53,8 @@ def program(compile_program):
     return compile_program(SOURCE, *FLAGS)
 
 
-def recording_of(program, *events, **counts):
-    recording = Recording(*events or ["page-faults"])
-    recording.comm(PID, "prog")
-    program.map_into(recording, PID)
+def sampled_in(program, *events, **counts):
+    recording = recording_of(program, *events or ["page-faults"])
     for function, count in counts.items():
         recording.sample(PID, program.at(function), count=count, period=10)
     return recording
@@ -64,7 +62,7 @@ def recording_of(program, *events, **counts):
 
 @pytest.fixture
 def orders(program):
-    return recording_of(
+    return sampled_in(
         program, set_id=1, set_id_too=2, set_y=4, set_high=8, set_step=16, set_last=9, set_hits=7
     )
 
@@ -151,7 +149,7 @@ def test_costs_can_be_periods_or_percentages(hotlens, orders, option, title, cos
 
 @pytest.fixture
 def three_events(program):
-    recording = recording_of(program, "page-faults", "minor-faults", "major-faults", set_id=3)
+    recording = sampled_in(program, "page-faults", "minor-faults", "major-faults", set_id=3)
     recording.sample(PID, program.at("set_id"), event=1, count=2)
     recording.sample(PID, program.at("set_hits"), event=1, count=5)
     return recording
@@ -215,7 +213,7 @@ def test_misspelt_names_get_the_nearest(hotlens, orders):
 
 
 def test_a_type_given_as_the_operand_is_explained_without_blaming_data_files(hotlens, program, tmp_path):
-    recording, table = recording_of(program), tmp_path / "table.txt"
+    recording, table = sampled_in(program), tmp_path / "table.txt"
     table.write_text("not code")
     recording.mmap(PID, 0x10000, 0x1000, table, executable=False)
     recording.sample(PID, program.at("set_id"), addr=0x10000)
@@ -230,7 +228,7 @@ def test_a_typedef_chooses_the_struct_that_it_stands_for(hotlens, orders):
 
 def test_a_missing_type_is_blamed_on_the_binary_without_dwarf(hotlens, program, compile_program):
     bare = compile_program(SOURCE, *FLAGS, "-g0", name="bare")
-    recording = recording_of(program, set_hits=1)
+    recording = sampled_in(program, set_hits=1)
     bare.map_into(recording, PID + 1)
     recording.sample(PID + 1, bare.at("set_id"))
     assert "bare has no DWARF; " in hotlens.error("annotate", "-i", recording, "--data-type=order")
@@ -238,10 +236,8 @@ def test_a_missing_type_is_blamed_on_the_binary_without_dwarf(hotlens, program, 
 
 def test_binary_without_dwarf_is_named(hotlens, compile_program):
     bare = compile_program(SOURCE, *FLAGS, "-g0", name="bare")
-    assert "bare has no DWARF; " in hotlens.error(
-        "annotate", "-i", recording_of(bare, set_id=1), "--data-type"
-    )
-    assert "bare has no DWARF; " in hotlens("report", "-i", recording_of(bare, set_id=1), "-s", "type").stderr
+    assert "bare has no DWARF; " in hotlens.error("annotate", "-i", sampled_in(bare, set_id=1), "--data-type")
+    assert "bare has no DWARF; " in hotlens("report", "-i", sampled_in(bare, set_id=1), "-s", "type").stderr
 
 
 @pytest.mark.parametrize(
@@ -254,19 +250,19 @@ def test_binary_without_dwarf_is_named(hotlens, compile_program):
     ],
 )
 def test_imprecise_events_get_a_note_with_a_better_one(hotlens, program, event, warns):
-    result = hotlens("annotate", "-i", recording_of(program, event, set_id=1), "--data-type")
+    result = hotlens("annotate", "-i", sampled_in(program, event, set_id=1), "--data-type")
     assert ("perf mem record" in result.stderr) == warns
 
 
 def test_statistics_give_the_share_resolved(hotlens, program):
-    lines = lines_of(hotlens, recording_of(program, set_id=3, main=1), "--data-type", "--type-stat")
+    lines = lines_of(hotlens, sampled_in(program, set_id=3, main=1), "--data-type", "--type-stat")
     assert lines[0] == "Data type statistics (4 samples):"
     assert lines[3] == "3 75.00 resolved"
     assert lines[4].startswith("1 25.00 no memory")
 
 
 def test_memory_samples_give_loads_stores_latency_and_shared_lines(hotlens, program):
-    recording, heap = recording_of(program), 0x7F0000001000
+    recording, heap = sampled_in(program), 0x7F0000001000
     for function, tid, address, source, weight in [
         ("set_hits", 101, heap, STORE, 10),
         ("set_hits", 101, heap + 64, STORE, 20),
@@ -283,14 +279,14 @@ def test_memory_samples_give_loads_stores_latency_and_shared_lines(hotlens, prog
 
 
 def test_data_address_places_an_untyped_access_in_a_global(hotlens, program):
-    recording = recording_of(program)
+    recording = sampled_in(program)
     recording.sample(PID, program.at("set_any"), addr=program.at("counters", 2 * 16 + 8), count=3)
     (counter,) = json_of(hotlens, recording, "--data-type")["types"]
     assert (counter["name"], fields_of(counter)["misses"]["samples"]) == ("struct counter", [3])
 
 
 def test_long_type_folds_its_cold_fields(hotlens, program):
-    recording = recording_of(program, set_hot=1)
+    recording = sampled_in(program, set_hot=1)
     lines = lines_of(hotlens, recording, "--data-type")
     assert lines[4] == "0 0 16000 /* 2000 fields without samples */"
     assert lines[6] == "1 16000 8 long int hot;"
@@ -298,7 +294,7 @@ def test_long_type_folds_its_cold_fields(hotlens, program):
 
 
 def test_unions_with_a_trillion_paths_stay_short(hotlens, program):
-    recording = recording_of(program, set_deep=1)
+    recording = sampled_in(program, set_deep=1)
     assert len(lines_of(hotlens, recording, "--data-type")) < 2000
     assert json_of(hotlens, recording, "--data-type")["types"][0]["samples"] == [1]
     assert "union level40 +0 (a.a." in hotlens("report", "-i", recording, "--stdio", "-s", "typeoff").stdout
@@ -316,18 +312,18 @@ def test_report_keys_name_the_field_that_fits_and_its_cache_line(hotlens, orders
 
 
 def test_bit_fields_that_share_a_byte_are_named_together(hotlens, program):
-    (row,) = hotlens.report(recording_of(program, set_b=1), "-s", "typeoff")
+    (row,) = hotlens.report(sampled_in(program, set_b=1), "-s", "typeoff")
     assert row["Data Type Offset"] == "struct flags +0 (a|b)"
 
 
 @pytest.mark.parametrize(("function", "ending"), [("set_real", "(as.number|as.real)"), ("set_deep", "|...)")])
 def test_union_members_that_fit_equally_are_named_together(hotlens, program, function, ending):
-    (row,) = hotlens.report(recording_of(program, **{function: 1}), "-s", "typeoff")
+    (row,) = hotlens.report(sampled_in(program, **{function: 1}), "-s", "typeoff")
     assert row["Data Type Offset"].endswith(ending)
 
 
 def test_hiding_the_sampled_frame_does_not_move_its_access_to_the_caller(hotlens, program):
-    recording = recording_of(program)
+    recording = sampled_in(program)
     recording.sample(PID, program.at("set_y"), callers=[program.at("set_hits", 1)])
     assert headings(lines_of(hotlens, recording, "--data-type", "--hide-frames", "set_y")) == [
         ("struct order", "1")

@@ -6,12 +6,12 @@ import re
 
 import pytest
 
-from support import KERNEL_START, Branch, Event, Recording
+from support import KERNEL_START, Branch, Event
 from support.recording import CONTEXT_KERNEL
+from support.scenes import PID, recording_of
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the program is written for x86-64")
 
-PID = 100
 CONTEXT_USER_DEFERRED, RECORD_DEFERRED, BRANCH_CALL_STACK = 2**64 - 640, 22, 1 << 11
 FRAMED = 4  # bytes into a function
 SOURCE = r"""
@@ -46,16 +46,14 @@ def program(compile_program, library):
     return compile_program(SOURCE, "-O2", "-fno-schedule-insns2", library.path)
 
 
-def recording_of(program, *events):
-    recording = Recording(*events)
-    recording.comm(PID, "prog")
+def with_kernel(program, *events):
+    recording = recording_of(program, *events)
     recording.kernel()
-    program.map_into(recording, PID)
     return recording
 
 
 def leaf_under(program, call):
-    recording = recording_of(program)
+    recording = with_kernel(program)
     recording.sample(PID, program.at("leaf"), callers=[program.returns("main")[call]], count=3)
     return recording
 
@@ -89,7 +87,7 @@ def test_a_call_to_the_leaf_itself_skips_nothing(hotlens, program):
 
 
 def test_a_skipped_caller_is_found_in_another_binary(hotlens, program, library):
-    recording = recording_of(program)
+    recording = with_kernel(program)
     library.map_into(recording, PID, bias=0x7F0000000000)
     recording.sample(PID, library.at("inner"), callers=[program.returns("main")[THROUGH_STUB]])
     assert hotlens.folded(recording) == {"prog;main;library;inner": 1}
@@ -103,7 +101,7 @@ def test_a_system_call_that_ends_a_function_stays_in_it(hotlens, compile_program
         int main(void) {}
         """
     )
-    recording = recording_of(program)
+    recording = with_kernel(program)
     recording.sample(PID, KERNEL_START + 16, callers=[program.at("next")])
     ((_, function, _),) = (stack.split(";") for stack in hotlens.folded(recording))
     assert function == "ends"
@@ -111,7 +109,7 @@ def test_a_system_call_that_ends_a_function_stays_in_it(hotlens, compile_program
 
 @pytest.mark.parametrize("order", ["little", "big"])
 def test_a_deferred_chain_joins_every_sample_with_its_cookie(hotlens, program, tmp_path, order):
-    recording, whole = recording_of(program), recording_of(program)
+    recording, whole = with_kernel(program), with_kernel(program)
     chains = {
         cookie << 32 | 1: [program.at(function, FRAMED), program.returns("main")[call]]
         for cookie, function, call in [(3, "once", ONCE), (5, "twice", TWICE)]
@@ -135,7 +133,7 @@ def test_a_deferred_chain_joins_every_sample_with_its_cookie(hotlens, program, t
 
 
 def test_a_branch_stack_gives_the_users_callers(hotlens, program):
-    recording = recording_of(program, Event(branch_type=BRANCH_CALL_STACK))
+    recording = with_kernel(program, Event(branch_type=BRANCH_CALL_STACK))
     second = program.calls("twice")[1].address
     calls = [
         Branch(program.bias + second, program.at("leaf")),
@@ -150,7 +148,7 @@ def test_a_branch_stack_gives_the_users_callers(hotlens, program):
 
 
 def test_ordinary_branch_records_are_no_stack(hotlens, program):
-    recording = recording_of(program)
+    recording = with_kernel(program)
     recording.sample(
         PID, program.at("leaf"), callers=[], branch_stack=[Branch(program.at("once"), program.at("leaf"))]
     )
@@ -171,7 +169,7 @@ def test_ordinary_branch_records_are_no_stack(hotlens, program):
 def test_a_chain_is_complete_if_frame_pointers_lead_to_the_start(hotlens, program, callers, is_incomplete):
     addresses = {name: program.returns(name)[0] for name in ("main", "_start")}
     addresses |= {"garbage": 0x1234, "other": program.at("other", 1)}
-    recording = recording_of(program)
+    recording = with_kernel(program)
     recording.sample(PID, program.at("once", FRAMED), callers=[addresses[name] for name in callers])
     share = re.search(r"Incomplete stacks +(\d+)", hotlens("info", "-i", recording).stdout)
     assert int(share[1]) == 100 * is_incomplete

@@ -17,9 +17,9 @@ def one_process(*events, **options):
     return recording
 
 
-def recording_of(program, *events):
+def recording_of(program, *events, **options):
     """A process named "prog" that runs `program`, and has no samples yet."""
-    recording = Recording(*events)
+    recording = Recording(*events, **options)
     recording.comm(PID, "prog")
     program.map_into(recording, PID)
     return recording

@@ -7,8 +7,9 @@ import pytest
 from support import Branch, Recording
 from support.jitdump import JitDump
 from support.programs import output_of
+from support.scenes import PID, recording_of
 
-PID, OTHER = 100, 200
+OTHER = 200
 SOURCE = r"""volatile long sink;
 void leaf(void) { sink++; }
 void heavy(void) { leaf(); }
@@ -34,18 +35,17 @@ def find(program, function, text):
     return next(row.address for row in program.instructions(function) if row.text.startswith(text))
 
 
-def recording_of(program, *events):
-    recording = Recording(*events)
-    for pid, name in (PID, "prog"), (OTHER, "other"):
-        recording.comm(pid, name)
-        program.map_into(recording, pid)
+def two_processes(program, *events):
+    recording = recording_of(program, *events)
+    recording.comm(OTHER, "other")
+    program.map_into(recording, OTHER)
     return recording
 
 
 @pytest.fixture
 def recording(program):
     """`outer` has 10 of 20 samples, with 200 of a period of 400: its own 60, 30 and 110 in its two calls."""
-    recording = recording_of(program)
+    recording = two_processes(program)
     direct, indirect = program.returns("outer")
     for pid, address, callers, count, period in [
         (PID, program.bias + find(program, "outer", "add $0x3"), [], 2, 30),
@@ -184,7 +184,7 @@ def test_keys_change_the_kind_of_cost(outer):
 
 
 def test_tab_visits_instructions_that_have_ipc_but_no_samples(screen, program):
-    recording, main = recording_of(program), program.at("main")
+    recording, main = two_processes(program), program.at("main")
     end, count = program.bias + find(program, "leaf", "ret"), len(program.instructions("leaf"))
     for cycles in count, 3 * count:
         recording.sample(
@@ -196,7 +196,7 @@ def test_tab_visits_instructions_that_have_ipc_but_no_samples(screen, program):
 
 
 def test_each_event_has_its_columns(screen, program):
-    recording = recording_of(program, "cpu-clock", "page-faults")
+    recording = two_processes(program, "cpu-clock", "page-faults")
     recording.sample(PID, program.at("leaf"), event=0)
     recording.sample(PID, program.at("leaf", 1), event=1)
     view = screen("annotate", "-i", recording).shows("cpu-clock page-faults").selects("push")
@@ -245,7 +245,7 @@ def test_code_from_a_jit_dump_is_found_again_after_loading_more(screen, hotlens)
 
 
 def test_code_that_cannot_be_had_is_an_error_in_a_dialog(screen, program):
-    recording = recording_of(program)
+    recording = two_processes(program)
     recording.mmap(PID, 0x1000, 0x1000, "/missing/libgone.so")
     recording.sample(PID, 0x1100, callers=program.returns("outer")[1:])
     view = screen("annotate", "-i", recording, "outer").selects("call *%rax")
@@ -270,7 +270,7 @@ def test_enter_goes_back_at_the_returns_of_other_architectures(screen, compile_p
     flags = ("-nostdlib", "-static", "-fno-pic", "-fuse-ld=lld", "-w", f"--target={target}")
     program = compile_program("void work(void) {}\nvoid _start(void) { work(); }", *flags, compiler="clang")
     assert mnemonic in output_of("llvm-objdump", "--disassemble-symbols=_start", program.path)
-    recording = recording_of(program)
+    recording = two_processes(program)
     recording.sample(PID, program.at("_start"), count=2)
     recording.sample(PID, program.at("work"))
     view = screen("annotate", "-i", recording).selects("_start").press("Enter").shows("_start in prog")
@@ -285,7 +285,7 @@ def test_help_gives_each_key_only_the_meaning_that_it_has_here(annotate):
 def test_a_long_name_gives_way_to_the_totals(screen, compile_program):
     name = "long" * 25
     program = compile_program(f"void {name}(void) {{}} int main(void) {{}}")
-    recording = recording_of(program, "cycles")
+    recording = two_processes(program, "cycles")
     recording.sample(PID, program.at(name, 1), callers=[])
     totals = ": self 100.00%, inclusive 100.00% of cycles"
     view = screen("annotate", "-i", recording, name).shows(f"{name[: 79 - len(totals)]}~{totals}")
@@ -295,7 +295,7 @@ def test_a_long_name_gives_way_to_the_totals(screen, compile_program):
 def test_a_long_warning_is_shown_up_to_its_way_out(screen, compile_program):
     program = compile_program("int main(void) {}", name="long" * 15)
     program.path.with_suffix(".c").unlink()
-    recording = recording_of(program)
+    recording = two_processes(program)
     recording.sample(PID, program.at("main", 1))
     view = screen("annotate", "-i", recording, "main").shows("--search-path")
     view.press("Down").shows("h help", without="--search-path")

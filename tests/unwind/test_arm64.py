@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from support import Event, Recording
+from support import Event
+from support.scenes import PID, recording_of
 
-PID = 100
 FP, LR, SP, PC = 29, 30, 31, 32
 SOURCE = r"""
 #include <signal.h>
@@ -73,11 +73,8 @@ def build(compile_program, *flags):
     )
 
 
-def recording_of(program, registers):
-    recording = Recording(Event(registers=tuple(registers)), arch="aarch64")
-    recording.comm(PID, "prog")
-    program.map_into(recording, PID)
-    return recording
+def with_registers(program, registers):
+    return recording_of(program, Event(registers=tuple(registers)), arch="aarch64")
 
 
 def assert_true_stacks(stacks):
@@ -95,7 +92,7 @@ def assert_true_stacks(stacks):
 )
 def test_dumps_unwind_to_the_start(hotlens, compile_program, flags):
     program = build(compile_program, *flags)
-    recording = recording_of(program, range(PC + 1))
+    recording = with_registers(program, range(PC + 1))
     for registers, stack in interruptions(program):
         recording.sample(PID, registers[PC], regs_user=registers, stack_user=stack)
     stacks = hotlens.folded(recording)
@@ -106,7 +103,7 @@ def test_dumps_unwind_to_the_start(hotlens, compile_program, flags):
 @pytest.mark.parametrize("flags", [(), (SIGNED,)], ids="".join)
 def test_the_link_register_completes_a_chain(hotlens, compile_program, flags):
     program = build(compile_program, *flags)
-    recording = recording_of(program, [LR])
+    recording = with_registers(program, [LR])
     for registers, stack in interruptions(program):
         callers, frame = [], registers[FP]
         while frame:
@@ -118,7 +115,7 @@ def test_the_link_register_completes_a_chain(hotlens, compile_program, flags):
 
 def test_the_link_register_is_used_until_the_frame_is_linked(hotlens, compile_program):
     program = build(compile_program)
-    recording = recording_of(program, [LR])
+    recording = with_registers(program, [LR])
     listing = subprocess.check_output(
         ["aarch64-linux-gnu-objdump", "-d", "--no-show-raw-insn", program.path], text=True
     )
