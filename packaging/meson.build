@@ -5,18 +5,20 @@ install_data('../README.md', '../CHANGELOG.md', '../LICENSE', install_dir: doc)
 install_subdir('../docs', install_dir: doc)
 install_subdir('../fleet', install_dir: doc / 'examples', exclude_directories: '__pycache__')
 
-if not meson.can_run_host_binaries()
-  message('Man pages and completions are left out: making them runs hotlens, which takes an exe_wrapper.')
+# An exe_wrapper is no help: Meson 1.0 does not apply it to a custom target.
+if meson.is_cross_build()
+  message('Man pages and completions are left out: making them runs hotlens. Take them from a native build.')
   subdir_done()
 endif
 
+manual = get_option('prefix') / doc
 python = [find_program('python3'), '-B']
 help = custom_target(output: 'help.txt', command: [hotlens, '--help-all'], capture: true)
 
 generated = [custom_target(
   input: help,
   output: 'man1',
-  command: [python, files('man_pages.py'), '@INPUT@', '@OUTPUT@', meson.project_version(), get_option('prefix') / doc],
+  command: [python, files('man_pages.py'), '@INPUT@', '@OUTPUT@', meson.project_version(), manual],
   depend_files: 'help_text.py',
   install: true,
   install_dir: get_option('mandir'),
