@@ -7,7 +7,7 @@
 
 Capstone *capstone_open(cs_arch arch, cs_mode mode, GError **error)
 {
-    void *library = dlopen(CAPSTONE_SONAME, RTLD_LAZY);
+    void *library = library_open(CAPSTONE_SONAME, 0, NULL);
     csh handle;
     if (!library || LIBRARY_FUNCTION(library, cs_open)(arch, mode, &handle) != CS_ERR_OK) {
         set_error(error, ERROR_NO_RESULT, "its architecture needs " CAPSTONE_SONAME "; install it");

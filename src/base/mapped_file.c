@@ -1,6 +1,8 @@
 #include "base/mapped_file.h"
 
+#include "base/ending.h"
 #include "base/error.h"
+#include "base/file_watch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +12,7 @@
 static MappedFile *system_failure(const char *name, GError **error)
 {
     const int number = errno;
+    end_if_out_of_files(number, name);
     g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(number), "cannot read %s: %s", name,
                 g_strerror(number));
     return NULL;
@@ -28,7 +31,10 @@ MappedFile *mapped_file_from_descriptor(int descriptor, const char *name, GError
         if (file.bytes.data == MAP_FAILED)
             return system_failure(name, error);
     }
-    return g_memdup2(&file, sizeof file);
+    MappedFile *mapped = g_memdup2(&file, sizeof file);
+    if (file.bytes.size)
+        file_watch_add(mapped, descriptor, name);
+    return mapped;
 }
 
 int regular_file_open(const char *path, GError **error)
@@ -79,7 +85,9 @@ void mapped_file_release_around(const MappedFile *file, Bytes part)
 
 void mapped_file_free(MappedFile *file)
 {
-    if (file && file->bytes.size)
+    if (file && file->bytes.size) {
+        file_watch_remove(file);
         munmap((void *)file->bytes.data, file->bytes.size);
+    }
     g_free(file);
 }

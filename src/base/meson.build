@@ -1,8 +1,11 @@
 sources += files(
   'csv.c',
+  'ending.c',
   'error.c',
+  'file_watch.c',
   'interner.c',
   'json.c',
+  'library.c',
   'mapped_file.c',
   'memory.c',
   'output.c',

@@ -1,6 +1,7 @@
 #include "base/output.h"
 
 #include "base/error.h"
+#include "base/file_watch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,6 +66,7 @@ void output_drain(Output *output)
 
 bool output_finish(Output *output, GError **error)
 {
+    file_watch_check();
     output_write(output, NULL, 0);
     if (!output->failure && output->temporary &&
         (fsync(output->descriptor) != 0 || rename(output->temporary, output->path) != 0))

@@ -1,9 +1,11 @@
 #include "binary/folder_index.h"
 
+#include "base/ending.h"
 #include "base/parallel.h"
 #include "binary/elf_image.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <sys/stat.h>
 
 typedef struct {
@@ -61,6 +63,8 @@ static void add_path(FolderIndex *index, const char *path, bool is_named)
     }
     g_autofree struct dirent **children = NULL;
     const int count = S_ISDIR(status.st_mode) ? scandir(path, &children, is_child, compare_names) : 0;
+    if (count < 0)
+        end_if_out_of_files(errno, path);
     for (int i = 0; i < count; i++) {
         g_autofree struct dirent *child = children[i];
         g_autofree char *within = g_build_filename(path, child->d_name, NULL);

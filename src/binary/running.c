@@ -1,7 +1,9 @@
 #include "binary/running.h"
 
+#include "base/ending.h"
 #include "binary/elf_image.h"
 
+#include <errno.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/sysmacros.h>
@@ -30,11 +32,23 @@ bool may_be_this_host(const BinaryIdentity *identity)
     return !identity->host || (uname(&system) == 0 && g_str_equal(identity->host, system.nodename));
 }
 
+/* Returns NULL for one that is missing or forbidden. */
+static char *read_system_file(const char *path, size_t *size)
+{
+    char *text;
+    g_autoptr(GError) error = NULL;
+    if (!g_file_get_contents(path, &text, size, &error))
+        end_if_out_of_files(error->code == G_FILE_ERROR_MFILE   ? EMFILE
+                            : error->code == G_FILE_ERROR_NFILE ? ENFILE
+                                                                : 0,
+                            path);
+    return text;
+}
+
 BuildId running_kernel_id(void)
 {
-    g_autofree char *notes = NULL;
     size_t size = 0;
-    g_file_get_contents("/sys/kernel/notes", &notes, &size, NULL);
+    g_autofree char *notes = read_system_file("/sys/kernel/notes", &size);
     return build_id_in_notes(cursor_over((Bytes){(const uint8_t *)notes, size}, false), 4);
 }
 
@@ -49,8 +63,7 @@ bool may_be_running_kernel(const BinaryIdentity *identity)
 static char *read_process_file(uint32_t pid, const char *name)
 {
     g_autofree char *path = g_strdup_printf("/proc/%u/%s", pid, name);
-    char *text;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
+    return read_system_file(path, NULL);
 }
 
 char *running_process_root(const BinaryIdentity *identity)

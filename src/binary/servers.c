@@ -1,5 +1,6 @@
 #include "binary/servers.h"
 
+#include "base/ending.h"
 #include "base/error.h"
 #include "base/library.h"
 
@@ -58,7 +59,7 @@ static int on_progress(debuginfod_client *client, long done, long total)
 
 static void start_client(Servers *servers)
 {
-    servers->library = dlopen(DEBUGINFOD_SONAME, RTLD_LAZY | RTLD_GLOBAL);
+    servers->library = library_open(DEBUGINFOD_SONAME, RTLD_GLOBAL, NULL);
     servers->client = servers->library ? LIBRARY_FUNCTION(servers->library, debuginfod_begin)() : NULL;
     if (!servers->client) {
         servers->failure = "cannot be asked without " DEBUGINFOD_SONAME "; install it";
@@ -84,6 +85,7 @@ static char *download(Servers *servers, ServedKind kind, const BuildId *id, cons
     servers->deadline = g_get_monotonic_time() + servers->patience;
     char *path = NULL;
     const int result = ask(servers, kind, id, source, &path);
+    end_if_out_of_files(-result, "the files of debuginfod");
     if (result >= 0)
         close(result);
     else if (result == -ETIME || g_get_monotonic_time() > servers->deadline)

@@ -1,5 +1,6 @@
 #include "binary/symbol_lines.h"
 
+#include "base/file_watch.h"
 #include "base/mapped_file.h"
 
 #include <unistd.h>
@@ -19,12 +20,19 @@ static void hand_over(const uint8_t *start, const uint8_t *end, LineReader *read
     }
 }
 
+static off_t size_of(int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 ? status.st_size : 0;
+}
+
 bool symbol_lines_read(const char *path, LineReader *reader, void *context, GError **error)
 {
     const int descriptor = regular_file_open(path, error);
     if (descriptor < 0)
         return false;
 
+    const off_t size_before = size_of(descriptor);
     size_t capacity = BUFFER_SIZE, held = 0;
     g_autofree uint8_t *buffer = g_malloc(capacity);
     for (ssize_t size; (size = read(descriptor, buffer + held, capacity - held)) > 0;) {
@@ -38,6 +46,8 @@ bool symbol_lines_read(const char *path, LineReader *reader, void *context, GErr
             buffer = g_realloc(buffer, capacity);
         }
     }
+    if (size_of(descriptor) < size_before)
+        end_for_changed_file(path);
     hand_over(buffer, buffer + held, reader, context);
     close(descriptor);
     return true;

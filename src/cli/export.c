@@ -81,7 +81,6 @@ static Output *open_output(const Settings *settings, Input *input, GError **erro
                   settings->path);
         return NULL;
     }
-    (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is then an error like a full disk */
     g_autoptr(Output) output = terminal_open(&input->terminal, settings->path, error);
     if (output && output->temporary && !sweeper_start(settings->sweeper, output->temporary, error))
         return NULL;

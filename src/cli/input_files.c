@@ -1,5 +1,6 @@
 #include "cli/input_files.h"
 
+#include "base/ending.h"
 #include "base/error.h"
 #include "base/interner.h"
 
@@ -24,6 +25,13 @@ static GArray *find_alternatives(const char *pattern)
     return g_array_set_size(marks, 0);
 }
 
+/* A folder that may not be read has no matches, as in a shell. */
+static int on_unread_folder(const char *path, int number)
+{
+    end_if_out_of_files(number, path);
+    return 0;
+}
+
 /* Only glibc's glob() knows braces. */
 static void expand(GPtrArray *paths, const char *pattern)
 {
@@ -37,7 +45,7 @@ static void expand(GPtrArray *paths, const char *pattern)
     if (marks->len)
         return;
     glob_t found = {0};
-    if (glob(pattern, GLOB_NOSORT | GLOB_TILDE, NULL, &found) == 0)
+    if (glob(pattern, GLOB_NOSORT | GLOB_TILDE, on_unread_folder, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
             g_ptr_array_add(paths, g_strdup(found.gl_pathv[i]));
     globfree(&found);

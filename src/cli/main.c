@@ -1,7 +1,9 @@
 #include "base/error.h"
+#include "base/file_watch.h"
 #include "base/suggest.h"
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "cli/process.h"
 #include "text/messages.h"
 
 #include <stdio.h>
@@ -96,8 +98,10 @@ static bool run(char **arguments, GError **error)
 int main(int count, char **arguments)
 {
     g_autoptr(GError) error = NULL;
-    if (run(arguments + (count > 0), &error))
+    process_prepare();
+    if (run(arguments + (count > 0), &error) && process_flush_output(&error))
         return 0;
+    file_watch_check(); /* that would be the error's true cause */
     print_message(error->message);
     if (error->domain == EXIT_STATUS_ERROR)
         return error->code;

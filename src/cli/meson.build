@@ -19,6 +19,7 @@ sources += files(
   'listing_options.c',
   'options.c',
   'perf_options.c',
+  'process.c',
   'query_options.c',
   'record.c',
   'report.c',

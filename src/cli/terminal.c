@@ -1,6 +1,8 @@
 #include "cli/terminal.h"
 
+#include "base/ending.h"
 #include "base/error.h"
+#include "base/file_watch.h"
 
 #include <errno.h>
 #include <langinfo.h>
@@ -64,6 +66,21 @@ static const char *pager_command(const Terminal *terminal)
     return less ? "less" : "";
 }
 
+/* Returns its status. */
+static int await_pager(const Terminal *terminal)
+{
+    close(terminal->pipe);
+    int status = 0;
+    while (waitpid(terminal->process, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status;
+}
+
+static void hand_over(void *terminal)
+{
+    await_pager(terminal);
+}
+
 /* The shell gets the user's own command and nothing else; the text goes through the pipe. */
 static bool start_pager(Terminal *terminal, const char *command, GError **error)
 {
@@ -72,6 +89,7 @@ static bool start_pager(Terminal *terminal, const char *command, GError **error)
     if (!g_spawn_async_with_pipes(NULL, (char **)words, environment, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
                                   &terminal->process, &terminal->pipe, NULL, NULL, error))
         return false;
+    ending_set_handover(hand_over, terminal);
     /* Ctrl-C is the pager's now. If it ended us, the shell and the pager would both read the keyboard. */
     const struct sigaction ignore = {.sa_handler = SIG_IGN};
     sigaction(SIGINT, &ignore, &terminal->on_interrupt);
@@ -81,6 +99,7 @@ static bool start_pager(Terminal *terminal, const char *command, GError **error)
 
 Output *terminal_open(Terminal *terminal, const char *path, GError **error)
 {
+    file_watch_check(); /* a long result is passed on before it is finished */
     g_autoptr(Output) output = output_open(path, error);
     if (!output || output->path || terminal->pages == SWITCH_OFF || !isatty(STDOUT_FILENO))
         return g_steal_pointer(&output);
@@ -97,11 +116,10 @@ bool terminal_finish(Terminal *terminal, Output *output, GError **error)
 {
     if (!terminal->process)
         return output_finish(output, error);
+    file_watch_check();
     output_write(output, NULL, 0);
-    close(terminal->pipe);
-    int status = 0;
-    while (waitpid(terminal->process, &status, 0) < 0 && errno == EINTR)
-        continue;
+    ending_set_handover(NULL, NULL);
+    const int status = await_pager(terminal);
     terminal->process = 0;
     sigaction(SIGINT, &terminal->on_interrupt, NULL);
     sigaction(SIGPIPE, &terminal->on_broken_pipe, NULL);
@@ -109,7 +127,7 @@ bool terminal_finish(Terminal *terminal, Output *output, GError **error)
         (WEXITSTATUS(status) == SHELL_CANNOT_RUN || WEXITSTATUS(status) == SHELL_CANNOT_FIND))
         return fail(error, "cannot run the pager '%s'; name another in PERF_PAGER, or use --no-pager",
                     pager_command(terminal));
-    return output->failure == EPIPE || output_finish(output, error);
+    return !output->failure || output->failure == EPIPE || output_finish(output, error);
 }
 
 bool terminal_has_unicode(void)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/interactive.h"
+#include "cli/process.h"
 #include "query/trust.h"
 #include "record/live.h"
 #include "record/plan.h"
@@ -134,9 +135,9 @@ static bool print_reports(Top *top, GError **error)
         const bool is_idle = !explorer.recording || explorer.recording->live.round == before;
         if (state == FEED_FAILED)
             return false;
-        if (is_idle && (puts("# No recent samples") < 0 || fflush(stdout)))
-            return fail(error, "cannot write to standard output");
-        if (!is_idle && !print_report(top, &explorer, &has_warned, error))
+        if (is_idle)
+            (void)puts("# No recent samples");
+        if (!(is_idle ? process_flush_output(error) : print_report(top, &explorer, &has_warned, error)))
             return false;
         if (count == settings->iterations)
             break;

@@ -2,6 +2,7 @@
 
 #include "cli/browser.h"
 #include "cli/filter_options.h"
+#include "cli/process.h"
 #include "cli/query_options.h"
 #include "cli/web.h"
 #include "cli/web_session.h"
@@ -33,12 +34,14 @@ static void advise(const Listener *listener, bool opens)
     print_message("serving until Ctrl-C");
 }
 
-/* The server is of use without a browser of its own, so a failure here ends nothing. */
-static void announce(const Listener *listener, const WebSettings *settings, bool quiet, Sweeper *sweeper)
+/* The server is of use without a browser of its own, so a failure to start one ends nothing. */
+static bool announce(const Listener *listener, const WebSettings *settings, bool quiet, Sweeper *sweeper,
+                     GError **error)
 {
     g_autofree char *url = listener_url(listener);
     printf("%s\n", url);
-    fflush(stdout);
+    if (!process_flush_output(error))
+        return false;
     const bool opens =
         settings->opens == SWITCH_ON || (settings->opens != SWITCH_OFF && browser_is_at_hand());
     g_autoptr(GError) failure = NULL;
@@ -48,6 +51,7 @@ static void announce(const Listener *listener, const WebSettings *settings, bool
     }
     if (!quiet || !listener->is_loopback)
         advise(listener, opens);
+    return true;
 }
 
 Listener *web_listen(const WebSettings *settings, GError **error)
@@ -70,7 +74,8 @@ bool web_serve(Listener *listener, Session *session, const WebSettings *settings
     if (!server)
         return false;
     g_auto(Sweeper) sweeper = {0};
-    announce(listener, settings, quiet, &sweeper);
+    if (!announce(listener, settings, quiet, &sweeper, error))
+        return false;
     sigwait(&endings, &(int){0});
     /* A second signal does not wait for the query that is running. */
     pthread_sigmask(SIG_UNBLOCK, &endings, NULL);

@@ -1,8 +1,10 @@
 #include "record/keep.h"
 
 #include "binary/binary.h"
+#include "base/output.h"
 #include "binary/hunt.h"
 #include "binary/locate.h"
+#include "record/sweeper.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -47,8 +49,15 @@ static bool copy_file(const BinaryFile *file, const char *path, GError **error)
     /* The kernel's addresses are not for everyone, whatever the mode of their listing. */
     struct stat status;
     const int mode = !text && file->path && stat(file->path, &status) == 0 ? (int)(status.st_mode & 0044) : 0;
-    return g_file_set_contents_full(path, text ? text : (const char *)bytes.data, (gssize)bytes.size,
-                                    G_FILE_SET_CONTENTS_CONSISTENT, 0600 | mode, error);
+    g_auto(Sweeper) sweeper = {0};
+    const mode_t mask = umask(0077);
+    umask(mask | (0077 & ~mode));
+    g_autoptr(Output) output = output_open(path, error);
+    umask(mask);
+    if (!output || (output->temporary && !sweeper_start(&sweeper, output->temporary, error)))
+        return false;
+    output_write(output, text ? (const void *)text : bytes.data, bytes.size);
+    return output_finish(output, error);
 }
 
 static bool keep_binary(const BinarySearch *search, Binary *binary, GError **error)

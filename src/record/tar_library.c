@@ -4,9 +4,10 @@
 
 bool tar_library_load(TarLibrary *library, GError **error)
 {
-    void *handle = dlopen("libarchive.so.13", RTLD_LAZY);
+    const char *reason;
+    void *handle = library_open("libarchive.so.13", 0, &reason);
     if (!handle)
-        return fail(error, "archives need libarchive; install it (%s)", dlerror());
+        return fail(error, "archives need libarchive; install it (%s)", reason);
 #define TAR_LOAD(name) library->name = LIBRARY_FUNCTION(handle, archive_##name);
     TAR_FUNCTIONS(TAR_LOAD)
 #undef TAR_LOAD

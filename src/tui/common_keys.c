@@ -2,6 +2,7 @@
 #include "tui/dialogs.h"
 
 #include "base/text.h"
+#include "record/sweeper.h"
 #include "tui/live.h"
 
 #include <errno.h>
@@ -135,12 +136,21 @@ static char *new_file(const char *stem, GError **error)
     }
 }
 
+/* The file is still empty unless the output has taken its place. */
+static void remove_unfinished(const void *subject)
+{
+    const Output *output = subject;
+    if (unlink(output->temporary) == 0)
+        unlink(output->path);
+}
+
 static void write_to_file(View *view, int key)
 {
     GError *error = NULL;
     g_autofree char *path = new_file(view->kind->file_stem, &error);
+    g_auto(Sweeper) sweeper = {0};
     g_autoptr(Output) output = path ? output_open(path, &error) : NULL;
-    if (output) {
+    if (output && sweeper_start_with(&sweeper, remove_unfinished, output, &error)) {
         text_append_printable(output->text, view->title->str);
         text_append_printable(g_string_append(output->text, view->trail->len ? "\n" : ""), view->trail->str);
         g_string_append_c(output->text, '\n');

@@ -1,6 +1,8 @@
 #include "tui/screen.h"
 
+#include "base/ending.h"
 #include "base/error.h"
+#include "base/file_watch.h"
 #include "base/text.h"
 
 #include <curses.h>
@@ -19,8 +21,8 @@ struct Screen {
     attr_t looks[STYLES];
 };
 
-/* curses itself looks after SIGTSTP and SIGWINCH. */
-static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGABRT, SIGSEGV, SIGBUS, SIGTRAP};
+/* curses itself looks after SIGTSTP and SIGWINCH, and base/file_watch.h after crashes. */
+static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 StyledLine styled_line_new(void)
 {
@@ -137,6 +139,11 @@ static void choose_looks(Screen *screen, const Palette *palette)
     give_colour(screen, STYLE_KEY, palette->bar, "yellow, blue");
 }
 
+static void restore(void *unused)
+{
+    endwin();
+}
+
 static void restore_and_die(int number)
 {
     endwin(); /* NOLINT(bugprone-signal-handler): as curses' own handlers do */
@@ -186,6 +193,7 @@ Screen *screen_open(const Palette *palette, GError **error)
              g_getenv("TERM"));
         return NULL;
     }
+    ending_set_handover(restore, NULL);
     cbreak();
     noecho();
     keypad(stdscr, TRUE);
@@ -201,6 +209,7 @@ Screen *screen_open(const Palette *palette, GError **error)
 void screen_close(Screen *screen)
 {
     if (screen->curses) {
+        ending_set_handover(NULL, NULL);
         endwin();
         delscreen(screen->curses);
     }
@@ -251,6 +260,7 @@ void screen_erase(Screen *screen)
 
 void screen_show(Screen *screen)
 {
+    file_watch_check();
     refresh();
 }
 
@@ -289,6 +299,7 @@ Press screen_read(Screen *screen, int milliseconds)
         {KEY_F(1), PRESS_HELP},   {KEY_ENTER, PRESS_ENTER},   {KEY_BACKSPACE, PRESS_BACKSPACE},
     };
     wint_t key;
+    screen_show(screen);
     timeout(milliseconds);
     const int kind = get_wch(&key);
     if (kind == ERR) {

@@ -1,5 +1,6 @@
 #include "web/server.h"
 
+#include "base/file_watch.h"
 #include "web/assets.h"
 #include "web/http_library.h"
 
@@ -145,6 +146,7 @@ static void answer_query(Server *server, struct MHD_Connection *connection, cons
 {
     g_autoptr(GError) error = NULL;
     pthread_mutex_lock(&server->turn);
+    file_watch_check();
     if (client_has_gone(server, connection))
         refuse(exchange, MHD_HTTP_REQUEST_TIMEOUT, "the connection was closed before the query's turn");
     else if (!session_answer(server->session, target, exchange->body, &error))
@@ -152,6 +154,7 @@ static void answer_query(Server *server, struct MHD_Connection *connection, cons
                g_error_matches(error, HOTLENS_ERROR, ERROR_USAGE) ? MHD_HTTP_BAD_REQUEST
                                                                   : MHD_HTTP_UNPROCESSABLE_CONTENT,
                error->message);
+    file_watch_check();
     pthread_mutex_unlock(&server->turn);
 }
 

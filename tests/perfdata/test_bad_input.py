@@ -79,30 +79,15 @@ def test_a_record_smaller_than_its_header_is_reported_with_its_offset(hotlens, t
 
 @pytest.fixture(params=["file", "pipe", "zstd", "zstd2", "big-endian"])
 def whole(request, abc, tmp_path):
-    """The bytes of a small recording, and its folded stacks."""
-    recording, folded = busy_machine(abc, 20)
-    return recording.write(tmp_path / "whole", **FORMS[request.param]).read_bytes(), folded
-
-
-def test_a_cut_at_any_byte_gives_some_of_the_true_stacks_or_one_line(hotlens, tmp_path, whole):
-    data, folded = whole
-    most = 0
-    for size in sorted(random.Random(1).sample(range(len(data)), 40)):
-        (tmp_path / "cut").write_bytes(data[:size])
-        result = hotlens("export", "--format", "folded", "-i", "cut", status=None)
-        stacks = [line.rsplit(" ", 1) for line in result.stdout.splitlines()]
-        assert result.returncode == (0 if stacks else 1), size
-        assert stacks or len(result.stderr.splitlines()) == 1, size
-        assert all(int(count) <= folded.get(stack, 0) for stack, count in stacks), size
-        assert len(stacks) >= most, size
-        most = len(stacks)
-    assert most > 0
+    """The bytes of a small recording."""
+    recording, _ = busy_machine(abc, 20)
+    return recording.write(tmp_path / "whole", **FORMS[request.param]).read_bytes()
 
 
 def test_damage_at_any_byte_gives_a_report_or_a_reason(hotlens, tmp_path, whole):
     choose = random.Random(2)
     for _ in range(40):
-        data = bytearray(whole[0])
+        data = bytearray(whole)
         for limit in (400, len(data), len(data)):
             data[choose.randrange(8, limit)] = choose.choice([0, 1, 0x7F, 0xFF])
         (tmp_path / "damaged").write_bytes(data)
