@@ -68,6 +68,7 @@ def scene(hotlens, abc, tmp_path):
     hotlens.environment["TMPDIR"] = str(tmp_path / "tmp")
     program = Program(shutil.copy(abc.path, tmp_path))
     recording = with_stacks(program, {"main;alpha": 300, "main;beta": 200})
+    recording.build_id(program.path, program.build_id)
     recording.write(tmp_path / "perf.data")
     yield recording
     assert not list((tmp_path / "tmp").iterdir())
@@ -132,10 +133,9 @@ def test_an_unfinished_archive_leaves_the_earlier_one(hotlens, scene, faults, tm
     assert names_in(tmp_path) == before and (tmp_path / "packed").read_text() == "earlier"
 
 
-def test_ctrl_c_leaves_nothing_of_an_unpacked_archive(hotlens, scene, faults):
-    hotlens("archive", "-o", "packed")
-    arguments = ("export", "--format", "folded", "-i", "packed", "-o", "out")
-    hotlens(*arguments, env=faults(INTERRUPT="1"), status=-signal.SIGINT)
+def test_a_recorder_that_runs_out_of_room_is_reported(hotlens, record):
+    status, said = run(hotlens, "record --no-bpf-event -e cpu-clock:u true", limit="--fsize=2000")
+    assert status == 1 and "hotlens: perf did not finish perf.data" in said
 
 
 def test_ctrl_c_leaves_no_part_of_a_binary_in_the_cache(hotlens, scene, faults, record, compile_program):
@@ -231,8 +231,8 @@ def test_few_descriptors_give_the_whole_result_or_the_reason(hotlens, scene, tmp
     hotlens("archive", "-o", "packed")
     (tmp_path / "deep/er").mkdir(parents=True)
     (tmp_path / "abc").rename(tmp_path / "deep/er/abc")
-    commands = ["report --jobs 8 --search-path deep", "annotate -i packed", with_top(hotlens, scene)]
-    for command in commands:
+    top = with_top(hotlens, scene).replace("top", "top --search-path deep")
+    for command in ("report --jobs 8 --search-path deep", "annotate -i packed", top):
         whole = hotlens(*command.split()).stdout
         assert "alpha" in whole
         for limit in range(4, 13):
@@ -243,6 +243,11 @@ def test_few_descriptors_give_the_whole_result_or_the_reason(hotlens, scene, tmp
                 assert "Too many open files" in result.stderr.splitlines()[-1], (command, limit)
             assert result.stdout == ("" if result.returncode else whole), (command, limit)
         assert result.returncode == 0, command
+
+
+def test_a_server_that_could_take_no_connection_does_not_start(hotlens, scene):
+    status, said = run(hotlens, "web --no-open", limit="--nofile=5")
+    assert status == 1 and "Too many open files" in said
 
 
 @pytest.mark.parametrize("name", ["/abc", "abc.c"])

@@ -113,7 +113,11 @@ static bool record(const PerfWords *asked, char **words, GError **error)
         g_str_equal(path, "-") || (before && !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR));
     if (is_stream || perf_words_find(asked, "switch-output switch-output-event timestamp-filename"))
         return pass_on_status(ending, program, error);
-    if (change_time(path) == before || !is_finished(path))
+    const bool is_whole = change_time(path) != before && is_finished(path);
+    if (!is_whole && WIFSIGNALED(ending.status))
+        return fail(error, "perf did not finish %s: it ended with signal %d (%s)", path,
+                    WTERMSIG(ending.status), g_strsignal(WTERMSIG(ending.status)));
+    if (!is_whole)
         return fail(error, "perf did not finish %s; its own message is above", path);
 
     g_autoptr(GError) lack = NULL;

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "base/ending.h"
 #include "cli/browser.h"
 #include "cli/filter_options.h"
 #include "cli/process.h"
@@ -9,7 +10,9 @@
 #include "text/messages.h"
 #include "web/server.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 const Option web_options[] = {
     {"port", 0, OPTION_COUNT, offsetof(WebSettings, port), "N", "listen on this port (default: a free one)"},
@@ -62,6 +65,16 @@ Listener *web_listen(const WebSettings *settings, GError **error)
     return NULL;
 }
 
+/* Without a descriptor to spare, the server would leave every browser waiting. */
+static void check_room_for_connection(void)
+{
+    const int spare = dup(STDOUT_FILENO);
+    if (spare < 0)
+        end_if_out_of_files(errno, "a connection");
+    else
+        close(spare);
+}
+
 bool web_serve(Listener *listener, Session *session, const WebSettings *settings, bool quiet, GError **error)
 {
     /* The server's threads inherit the mask, so these signals come only to sigwait. */
@@ -73,6 +86,7 @@ bool web_serve(Listener *listener, Session *session, const WebSettings *settings
     g_autoptr(Server) server = server_start(listener, session, error);
     if (!server)
         return false;
+    check_room_for_connection();
     g_auto(Sweeper) sweeper = {0};
     if (!announce(listener, settings, quiet, &sweeper, error))
         return false;

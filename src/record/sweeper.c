@@ -2,27 +2,29 @@
 
 #include "base/retry.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { OPEN_FOLDERS = 16 };
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    (void)remove(path);
-    return 0;
-}
-
+/* Unlike nftw this needs one descriptor at any depth, and none for an empty folder. */
 static void remove_tree(const void *path)
 {
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    if (remove(path) == 0 || g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+        return;
+    g_autofree struct dirent **entries = NULL;
+    const int count = scandir(path, &entries, NULL, NULL);
+    for (int i = 0; i < count; i++) {
+        g_autofree struct dirent *entry = entries[i];
+        g_autofree char *child = g_build_filename(path, entry->d_name, NULL);
+        if (!g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, ".."))
+            remove_tree(child);
+    }
+    (void)remove(path);
 }
 
 /* musl has no closefrom(), and Linux has close_range only since 5.9. */

@@ -80,6 +80,13 @@ def test_an_interrupt_is_left_to_the_pager(on_terminal):
     assert on_terminal(PAGER="cat >/dev/null; kill -INT $PPID; echo still here") == "still here\n"
 
 
+def test_the_pager_ends_before_a_changed_recording_is_reported(on_terminal, abc, tmp_path):
+    with_stacks(abc, {"main;alpha": 5000}).write(tmp_path / "long")  # its text is more than a pipe holds
+    pager = "read -r line; : >long; cat >/dev/null; echo the pager ends"
+    shown = on_terminal("script", "-i", "long", PAGER=pager, status=1)
+    assert shown.index("the pager ends") < shown.index("hotlens: long was cut short")
+
+
 def test_a_pager_that_cannot_run_is_named(on_terminal):
     assert "'/missing/pager'; name another" in on_terminal(PAGER="/missing/pager", status=1)
 

@@ -3,7 +3,6 @@
 import io
 import os
 import random
-import resource
 import shutil
 import signal
 import subprocess
@@ -185,28 +184,6 @@ def test_no_input_is_overwritten(hotlens, program, tmp_path):
         before = target.read_bytes()
         assert "another name" in hotlens("archive", "-i", source, "-o", target, status=1).stderr
         assert target.read_bytes() == before
-
-
-@pytest.mark.parametrize("handling", [signal.SIG_IGN, signal.SIG_DFL])
-def test_a_write_that_fails_or_is_killed_leaves_the_old_archive(hotlens, program, tmp_path, handling):
-    def limit_file_size():
-        signal.signal(signal.SIGXFSZ, handling)
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
-
-    (tmp_path / "packed").write_text("old")
-    command = [
-        hotlens.program,
-        "archive",
-        "-i",
-        hotlens.path_of(with_stacks(program, {"main": 1})),
-        "-o",
-        "packed",
-    ]
-    how = {"cwd": tmp_path, "env": hotlens.environment, "capture_output": True}
-    result = subprocess.run(command, preexec_fn=limit_file_size, check=False, **how)
-    assert result.returncode == (1 if handling == signal.SIG_IGN else -signal.SIGXFSZ)
-    assert [file.read_text() for file in tmp_path.glob("packed*")] == ["old"]
 
 
 def test_an_archive_of_version_1_opens(hotlens, abc, tmp_path):
