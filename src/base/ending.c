@@ -9,6 +9,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables)
 /* Global, since a signal handler has no other way to it. */
 static struct {
     pthread_mutex_t lock;
@@ -17,6 +18,7 @@ static struct {
 } ending = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static _Thread_local bool is_ending;
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 void ending_set_handover(Handover *handover, void *context)
 {

@@ -20,6 +20,7 @@ typedef struct {
 
 static const int crashes[] = {SIGBUS, SIGSEGV, SIGABRT, SIGTRAP};
 
+// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables)
 /* Global, since a signal handler has no other way to it. Whoever holds the lock reads no mapping. */
 static struct {
     pthread_mutex_t lock;
@@ -29,6 +30,7 @@ static struct {
 } watcher = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static _Thread_local bool has_lock;
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 static void lock(void)
 {
