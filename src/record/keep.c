@@ -1,7 +1,7 @@
 #include "record/keep.h"
 
-#include "binary/binary.h"
 #include "base/output.h"
+#include "binary/binary.h"
 #include "binary/hunt.h"
 #include "binary/locate.h"
 #include "record/sweeper.h"
