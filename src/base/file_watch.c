@@ -1,8 +1,10 @@
 #include "base/file_watch.h"
 
 #include "base/ending.h"
+#include "base/exhaustion.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -134,6 +136,8 @@ void file_watch_check(void)
 
 static void on_crash(int number, siginfo_t *cause, void *unused)
 {
+    if (number == SIGABRT && errno == ENOMEM) /* GLib aborts where it has no room even for a message */
+        end_out_of_memory();
     const bool is_fault = cause->si_code > 0 && number != SIGTRAP;
     if (!has_lock)
         check(is_fault && number == SIGBUS ? cause->si_addr : NULL);

@@ -1,5 +1,6 @@
 #include "base/interner.h"
 
+#include "base/exhaustion.h"
 #include "base/memory.h"
 
 enum { FIRST_CAPACITY = 32, LARGEST_CAPACITY = 1 << 30 };
@@ -49,7 +50,7 @@ static void grow(Interner *interner)
 {
     const Interner old = *interner;
     if (old.capacity == LARGEST_CAPACITY)
-        g_error("more than %d distinct values", LARGEST_CAPACITY);
+        end_past_limit("distinct values in one table", LARGEST_CAPACITY);
     interner->capacity *= 2;
     interner->records = table_memory_grow(old.records, records_size(&old), records_size(interner));
     interner->slots = table_memory_new(slots_size(interner));

@@ -3,6 +3,7 @@
 #include "base/ending.h"
 #include "base/error.h"
 #include "base/file_watch.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,6 +29,11 @@ MappedFile *mapped_file_from_descriptor(int descriptor, const char *name, GError
         /* Private and writable, since libelf converts some data in place. The file never changes. */
         file.bytes.data =
             mmap(NULL, file.bytes.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, descriptor, 0);
+        if (file.bytes.data == MAP_FAILED && errno == ENOMEM && memory_cap() != SIZE_MAX) {
+            fail(error, "%s (%zu MiB) does not fit under the memory limit of %zu MiB; raise `ulimit -v`",
+                 name, file.bytes.size >> 20, memory_cap() >> 20);
+            return NULL;
+        }
         if (file.bytes.data == MAP_FAILED)
             return system_failure(name, error);
     }

@@ -2,6 +2,7 @@ sources += files(
   'csv.c',
   'ending.c',
   'error.c',
+  'exhaustion.c',
   'file_watch.c',
   'interner.c',
   'json.c',

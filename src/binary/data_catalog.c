@@ -155,8 +155,8 @@ static DebugUnit *open_unit(DataReader *reader, size_t number)
         if (place.value != HOME_TYPES)
             debug_unit_open(unit, reader->info, dwarf, place.key, DATA_SECTIONS);
         else if (dwarf_offdie_types(dwarf, place.key, &unit->head))
-            *unit = (DebugUnit){debug_info_texts(reader->info), debug_info_sections(reader->info), unit->head,
-                                .root = unit->head};
+            *unit = (DebugUnit){reader->info, debug_info_texts(reader->info),
+                                debug_info_sections(reader->info), unit->head, .root = unit->head};
     }
     if (unit->root.addr && !reader->scopes)
         reader->scopes = function_names_new(unit);

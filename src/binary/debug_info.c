@@ -1,5 +1,6 @@
 #include "binary/debug_info.h"
 
+#include "base/inflation.h"
 #include "base/parallel.h"
 #include "binary/binary_internal.h"
 #include "binary/locate.h"
@@ -105,6 +106,14 @@ static const char *name_for_messages(const DebugInfo *info)
 {
     const char *path = debug_sections_image(info->sections)->path;
     return path ? path : binary_identity(info->binary)->path;
+}
+
+void debug_info_complain_of_nesting(DebugInfo *info, unsigned limit)
+{
+    debug_info_complain(info,
+                        "the debug information in %s has scopes more than %u deep, which is the limit, so "
+                        "inlined functions are missing",
+                        name_for_messages(info), limit);
 }
 
 void debug_info_complain_of_damage(DebugInfo *info)
@@ -264,7 +273,10 @@ static Dwarf *open_sections(DebugInfo *info, DebugSections *sections, DebugSecti
     if (!view.of[DEBUG_INFO].size && !view.of[DEBUG_LINE].size)
         view.of[DEBUG_LINE] = view.of[DEBUG_STR];
     Dwarf *dwarf = dwarf_handle_open(sections, &view);
-    if (!dwarf || debug_sections_damaged(sections))
+    if (debug_sections_past_limit(sections))
+        debug_info_complain(info, "a debug section of %s " INFLATES_TOO_FAR "; install or build it again",
+                            name_for_messages(info), BINARY_RATIO);
+    else if (!dwarf || debug_sections_damaged(sections))
         debug_info_complain_of_damage(info);
     return dwarf;
 }

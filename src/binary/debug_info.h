@@ -52,4 +52,5 @@ char *debug_info_add_split_place(DebugInfo *info, GPtrArray *places, uint64_t id
 /* Of all complaints one is kept, whatever their order. */
 void debug_info_complain(DebugInfo *info, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void debug_info_complain_of_damage(DebugInfo *info);
+void debug_info_complain_of_nesting(DebugInfo *info, unsigned limit);
 const char *debug_info_complaint(DebugInfo *info);

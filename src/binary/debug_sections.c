@@ -1,14 +1,18 @@
 #include "binary/debug_sections.h"
 
+#include "base/exhaustion.h"
+#include "base/inflation.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "binary/relocation.h"
 
+#include <errno.h>
 #include <libdeflate.h>
-#include <unistd.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum { NOT_COMPRESSED = 0, COMPRESSED_BY_ZSTD = 2, UNREADABLE = -1 };
+enum { USUAL_RATIO = 16 };
 
 static const char *const NAMES[DEBUG_SECTION_COUNT] = {
     [DEBUG_INFO] = "debug_info",
@@ -44,7 +48,7 @@ struct DebugSections {
     const ElfImage *image;
     bool is_split, swapped;
     uint64_t code_start;
-    atomic_bool damaged;
+    atomic_bool damaged, past_limit;
     Section all[DEBUG_SECTION_COUNT];
     GString *names; /* the string table of a handle's file */
     size_t name_offsets[DEBUG_SECTION_COUNT];
@@ -147,22 +151,59 @@ bool debug_sections_damaged(const DebugSections *sections)
     return sections->damaged;
 }
 
-static bool inflate_section(Section *section)
+bool debug_sections_past_limit(const DebugSections *sections)
+{
+    return sections->past_limit;
+}
+
+/* These return how much was written: 0 for damage, and SIZE_MAX if the room is too small. */
+static size_t inflate_zstd(Bytes from, void *to, size_t room)
+{
+    const size_t size = ZSTD_decompress(to, room, from.data, from.size);
+    if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation)
+        end_out_of_memory();
+    if (ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall)
+        return SIZE_MAX;
+    return ZSTD_isError(size) ? 0 : size;
+}
+
+static size_t inflate_zlib(Bytes from, void *to, size_t room)
+{
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
+        end_out_of_memory();
+    size_t size;
+    const enum libdeflate_result result =
+        libdeflate_zlib_decompress(inflater, from.data, from.size, to, room, &size);
+    libdeflate_free_decompressor(inflater);
+    if (result == LIBDEFLATE_INSUFFICIENT_SPACE)
+        return SIZE_MAX;
+    return result == LIBDEFLATE_SUCCESS ? size : 0;
+}
+
+/* The size in the header is believed only as far as the data bears it out. */
+static bool inflate_section(DebugSections *sections, Section *section)
 {
     const Bytes from = section->stored;
     const uint64_t size = section->inflated_size;
-    if ((section->compression != ELFCOMPRESS_ZLIB && section->compression != COMPRESSED_BY_ZSTD) ||
-        size / (uint64_t)sysconf(_SC_PAGESIZE) >= (uint64_t)sysconf(_SC_PHYS_PAGES))
+    if (section->compression != ELFCOMPRESS_ZLIB && section->compression != COMPRESSED_BY_ZSTD)
         return false;
-    section->inflated = table_memory_new(size);
-    if (section->compression == COMPRESSED_BY_ZSTD)
-        return ZSTD_decompress(section->inflated, size, from.data, from.size) == size;
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    const bool is_whole =
-        inflater && libdeflate_zlib_decompress(inflater, from.data, from.size, section->inflated, size,
-                                               NULL) == LIBDEFLATE_SUCCESS;
-    libdeflate_free_decompressor(inflater);
-    return is_whole;
+    if (size > MIN(inflation_limit(from.size, BINARY_RATIO), SIZE_MAX / 2)) {
+        sections->past_limit = true;
+        return false;
+    }
+    for (size_t room = MIN(size, (uint64_t)USUAL_RATIO * (from.size + 1));; room = MIN(size, 2 * room)) {
+        void *bytes = table_memory_new(room);
+        const size_t written = section->compression == COMPRESSED_BY_ZSTD ? inflate_zstd(from, bytes, room)
+                                                                          : inflate_zlib(from, bytes, room);
+        if (written == size) {
+            section->inflated = bytes;
+            return true;
+        }
+        table_memory_free(bytes, room);
+        if (written != SIZE_MAX || room == size)
+            return false;
+    }
 }
 
 static Bytes read_content(DebugSections *sections, Section *section)
@@ -174,7 +215,7 @@ static Bytes read_content(DebugSections *sections, Section *section)
         section->inflated_size = section->stored.size;
         section->inflated = table_memory_new(section->inflated_size);
         memcpy(section->inflated, section->stored.data, section->stored.size);
-    } else if (!inflate_section(section)) {
+    } else if (!inflate_section(sections, section)) {
         sections->damaged = true;
         return (Bytes){0};
     }
@@ -240,9 +281,14 @@ static Elf *elf_of_view(const DebugSections *sections, const DebugView *view)
 
 Dwarf *dwarf_handle_open(const DebugSections *sections, const DebugView *view)
 {
+    errno = 0;
     Elf *elf = elf_of_view(sections, view);
     Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
-    if (!dwarf)
+    if (!dwarf && errno == ENOMEM)
+        end_out_of_memory();
+    if (dwarf)
+        dwarf_new_oom_handler(dwarf, end_out_of_memory);
+    else
         elf_end(elf);
     return dwarf;
 }

@@ -51,6 +51,9 @@ Bytes debug_section(DebugSections *sections, DebugSection section);
 /* Whether any section that was asked for could not be read. */
 bool debug_sections_damaged(const DebugSections *sections);
 
+/* Whether that is because it claims to unpack to more than the limit. */
+bool debug_sections_past_limit(const DebugSections *sections);
+
 /* What a handle is to see. */
 typedef struct {
     Bytes of[DEBUG_SECTION_COUNT];

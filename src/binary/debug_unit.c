@@ -168,7 +168,7 @@ static void find_split(DebugUnit *unit, DebugInfo *info, const char *name, Debug
 
 bool debug_unit_open(DebugUnit *unit, DebugInfo *info, Dwarf *dwarf, Dwarf_Off offset, DebugSection end)
 {
-    *unit = (DebugUnit){.texts = debug_info_texts(info), .sections = debug_info_sections(info)};
+    *unit = (DebugUnit){.info = info, .texts = debug_info_texts(info), .sections = debug_info_sections(info)};
     if (!dwarf_offdie(dwarf, offset, &unit->head))
         return false;
     unit->root = unit->head;

@@ -5,6 +5,7 @@
 #include "binary/debug_info.h"
 
 typedef struct {
+    DebugInfo *info;
     TextPool *texts;
     DebugSections *sections; /* the binary's */
     Dwarf_Die head;          /* in those sections: it has the line table and the folder of the compilation */

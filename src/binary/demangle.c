@@ -2,43 +2,66 @@
 
 #include "binary/collapse.h"
 
-#include <stdlib.h>
+#include <setjmp.h>
 #include <string.h>
 
 #define HAVE_DECL_BASENAME 1 /* or libiberty declares its own */
 #include <libiberty/demangle.h>
 
-/* Returns NULL for a name that is not mangled. */
-static char *demangled(const char *name, NameStyle style, bool *is_rust)
+/* The first bounds libiberty's recursion. It leaves C++ names of over 1,024 bytes alone by itself. */
+enum { LONGEST_MANGLED = 16 << 10, LONGEST_NAME = 256 << 10 };
+
+/* A name can refer to its own earlier parts, and so double its length with every few bytes. */
+typedef struct {
+    GString *text;
+    jmp_buf too_long;
+} Spelling;
+
+static void add_part(const char *part, size_t length, void *context)
 {
-    if (name[1] == 'D')
-        return dlang_demangle(name, DMGL_DLANG);
+    Spelling *spelling = context;
+    if (spelling->text->len + length > LONGEST_NAME)
+        longjmp(spelling->too_long, 1);
+    g_string_append_len(spelling->text, part, (gssize)length);
+}
+
+typedef int Demangler(const char *name, int options, demangle_callbackref add, void *context);
+
+static bool spell(GString *text, Demangler *demangler, const char *name, int options)
+{
+    Spelling spelling = {.text = g_string_truncate(text, 0)};
+    if (setjmp(spelling.too_long))
+        return false;
+    return demangler(name, options, add_part, &spelling);
+}
+
+/* Returns false for a name that is not mangled, or past a limit. */
+static bool demangle(GString *text, const char *name, NameStyle style, bool *is_rust)
+{
+    if (name[1] == 'D') {
+        g_autofree char *spelt = dlang_demangle(name, DMGL_DLANG);
+        return spelt && g_string_assign(text, spelt)->len <= LONGEST_NAME;
+    }
     /* Rust's older scheme is also valid C++, which would keep the hash and the escapes. */
-    char *rust = rust_demangle(name, DMGL_NO_OPTS);
-    *is_rust = rust;
-    if (rust)
-        return rust;
-    return cplus_demangle_v3(name, style & NAMES_WITH_PARAMETERS ? DMGL_PARAMS | DMGL_ANSI : DMGL_NO_OPTS);
+    *is_rust = spell(text, rust_demangle_callback, name, DMGL_NO_OPTS);
+    return *is_rust || spell(text, cplus_demangle_v3_callback, name,
+                             style & NAMES_WITH_PARAMETERS ? DMGL_PARAMS | DMGL_ANSI : DMGL_NO_OPTS);
 }
 
 static void append_spelling(GString *to, const char *name, NameStyle style)
 {
-    const bool may_be_mangled = style != NAMES_RAW && name[0] == '_';
-    const size_t length = may_be_mangled ? strcspn(name, "@") : 0;
-    char *text = NULL;
+    const size_t length = style != NAMES_RAW && name[0] == '_' ? strcspn(name, "@") : 0;
+    g_autofree char *mangled = length && length <= LONGEST_MANGLED ? g_strndup(name, length) : NULL;
+    g_autoptr(GString) text = mangled ? g_string_new(NULL) : NULL;
     bool is_rust = false;
-    if (may_be_mangled) {
-        g_autofree char *mangled = g_strndup(name, length);
-        text = demangled(mangled, style, &is_rust);
-    }
+    const bool is_spelt = mangled && demangle(text, mangled, style, &is_rust);
     /* An inlined function may have only its plain name, arguments included. */
     if (style & NAMES_COLLAPSED)
-        collapse_append(to, text ? text : name, is_rust);
+        collapse_append(to, is_spelt ? text->str : name, is_rust);
     else
-        g_string_append(to, text ? text : name);
-    if (text)
+        g_string_append(to, is_spelt ? text->str : name);
+    if (is_spelt)
         g_string_append(to, name + length);
-    free(text);
 }
 
 /* What follows a copy's suffix is more of the same. In Go, where dots are usual, a word may follow. */
@@ -63,6 +86,10 @@ static bool is_suffix_of_copy(const char *rest)
 
 void demangle_append(GString *to, const char *name, NameStyle style)
 {
+    if (strnlen(name, LONGEST_NAME + 1) > LONGEST_NAME) {
+        g_string_append(g_string_append_len(to, name, LONGEST_NAME), "...");
+        return;
+    }
     const char *dot = style & NAMES_OF_ORIGINALS && *name ? strchr(name + 1, '.') : NULL;
     while (dot && !is_suffix_of_copy(dot))
         dot = strchr(dot + 1, '.');

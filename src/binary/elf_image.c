@@ -1,8 +1,11 @@
 #include "binary/elf_image.h"
 
 #include "base/error.h"
+#include "base/exhaustion.h"
+#include "base/inflation.h"
 #include "binary/unpack.h"
 
+#include <errno.h>
 #include <link.h>
 #include <sys/auxv.h>
 
@@ -130,8 +133,13 @@ ElfImage *elf_image_open(const char *path, GError **error)
     image->bytes = image->file->bytes;
     image->path = g_strdup(path);
     if (is_packed(image->bytes)) {
-        image->bytes = unpack(image->bytes);
+        bool is_past_limit = false;
+        image->bytes = unpack(image->bytes, &is_past_limit);
         g_clear_pointer(&image->file, mapped_file_free);
+        if (is_past_limit) {
+            set_error(error, ERROR_NO_RESULT, "%s " INFLATES_TOO_FAR, path, BINARY_RATIO);
+            return NULL;
+        }
     }
     if (!read_headers(image)) {
         set_error(error, ERROR_NO_RESULT, "%s is damaged or is not an ELF file", path);
@@ -155,7 +163,7 @@ BuildId elf_file_build_id(const char *path)
 ElfImage *elf_image_of_mini_debug(const ElfImage *code)
 {
     g_autoptr(ElfImage) image = g_new0(ElfImage, 1);
-    image->bytes = unpack(elf_image_section(code, ".gnu_debugdata"));
+    image->bytes = unpack(elf_image_section(code, ".gnu_debugdata"), &(bool){false});
     return image->bytes.data && read_headers(image) ? g_steal_pointer(&image) : NULL;
 }
 
@@ -188,7 +196,11 @@ void elf_image_free(ElfImage *image)
 
 Elf *elf_image_handle(const ElfImage *image)
 {
-    return elf_memory((char *)image->bytes.data, image->bytes.size);
+    errno = 0;
+    Elf *elf = elf_memory((char *)image->bytes.data, image->bytes.size);
+    if (!elf && errno == ENOMEM)
+        end_out_of_memory();
+    return elf;
 }
 
 bool elf_image_address_of(const ElfImage *image, uint64_t offset, uint64_t *address)

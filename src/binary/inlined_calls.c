@@ -99,7 +99,11 @@ static bool enter(Search *search, Dwarf_Die *entry, uint32_t *scope)
 static void search_children(Search *search, Dwarf_Die *parent, uint32_t scope, unsigned nesting)
 {
     Dwarf_Die entry;
-    int status = nesting < MAX_NESTING ? dwarf_child(parent, &entry) : -1;
+    int status = dwarf_child(parent, &entry);
+    if (status == 0 && nesting == MAX_NESTING) {
+        debug_info_complain_of_nesting(search->unit->info, MAX_NESTING);
+        status = -1;
+    }
     while (status == 0) {
         uint32_t inner = scope;
         if (enter(search, &entry, &inner))

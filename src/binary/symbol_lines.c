@@ -1,11 +1,12 @@
 #include "binary/symbol_lines.h"
 
+#include "base/error.h"
 #include "base/file_watch.h"
 #include "base/mapped_file.h"
 
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 64 << 10 };
+enum { BUFFER_SIZE = 64 << 10, LONGEST_LINE = 1 << 20 };
 
 /* A lone CR ends a line too. */
 static void hand_over(const uint8_t *start, const uint8_t *end, LineReader *reader, void *context)
@@ -39,10 +40,20 @@ bool symbol_lines_read(const char *path, LineReader *reader, void *context, GErr
         const uint8_t *line = buffer, *end = buffer + held + size;
         for (const uint8_t *newline; (newline = memchr(line, '\n', end - line)); line = newline + 1)
             hand_over(line, newline, reader, context);
+        const uint8_t *carriage_return = memrchr(line, '\r', end - line);
+        if (carriage_return) {
+            hand_over(line, carriage_return, reader, context);
+            line = carriage_return + 1;
+        }
         held = end - line;
         memmove(buffer, line, held);
+        if (held > LONGEST_LINE) {
+            close(descriptor);
+            return fail(error, "%s has a line of more than %d MiB, which is the limit", path,
+                        LONGEST_LINE >> 20);
+        }
         if (held == capacity) {
-            capacity *= 2;
+            capacity = MIN(2 * capacity, LONGEST_LINE + 1);
             buffer = g_realloc(buffer, capacity);
         }
     }

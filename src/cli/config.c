@@ -5,6 +5,8 @@
 #include "cli/config_syntax.h"
 #include "text/messages.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,13 +29,23 @@ static void warn_of_skipping(const char *reason)
 /* perf carries on without a file that it cannot read. */
 static bool load_file(Config *config, const char *path, bool is_expected, GError **error)
 {
-    g_autofree char *text = NULL;
-    g_autoptr(GError) failure = NULL;
-    size_t size;
-    if (g_file_get_contents(path, &text, &size, &failure))
+    enum { LARGEST_FILE = 256 << 10 };
+    g_autofree char *text = g_malloc(LARGEST_FILE + 1);
+    FILE *file = fopen(path, "re");
+    const size_t size = file ? fread(text, 1, LARGEST_FILE + 1, file) : 0;
+    const int failure = file && !ferror(file) ? 0 : errno;
+    if (file)
+        (void)fclose(file);
+    if (size > LARGEST_FILE)
+        return fail_usage(error, "%s is larger than %d KiB, which is the limit for settings", path,
+                          LARGEST_FILE >> 10);
+    text[size] = 0;
+    if (!failure)
         return config_parse(config->entries, path, text, size, error);
-    if (is_expected || g_file_test(path, G_FILE_TEST_EXISTS))
-        warn_of_skipping(failure->message);
+    if (is_expected || g_file_test(path, G_FILE_TEST_EXISTS)) {
+        g_autofree char *reason = g_strdup_printf("cannot read %s: %s", path, g_strerror(failure));
+        warn_of_skipping(reason);
+    }
     return true;
 }
 

@@ -7,6 +7,8 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+enum { LONGEST_SECTION = 1024 }; /* each of its keys has a copy */
+
 typedef struct {
     const char *path, *at, *end;
     unsigned line;
@@ -84,6 +86,9 @@ static bool take_section(Parser *parser, GError **error)
         }
         skip_blanks(parser);
     }
+    if (parser->section->len > LONGEST_SECTION)
+        return fail_usage(error, "%s, line %u: a section's name is longer than %d bytes, which is the limit",
+                          parser->path, parser->line, LONGEST_SECTION);
     return (is_named && take_if(parser, ']')) || complain(parser, "a section starts like [report]", error);
 }
 

@@ -1,6 +1,7 @@
 #include "cli/input.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "cli/input_files.h"
 #include "perfdata/combined.h"
@@ -105,7 +106,7 @@ ParseResult input_parse(Input *input, const CommandSyntax *syntax, char **argume
         g_propagate_error(error, g_steal_pointer(&fault));
         return PARSE_FAILED;
     }
-    input->jobs = MIN(input->jobs ? input->jobs : parallel_processors(), MAX_JOBS);
+    input->jobs = memory_affordable_jobs(MIN(input->jobs ? input->jobs : parallel_processors(), MAX_JOBS));
     settle_paths(input);
     return terminal_check(&input->terminal, error) ? PARSED : PARSE_FAILED;
 }

@@ -1,6 +1,8 @@
 #include "cli/process.h"
 
+#include "base/exhaustion.h"
 #include "base/file_watch.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,6 +24,8 @@ void process_prepare(void)
     /* A limit on file sizes is then an error like a full disk. */
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = carry_on}, NULL);
     file_watch_catch_crashes();
+    exhaustion_watch();
+    memory_plan_threads();
 }
 
 bool process_flush_output(GError **error)

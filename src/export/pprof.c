@@ -1,6 +1,7 @@
 /* Messages that follow each other are read as one, so the profile is packed a few entries at a time. */
 #include "export/export.h"
 
+#include "base/exhaustion.h"
 #include "base/sort.h"
 #include "export/pprof.pb-c.h"
 #include "export/pprof_mappings.h"
@@ -211,7 +212,7 @@ static void write_compressed(Output *output, const GString *packed)
 {
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(FASTEST_COMPRESSION);
     if (!compressor)
-        g_error("out of memory");
+        end_out_of_memory();
     const size_t room = libdeflate_gzip_compress_bound(compressor, packed->len);
     g_autofree void *bytes = g_malloc(room);
     output_write(output, bytes, libdeflate_gzip_compress(compressor, packed->str, packed->len, bytes, room));

@@ -1,9 +1,12 @@
 #include "perfdata/inflater.h"
 
+#include "base/exhaustion.h"
+#include "base/inflation.h"
 #include "base/mapped_file.h"
 #include "perfdata/format.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum { RELEASE_STEP = 2 << 20 };
 
@@ -13,7 +16,9 @@ struct Inflater {
     size_t next_chunk;
     ZSTD_inBuffer input;
     const uint8_t *released;
-    bool swapped, damaged;
+    uint64_t taken, given; /* bytes, in this pass */
+    InflaterEnd fault;     /* INFLATED_WHOLE while there is none */
+    bool swapped;
     size_t carried; /* the start of a record that the last run had no room for */
     uint8_t carry[UINT16_MAX];
 };
@@ -46,6 +51,7 @@ static bool next_chunk(Inflater *inflater)
         return false;
     const Bytes chunk = g_array_index(inflater->chunks, Bytes, inflater->next_chunk++);
     inflater->input = (ZSTD_inBuffer){chunk.data, chunk.size, 0};
+    inflater->taken += chunk.size;
     if (!inflater->released) {
         inflater->released = chunk.data;
     } else if (chunk.data - inflater->released >= RELEASE_STEP) {
@@ -55,13 +61,31 @@ static bool next_chunk(Inflater *inflater)
     return true;
 }
 
+static InflaterEnd fault_of(size_t result)
+{
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        end_out_of_memory();
+    if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+        return INFLATED_WINDOW_TOO_LARGE;
+    return ZSTD_isError(result) ? INFLATED_DAMAGED : INFLATED_WHOLE;
+}
+
+static ZSTD_DStream *stream_new(void)
+{
+    ZSTD_DStream *stream = ZSTD_createDStream();
+    if (!stream)
+        end_out_of_memory();
+    ZSTD_DCtx_setParameter(stream, ZSTD_d_windowLogMax, LARGEST_WINDOW_LOG);
+    return stream;
+}
+
 /* zstd can hold output back after it has taken all of a chunk, so only a call without progress moves on. */
 static void fill(Inflater *inflater, ZSTD_outBuffer *output)
 {
-    while (output->pos < output->size && !inflater->damaged) {
+    while (output->pos < output->size && !inflater->fault) {
         const size_t before = output->pos + inflater->input.pos;
-        inflater->damaged = ZSTD_isError(ZSTD_decompressStream(inflater->stream, output, &inflater->input));
-        if (output->pos + inflater->input.pos == before && !inflater->damaged && !next_chunk(inflater))
+        inflater->fault = fault_of(ZSTD_decompressStream(inflater->stream, output, &inflater->input));
+        if (output->pos + inflater->input.pos == before && !inflater->fault && !next_chunk(inflater))
             return;
     }
 }
@@ -71,15 +95,19 @@ Bytes inflater_next(Inflater *inflater, uint8_t *buffer)
     ZSTD_outBuffer output = {buffer, INFLATED_RUN_SIZE, inflater->carried};
     memcpy(buffer, inflater->carry, inflater->carried);
     if (!inflater->stream)
-        inflater->stream = ZSTD_createDStream();
+        inflater->stream = stream_new();
     fill(inflater, &output);
 
     Cursor cursor = cursor_over((Bytes){buffer, output.pos}, inflater->swapped);
     Record record;
     while (record_next(&cursor, &record))
         continue;
-    inflater->damaged |= record_is_damaged(&record);
-    inflater->carried = inflater->damaged ? 0 : cursor_left(&cursor);
+    inflater->given += cursor.at - buffer;
+    if (record_is_damaged(&record))
+        inflater->fault = INFLATED_DAMAGED;
+    else if (inflater->given > inflation_limit(inflater->taken, RECORDING_RATIO))
+        inflater->fault = INFLATED_TOO_FAR;
+    inflater->carried = inflater->fault ? 0 : cursor_left(&cursor);
     memcpy(inflater->carry, cursor.at, inflater->carried);
     return (Bytes){buffer, cursor.at - buffer};
 }
@@ -91,12 +119,13 @@ const uint8_t *inflater_place(const Inflater *inflater)
 
 InflaterEnd inflater_rewind(Inflater *inflater)
 {
-    const InflaterEnd unless_damaged = inflater->carried ? INFLATED_CUT : INFLATED_WHOLE;
-    const InflaterEnd end = inflater->damaged ? INFLATED_DAMAGED : unless_damaged;
+    const InflaterEnd without_fault = inflater->carried ? INFLATED_CUT : INFLATED_WHOLE;
+    const InflaterEnd end = inflater->fault ? inflater->fault : without_fault;
     ZSTD_freeDStream(g_steal_pointer(&inflater->stream));
     inflater->next_chunk = inflater->carried = 0;
     inflater->input = (ZSTD_inBuffer){0};
     inflater->released = NULL;
-    inflater->damaged = false;
+    inflater->taken = inflater->given = 0;
+    inflater->fault = INFLATED_WHOLE;
     return end;
 }

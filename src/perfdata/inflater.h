@@ -6,7 +6,7 @@
 
 #include "base/cursor.h"
 
-enum { INFLATED_RUN_SIZE = 256 << 10 };
+enum { INFLATED_RUN_SIZE = 256 << 10, LARGEST_WINDOW_LOG = 27 /* what perf's highest level needs */ };
 
 typedef struct Inflater Inflater;
 
@@ -22,7 +22,13 @@ Bytes inflater_next(Inflater *inflater, uint8_t *buffer);
 /* Where in the file the stream has got to. */
 const uint8_t *inflater_place(const Inflater *inflater);
 
-typedef enum { INFLATED_WHOLE, INFLATED_CUT, INFLATED_DAMAGED } InflaterEnd;
+typedef enum {
+    INFLATED_WHOLE,
+    INFLATED_CUT,
+    INFLATED_DAMAGED,
+    INFLATED_TOO_FAR,
+    INFLATED_WINDOW_TOO_LARGE
+} InflaterEnd;
 
 /* Says how the stream ended, and goes back to its start. */
 InflaterEnd inflater_rewind(Inflater *inflater);

@@ -14,7 +14,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { PIPE_READ_SIZE = 1 << 20 };
+enum { PIPE_READ_SIZE = 1 << 20, LONGEST_EVENT_NAME = 4096 };
 
 static bool copy_pipe(int from, Output *to, const Progress *progress, GError **error)
 {
@@ -179,6 +179,16 @@ Recording *recording_from_descriptor(int descriptor, const char *name, GError **
     return g_steal_pointer(&recording);
 }
 
+static bool check_event_names(const Recording *recording, GError **error)
+{
+    const EventList *list = &recording->header.events;
+    for (uint32_t i = 0; i < list->events->len; i++)
+        if (strlen(event_at(list, i)->name) > LONGEST_EVENT_NAME)
+            return fail(error, "%s: an event's name is longer than %d bytes, which is the limit",
+                        recording->name, LONGEST_EVENT_NAME);
+    return true;
+}
+
 Recording *recording_open(const char *path, bool force, RecordingDepth depth, unsigned jobs,
                           const Progress *progress, GError **error)
 {
@@ -187,9 +197,11 @@ Recording *recording_open(const char *path, bool force, RecordingDepth depth, un
     if (!open_files(recording, path, force, jobs, progress, error))
         return NULL;
     if (recording->table)
-        return g_steal_pointer(&recording);
+        return check_event_names(recording, error) ? g_steal_pointer(&recording) : NULL;
     if ((depth != DEPTH_HEADER || recording->header.is_pipe) &&
         !recording_scan(recording, jobs, progress, error))
+        return NULL;
+    if (!check_event_names(recording, error))
         return NULL;
     if (depth == DEPTH_SAMPLES || depth == DEPTH_PART)
         waits_find(recording);

@@ -1,5 +1,6 @@
 #include "perfdata/scan.h"
 
+#include "base/inflation.h"
 #include "perfdata/counters.h"
 #include "perfdata/features.h"
 #include "perfdata/side_band.h"
@@ -119,7 +120,8 @@ static bool scan_perf_record(Scan *scan, DataFile *file, const Record *record, C
         return false;
     }
     if (record->type == RECORD_ATTRIBUTE)
-        scan->reads_counters = event_list_fields(&header->events) & PERF_SAMPLE_READ;
+        scan->reads_counters |=
+            (event_at(&header->events, header->events.events->len - 1)->sample_type & PERF_SAMPLE_READ) != 0;
     return true;
 }
 
@@ -201,7 +203,7 @@ static void report_progress(const Scan *scan, const DataFile *file, const uint8_
     progress_update(scan->progress, "Scanning", at - file->records.data, file->records.size);
 }
 
-static void scan_compressed(Scan *scan, DataFile *file)
+static bool scan_compressed(Scan *scan, DataFile *file, GError **error)
 {
     g_autofree uint8_t *buffer = g_malloc(INFLATED_RUN_SIZE);
     for (Bytes run; (run = inflater_next(file->inflater, buffer)).size;) {
@@ -215,8 +217,15 @@ static void scan_compressed(Scan *scan, DataFile *file)
     }
     const uint8_t *place = inflater_place(file->inflater);
     const InflaterEnd end = inflater_rewind(file->inflater);
+    if (end == INFLATED_TOO_FAR)
+        return fail(error, "%s " INFLATES_TOO_FAR "; record it again without -z", file->name,
+                    RECORDING_RATIO);
+    if (end == INFLATED_WINDOW_TOO_LARGE)
+        return fail(error, "%s needs a zstd window of more than %d MiB, which is the limit; record it again",
+                    file->name, 1 << (LARGEST_WINDOW_LOG - 20));
     if (end != INFLATED_WHOLE)
         note_early_end(scan, file, place, end == INFLATED_DAMAGED);
+    return true;
 }
 
 static bool scan_file(Scan *scan, DataFile *file, GError **error)
@@ -229,9 +238,7 @@ static bool scan_file(Scan *scan, DataFile *file, GError **error)
                 return false;
         report_progress(scan, file, cursor.at);
     }
-    if (file->inflater)
-        scan_compressed(scan, file);
-    return true;
+    return !file->inflater || scan_compressed(scan, file, error);
 }
 
 bool recording_check_samples(const Recording *recording, GError **error)

@@ -1,5 +1,6 @@
 #include "query/chains.h"
 
+#include "base/exhaustion.h"
 #include "base/memory.h"
 
 typedef struct {
@@ -74,7 +75,7 @@ void chains_spell_out(Chains *chains)
     if (chains->frames)
         return;
     if (chains->page_count > UINT32_MAX / CHAIN_PAGE)
-        g_error("the distinct stacks have more than %u frames", UINT32_MAX);
+        end_past_limit("frames in the distinct stacks", UINT32_MAX);
     chains->frames = table_memory_new(chains->frame_room * sizeof(uint32_t));
     chains->pages = g_new0(uint32_t, chains->page_count + 1);
     g_autofree uint32_t *spelt = g_new0(uint32_t, chains->path_count + 1);

@@ -1,5 +1,6 @@
 #include "query/reshaper.h"
 
+#include "base/exhaustion.h"
 #include "process/machine.h"
 #include "query/selection_edit.h"
 
@@ -28,7 +29,7 @@ uint32_t reshaper_add_node(Reshaper *reshaper, uint32_t caller, uint32_t locatio
 {
     if (reshaper->node_count == reshaper->node_capacity) {
         if (reshaper->node_capacity > NO_STACK / 2)
-            g_error("the filtered stacks have more than %u frames", reshaper->node_capacity);
+            end_past_limit("frames in the filtered stacks", NO_STACK / 2);
         reshaper->node_capacity *= 2;
         reshaper->nodes = g_renew(StackNode, reshaper->nodes, reshaper->node_capacity);
     }

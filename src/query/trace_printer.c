@@ -136,10 +136,23 @@ static bool is_simple(const TracePiece *piece)
     return !piece->fields;
 }
 
+/* The library recurses for each bracket and operator, and pads to any width. */
+static bool is_within_limits(const TracePiece *piece)
+{
+    enum { LONGEST_ARGUMENT = 32 << 10, DEEPEST_BRACKET = 256 };
+    for (const char *at = piece->conversion; *at; at++)
+        if (g_ascii_isdigit(*at) && g_ascii_strtoull(at, NULL, 10) > MAX_PAYLOAD)
+            return false;
+    int depth = 0;
+    for (const char *at = piece->arguments; *at && depth <= DEEPEST_BRACKET; at++)
+        depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+    return depth <= DEEPEST_BRACKET && strlen(piece->arguments) <= LONGEST_ARGUMENT;
+}
+
 static struct tep_event *parse_piece(TracePrinter *printer, const TracePiece *piece)
 {
     const char *conversion = library_conversion(piece->conversion);
-    if (!conversion)
+    if (!conversion || !is_within_limits(piece))
         return NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(

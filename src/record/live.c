@@ -28,6 +28,7 @@ struct Live {
     GPtrArray *snapshots;
     int64_t started; /* in nanoseconds since 1970 */
     pthread_t reader;
+    bool has_reader;
     int ended, stop; /* event descriptors, from and to the reader */
 
     pthread_mutex_t lock; /* for the rest */
@@ -131,9 +132,12 @@ Live *live_start(char **words, const LiveOptions *options, BinaryStore *binaries
     pthread_sigmask(SIG_BLOCK, &all, &before);
     const int failure = pthread_create(&live->reader, NULL, read_perf, live);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (failure)
-        g_error("cannot start a thread: %s", g_strerror(failure));
-    return live;
+    live->has_reader = !failure;
+    if (live->has_reader)
+        return live;
+    live_free(live);
+    fail(error, "cannot start a thread: %s; see `ulimit -u` and `ulimit -v`", g_strerror(failure));
+    return NULL;
 }
 
 void live_free(Live *live)
@@ -142,7 +146,8 @@ void live_free(Live *live)
         return;
     perf_process_stop(&live->perf);
     eventfd_write(live->stop, 1);
-    pthread_join(live->reader, NULL);
+    if (live->has_reader)
+        pthread_join(live->reader, NULL);
     close(live->perf.records);
     close(live->perf.messages);
     close(live->ended);

@@ -19,6 +19,7 @@ typedef struct archive_entry TarEntry;
     F(entry_new)                                                                                             \
     F(entry_pathname)                                                                                        \
     F(entry_set_mode)                                                                                        \
+    F(entry_size)                                                                                            \
     F(entry_set_size)                                                                                        \
     F(entry_sparse_count)                                                                                    \
     F(error_string)                                                                                          \

@@ -1,5 +1,6 @@
 #include "record/unpack.h"
 
+#include "base/inflation.h"
 #include "base/mapped_file.h"
 #include "base/output.h"
 #include "record/layout.h"
@@ -10,7 +11,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-enum { READ_SIZE = 256 << 10 };
+enum { READ_SIZE = 256 << 10, MOST_ENTRIES = 100000, DEEPEST_FOLDER = 256 };
 
 typedef struct {
     TarLibrary library;
@@ -92,17 +93,38 @@ static bool unpack_file(const Unpacking *unpacking, TarEntry *entry, GError **er
     return copied;
 }
 
+/* An entry never yields more than its stated size, so nothing of one that is past a limit gets written. */
+static bool check_limits(const Unpacking *unpacking, TarEntry *entry, size_t count, GError **error)
+{
+    const TarLibrary *library = &unpacking->library;
+    size_t depth = 0;
+    for (const char *at = library->entry_pathname(entry); *at; at++)
+        depth += *at == '/';
+    if (depth > DEEPEST_FOLDER)
+        return fail(error, "%s has folders more than %d deep, which is the limit", unpacking->name,
+                    DEEPEST_FOLDER);
+    if (count > MOST_ENTRIES)
+        return fail(error, "%s has more than %d entries, which is the limit", unpacking->name, MOST_ENTRIES);
+    const uint64_t end = (uint64_t)library->filter_bytes(unpacking->tar, 0) + library->entry_size(entry);
+    return end <= inflation_limit(unpacking->size, RECORDING_RATIO) ||
+           fail(error, "%s " INFLATES_TOO_FAR "; if you trust it, unpack it with tar", unpacking->name,
+                RECORDING_RATIO);
+}
+
 static bool unpack_entries(const Unpacking *unpacking, GError **error)
 {
     TarEntry *entry;
     int status;
-    while ((status = next_entry(unpacking, &entry)) == ARCHIVE_OK) {
+    for (size_t count = 2; (status = next_entry(unpacking, &entry)) == ARCHIVE_OK;
+         count++) { /* after the version */
         const char *name = unpacking->library.entry_pathname(entry);
         if (!is_harmless(unpacking, entry))
             return fail(error,
                         "%s is refused, since '%s' in it is no plain file within " LAYOUT_ROOT
                         "; make it again with `hotlens archive`",
                         unpacking->name, name ? name : "");
+        if (!check_limits(unpacking, entry, count, error))
+            return false;
         if (unpacking->library.entry_filetype(entry) == AE_IFREG && !unpack_file(unpacking, entry, error))
             return false;
     }
