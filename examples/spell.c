@@ -8,7 +8,7 @@ enum { COMMON = 200, RARE = 4000, UNLISTED = 400, TEXT = 30000 };
 
 typedef char Word[8];
 
-static Word common[COMMON], rare[RARE], text[TEXT];
+static Word common[COMMON], rare[RARE], text[TEXT]; /* NOLINT(*-global-variables): listings name globals */
 
 static bool listed(const char *word, Word *list, int count)
 {
