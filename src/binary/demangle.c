@@ -3,6 +3,7 @@
 #include "binary/collapse.h"
 
 #include <setjmp.h>
+#include <stdint.h>
 #include <string.h>
 
 #define HAVE_DECL_BASENAME 1 /* or libiberty declares its own */
@@ -35,11 +36,35 @@ static bool spell(GString *text, Demangler *demangler, const char *name, int opt
     return demangler(name, options, add_part, &spelling);
 }
 
+/* D's demangler cannot be stopped, so its work is bounded beforehand. Q and a number in base 26 refer back to
+ * an identifier, or to a type, which is at most all that lies between. */
+static bool is_tame_d_name(const char *name)
+{
+    enum { MOST_WORK = 16 << 20, BASE = 26 };
+    const size_t length = strlen(name);
+    g_autofree uint32_t *work_before = g_new0(uint32_t, length + 1);
+    for (size_t at = 0; at < length; at++) {
+        size_t distance = 0;
+        for (const char *digit = name + at + 1; name[at] == 'Q' && g_ascii_isalpha(*digit) && distance <= at;
+             digit++) {
+            distance = distance * BASE + (size_t)(g_ascii_tolower(*digit) - 'a');
+            if (g_ascii_islower(*digit))
+                break;
+        }
+        const bool is_type = distance <= at && !g_ascii_isdigit(name[at - distance]);
+        work_before[at + 1] =
+            work_before[at] + 1 + (is_type ? work_before[at] - work_before[at - distance] : 0);
+        if (work_before[at + 1] > MOST_WORK)
+            return false;
+    }
+    return true;
+}
+
 /* Returns false for a name that is not mangled, or past a limit. */
 static bool demangle(GString *text, const char *name, NameStyle style, bool *is_rust)
 {
     if (name[1] == 'D') {
-        g_autofree char *spelt = dlang_demangle(name, DMGL_DLANG);
+        g_autofree char *spelt = is_tame_d_name(name) ? dlang_demangle(name, DMGL_DLANG) : NULL;
         return spelt && g_string_assign(text, spelt)->len <= LONGEST_NAME;
     }
     /* Rust's older scheme is also valid C++, which would keep the hash and the escapes. */

@@ -196,14 +196,20 @@ def doubling_template(levels):
     return "_Z1fI1pIiiE" + "".join(f"S0_IS{digit}_S{digit}_E" for digit in earlier) + "Evv"
 
 
-def test_a_name_that_would_spell_out_to_gigabytes_stays_mangled(capped):
-    small = doubling_template(2)
+def doubling_d_type(levels):
+    """f(int[int], int[int][int[int]], ...), each parameter a map from the one before to itself."""
+    return "_D1fFHiiHQeQg" + "HQgQi" * (levels - 1) + "Zv"
+
+
+@pytest.mark.parametrize(("doubling", "option"), [(doubling_template, "-p"), (doubling_d_type, "-sdlang")])
+def test_a_name_that_would_spell_out_to_gigabytes_stays_mangled(capped, doubling, option):
+    small = doubling(2)
     spelt = subprocess.run(
-        ["c++filt", "-p", small], capture_output=True, text=True, check=True
+        ["c++filt", option, small], capture_output=True, text=True, check=True
     ).stdout.strip()
     assert spelt.count("int") == 2 + 4 + 8
     assert shown(capped, small) == spelt
-    assert shown(capped, doubling_template(35)) == doubling_template(35)
+    assert shown(capped, doubling(35)) == doubling(35)
 
 
 @pytest.mark.parametrize(
