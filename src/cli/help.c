@@ -54,7 +54,8 @@ static void print_names(const char *argument, const GPtrArray *names)
             printf("\n ");
             used = 1;
         }
-        printf(" %s", name);
+        (void)putchar(' ');
+        (void)fputs(name, stdout);
         used += 1 + strlen(name);
     }
     printf("\n");
