@@ -77,9 +77,13 @@ static void add_constants(TracePrinter *printer)
         const uint64_t address = g_ascii_strtoull(*line, &rest, 16);
         /* The library looks a pointer up as it lies in the payload. */
         const uint64_t swapped = GUINT64_SWAP_LE_BE(address) >> (64 - 8 * printer->data->long_size);
-        if (g_str_has_prefix(rest, " : \"") && strlen(rest) > strlen(" : \"\""))
-            tep_register_print_string(printer->library, rest + strlen(" : "),
-                                      printer->data->swapped ? swapped : address);
+        if (!g_str_has_prefix(rest, " : \"") || strlen(rest) <= strlen(" : \"\""))
+            continue;
+        /* It drops a final \n, and looks for that before the start of a shorter text. So each gets one. */
+        g_autoptr(GString) text = g_string_new(rest + strlen(" : "));
+        g_string_truncate(text, text->len - g_str_has_suffix(text->str, "\""));
+        g_string_append(text, g_str_has_suffix(text->str, "\\n") ? "\"" : "\\n\"");
+        tep_register_print_string(printer->library, text->str, printer->data->swapped ? swapped : address);
     }
 }
 

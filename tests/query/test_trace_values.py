@@ -93,6 +93,14 @@ def test_a_field_is_shown_as_its_format_says(hotlens, tmp_path, fields, text, va
     assert shown(hotlens, path, "v") == [expected]
 
 
+@pytest.mark.parametrize(("constant", "expected"), [("W", "W"), ("on\\n", "on"), ("\\n", "")])
+def test_a_constant_of_any_length_is_shown_without_its_line_end(hotlens, constant, expected):
+    tracepoint = Tracepoint("demo:event", "const char * v", '"<%s>", REC->v')
+    trace = Trace(tracepoint, constants={KERNEL_START: constant})
+    trace.hit(tracepoint, v=KERNEL_START)
+    assert shown(hotlens, trace.recording, "trace") == [f"<{expected}>"]
+
+
 def test_a_long_has_the_size_of_the_recording_machines(hotlens):
     recording = one_hit("long v", '"%ld %lx", REC->v, REC->v', {"v": -2}, long_size=4)
     assert shown(hotlens, recording, "trace") == ["-2 fffffffe"]
