@@ -37,6 +37,7 @@ libraries = [
 subdir('web')
 subdir('src')
 subdir('tests')
+subdir('fuzz')
 
 # musl gives a thread 128 KiB of stack unless the program asks for more. This is what glibc gives.
 thread_stack = '-Wl,-z,stack-size=@0@'.format(8 * 1024 * 1024)
