@@ -30,6 +30,7 @@ def fuzz(target: str, build: Path, seconds: int) -> bool:
     options += ["-close_fd_mask=3", "-print_final_stats=1", f"-max_len={max(1024, 2 * max(map(len, seeds)))}"]
     # A seed that equals part of its stage covers nothing new, yet it is the best start for mutations.
     options += ["-keep_seed=1", "-len_control=0"]
+    options += ["-entropic=0"]  # with whole commands its bookkeeping takes most of the time
     started = time.monotonic()
     with log.open("w") as output:
         command = [str(build / "fuzz/targets"), *options, str(corpus)]
