@@ -27,6 +27,19 @@ static size_t literal_length(const char *text)
     return 0;
 }
 
+/* Appends a character constant as a number. The library must see no apostrophe: it leaks what follows one. */
+static bool take_character(GString *to, const char **at)
+{
+    const char *inside = *at + 1;
+    const size_t length = *inside == '\\' ? 2 : 1;
+    if (strnlen(inside, length) < length || inside[length] != '\'')
+        return false;
+    g_autofree char *spelling = g_strndup(inside, length), *character = g_strcompress(spelling);
+    g_string_append_printf(to, "%u", (unsigned char)*character);
+    *at = inside + length + 1;
+    return true;
+}
+
 /* The kernel writes its format string as it is, quotes and all, but probes and user events escape theirs. */
 static char *take_format_string(const char **at)
 {
@@ -85,9 +98,9 @@ static bool take_argument(Splitter *splitter, GString *to, GPtrArray *fields)
     at += strspn(at, BLANKS);
     int depth = 0;
     while (*at && (depth || *at != ',')) {
-        if (at[0] == '\'' && at[1] && at[2] == '\'') {
-            g_string_append_printf(to, "%u", (unsigned char)at[1]);
-            at += 3;
+        if (*at == '\'') {
+            if (!take_character(to, &at))
+                return false;
             continue;
         }
         const size_t word = strspn(at, WORD_CHARACTERS),
