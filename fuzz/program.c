@@ -9,16 +9,16 @@ struct order {
     struct order *next, *path[4];
 };
 
-extern struct order orders[8];
+extern const struct order orders[8];
 void outside(void *buffer);
-long alpha(struct order *order), beta(long count), start(struct order *order);
+long alpha(const struct order *order), beta(long count), start(struct order *order);
 
 static inline long price_of(const struct order *order)
 {
     return order->path[order->low]->price * order->high;
 }
 
-__attribute__((noinline)) long alpha(struct order *order)
+__attribute__((noinline)) long alpha(const struct order *order)
 {
     long sum = 0;
     for (; order; order = order->next)
