@@ -69,7 +69,7 @@ static bool allows_elements(const TraceGuard *guard, struct tep_print_arg *array
 }
 
 static bool allows_index(const TraceGuard *guard, const struct tep_print_arg *array,
-                         const struct tep_print_arg *index)
+                         struct tep_print_arg *index)
 {
     while (array->type == TEP_PRINT_TYPE)
         array = array->typecast.item;

@@ -21,7 +21,7 @@ typedef struct {
     bool swapped;
 
     /* The value of an expression that was found safe. */
-    uint64_t (*evaluate)(void *context, const struct tep_print_arg *expression);
+    uint64_t (*evaluate)(void *context, struct tep_print_arg *expression);
     void *context;
 } TraceGuard;
 

@@ -218,12 +218,13 @@ static const char *print_record(TracePrinter *printer, const struct tep_event *e
     return printer->output.buffer;
 }
 
-static uint64_t evaluate(void *context, const struct tep_print_arg *expression)
+static uint64_t evaluate(void *context, struct tep_print_arg *expression)
 {
     TracePrinter *printer = context;
     struct tep_print_arg *slot = printer->probe->print_fmt.args, own = *slot;
     *slot = *expression;
     const uint64_t value = g_ascii_strtoull(print_record(printer, printer->probe), NULL, 10);
+    *expression = *slot; /* the library replaces a name with its value, and frees the name */
     *slot = own;
     return value;
 }

@@ -66,6 +66,7 @@ UNPRINTABLE = [
     '"v=%*d", REC->v, 1',
     '"v=%d", REC->v / REC->a[0]',
     '"v=%d", REC->v % 0',
+    '"v=%d", REC->v / HZ',
     '"v=%d", REC->a[REC->v]',
     '"v=%s", __print_hex(REC->a, REC->v)',
     '"v=%s", __print_hex(1 + 2, 4)',
