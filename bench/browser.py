@@ -25,6 +25,12 @@ else { addEventListener("hashchange", look, { once: true }); location.hash = fra
 ASK = "fetch(arguments[0]).then((response) => response.json()).then(arguments[1])"
 
 
+def start_chromium() -> webdriver.Chrome:
+    """As the tests do, whose helpers have no types."""
+    driver: webdriver.Chrome = importlib.import_module("support.browser").start_chromium()
+    return driver
+
+
 def actions(driver: webdriver.Chrome) -> Iterator[tuple[str, dict[str, str]]]:
     """Each filter is new, so that nothing that the server has kept answers it."""
     duration = driver.execute_async_script(ASK, "api/summary")["duration"]
@@ -68,7 +74,7 @@ def main() -> None:
     parser.add_argument("recording")
     parser.add_argument("--runs", type=int, default=3, help="report the median of this many (default: 3)")
     options = parser.parse_args()
-    with importlib.import_module("support.browser").start_chromium() as driver:
+    with start_chromium() as driver:
         driver.set_window_size(1440, 900)
         runs = [run_once(driver, options.recording) for _ in range(options.runs)]
     print_sessions(runs)
