@@ -36,5 +36,5 @@ fn main() {
     let rounds: u64 = std::env::args().nth(1).and_then(|text| text.parse().ok()).unwrap_or(1);
     let kinds = [exercise::<0>, exercise::<1>, exercise::<2>, exercise::<3>];
     let sum: u64 = (0..rounds).flat_map(|round| kinds.iter().map(move |kind| kind(round))).sum();
-    std::hint::black_box(sum);
+    println!("{}", sum);
 }

@@ -78,17 +78,26 @@ static bool allows_index(const TraceGuard *guard, const struct tep_print_arg *ar
     return step && guard->evaluate(guard->context, index) < size / step;
 }
 
+/* The library takes a name whose value only the kernel knew for 0. */
+static bool is_name(const struct tep_print_arg *operand)
+{
+    while (operand->type == TEP_PRINT_TYPE)
+        operand = operand->typecast.item;
+    return operand->type == TEP_PRINT_ATOM &&
+           (g_ascii_isalpha(*operand->atom.atom) || *operand->atom.atom == '_');
+}
+
 static bool allows_operation(const TraceGuard *guard, const struct tep_print_arg_op *operation)
 {
     const char *sign = operation->op;
     struct tep_print_arg *right = operation->right;
-    if (!sign || !right || !trace_guard_allows(guard, operation->left))
+    if (!sign || !right || !trace_guard_allows(guard, operation->left) || is_name(operation->left))
         return false;
     if (*sign == '?')
         return !sign[1] && right->type == TEP_PRINT_OP &&
                trace_guard_allows(guard, guard->evaluate(guard->context, operation->left) ? right->op.left
                                                                                           : right->op.right);
-    if (!trace_guard_allows(guard, right))
+    if (!trace_guard_allows(guard, right) || is_name(right))
         return false;
     if (*sign == '/' || *sign == '%')
         return guard->evaluate(guard->context, right) != 0;

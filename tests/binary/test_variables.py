@@ -87,7 +87,8 @@ RUST = """
 #[no_mangle] pub static NODE: Node = Node { key: 1, bytes: [0; 4], next: None };
 #[no_mangle] pub static SHAPE: Shape = Shape::Dot(1);
 #[no_mangle] #[inline(never)] pub extern "C" fn key_of(node: &Node) -> u32 { node.key }
-fn main() { std::hint::black_box((key_of(std::hint::black_box(&NODE)), &SHAPE)); }
+fn opaque<T: Copy>(value: T) -> T { unsafe { std::ptr::read_volatile(&value) } }
+fn main() { opaque((key_of(opaque(&NODE)), &SHAPE)); }
 """
 
 

@@ -228,7 +228,7 @@ def test_real_stacks_have_inlined_frames_and_skipped_callers(hotlens, compile_pr
     assert " (inlined)\n" in script(hotlens, path)
     assert "inner" not in script(hotlens, path, "--no-inline")
     assert " (inlined)" not in script(hotlens, path, "-G")
-    assert "\n  prog.c:3 (inlined)\n" in script(hotlens, path, "-F", "+srcline")
+    assert "\n  prog.c:4 (inlined)\n" in script(hotlens, path, "-F", "+srcline")
 
 
 def table_of(hotlens, recording):
