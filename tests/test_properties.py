@@ -13,6 +13,8 @@ from support.forms import COMPRESSED, COMPRESSED2
 from support.recording import SAMPLE
 from support.scenes import LIBRARY, PID
 
+pytestmark = pytest.mark.optimised
+
 SOURCE = """
 static inline __attribute__((always_inline)) void twice(void (*callee)(void)) { callee(); callee(); }
 void leaf(void) {}

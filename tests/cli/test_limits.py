@@ -19,6 +19,8 @@ from support.running import Tool
 from support.scenes import LIBRARY, PID, one_process, recording_of, with_stacks
 from support.tracing import Trace, Tracepoint
 
+pytestmark = pytest.mark.optimised
+
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 ALWAYS_UNPACKED = 64 * MIB
 

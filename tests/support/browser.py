@@ -13,6 +13,7 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.utils import is_connectable
 from selenium.webdriver.support.wait import WebDriverWait
 
 from support.running import HANG_SECONDS
@@ -82,6 +83,17 @@ class Server:
         assert self.process.returncode == 0, self.stderr()
 
 
+class LoopbackService(Service):
+    """A bare Debian root has no /etc/hosts, and so no "localhost"."""
+
+    @property
+    def service_url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def is_connectable(self):
+        return is_connectable(self.port, "127.0.0.1")
+
+
 def start_chromium():
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
@@ -90,7 +102,7 @@ def start_chromium():
     for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(f"--{flag}")
     options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
-    driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+    driver = webdriver.Chrome(service=LoopbackService(shutil.which("chromedriver")), options=options)
     driver.set_script_timeout(HANG_SECONDS)
     return driver
 
