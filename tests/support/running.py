@@ -3,6 +3,7 @@
 import itertools
 import os
 import subprocess
+from pathlib import Path
 
 from support.recording import Recording
 from support.tables import SEPARATOR, parse_folded, parse_tables
@@ -33,6 +34,9 @@ class Tool:
             "G_DEBUG": "fatal-criticals",
             **dict.fromkeys(sanitizers, f"exitcode={SANITIZER_STATUS}:halt_on_error=1"),
         }
+        self.environment["TSAN_OPTIONS"] += (
+            f":suppressions='{Path(__file__).with_name('thread_sanitizer.txt')}'"
+        )
 
     def __call__(self, *arguments, status=0, stdin=b"", env=None, cwd=None):
         """Returns the finished process, with its output as text. `stdin` is bytes, to be piped, or a file.
