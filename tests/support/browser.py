@@ -98,7 +98,7 @@ def start_chromium():
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     flags = """headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync
-        disable-component-update disable-dev-shm-usage disable-smooth-scrolling"""
+        disable-component-update disable-dev-shm-usage disable-smooth-scrolling remote-debugging-pipe"""
     for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(f"--{flag}")
     options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
