@@ -3,15 +3,11 @@
 #include "annotate/choice.h"
 #include "annotate/subject.h"
 #include "annotate/tally.h"
+#include "base/interner.h"
 
-/* Whatever a location's cost goes to has a counter. Counter 0 stays at zero, for all that has no cost. */
+/* Whatever a location's cost goes to has a counter. NO_COUNTER stays at zero, for all that has no cost. */
 typedef struct {
-    uint32_t counter;
-    bool is_self; /* it gets self cost too */
-} Charge;
-
-typedef struct {
-    uint32_t first, count; /* its Charges */
+    uint32_t first, count; /* its charges */
     AnnotatedInstruction *instruction;
 } Place;
 
@@ -28,8 +24,9 @@ typedef struct {
     Annotation *annotation;
     const Profile *profile;
     uint32_t counter_count;
-    GArray *charges;
-    Place *places; /* by location */
+    GArray *charges;     /* of counters */
+    GByteArray *is_self; /* for each, whether it gets self cost too */
+    Place *places;       /* by location */
     Interner calls;
     Tally tally;
 } Ledger;
@@ -39,9 +36,10 @@ static void charge(Ledger *ledger, Place *place, Costs *costs, bool is_self)
     if (!costs->counter)
         costs->counter = ledger->counter_count++;
     for (uint32_t i = place->first; i < place->first + place->count; i++)
-        if (g_array_index(ledger->charges, Charge, i).counter == costs->counter)
+        if (g_array_index(ledger->charges, uint32_t, i) == costs->counter)
             return;
-    g_array_append_vals(ledger->charges, &(Charge){costs->counter, is_self}, 1);
+    g_array_append_val(ledger->charges, costs->counter);
+    g_byte_array_append(ledger->is_self, &(uint8_t){is_self}, 1);
     place->count++;
 }
 
@@ -81,15 +79,7 @@ static void place_site(Ledger *ledger, const Site *site)
         charge_line(ledger, place, subject, &site->source.frames[i], i == 0);
 }
 
-static uint32_t pass_through(Ledger *ledger, uint32_t path, const Place *place)
-{
-    for (uint32_t i = place->first; i < place->first + place->count; i++)
-        path = tally_extend(&ledger->tally, path, g_array_index(ledger->charges, Charge, i).counter);
-    return path;
-}
-
-static uint32_t enter_callee(Ledger *ledger, uint32_t path, AnnotatedInstruction *instruction,
-                             const Location *callee)
+static uint32_t counter_of_call(Ledger *ledger, AnnotatedInstruction *instruction, const Location *callee)
 {
     const uint64_t key[] = {instruction->costs.counter, (uintptr_t)callee->symbol,
                             (uintptr_t)callee->object->name};
@@ -97,7 +87,7 @@ static uint32_t enter_callee(Ledger *ledger, uint32_t path, AnnotatedInstruction
     Call *call = interner_record(&ledger->calls, id);
     call->instruction = instruction;
     call->callee = callee;
-    return tally_extend(&ledger->tally, path, ledger->counter_count + id);
+    return ledger->counter_count + id;
 }
 
 static void charge_rows(Ledger *ledger)
@@ -115,9 +105,11 @@ static void charge_rows(Ledger *ledger)
             continue;
         AnnotatedInstruction *call =
             path == EMPTY_PATH ? NULL : ledger->places[profile->nodes[node.caller].location].instruction;
-        if (call)
-            path = enter_callee(ledger, path, call, &profile->locations[node.location]);
-        paths[i] = pass_through(ledger, path, &ledger->places[node.location]);
+        const Place place = is_charged[node.location] ? ledger->places[node.location] : (Place){0};
+        const TallyStep step = {place.first, place.count,
+                                call ? counter_of_call(ledger, call, &profile->locations[node.location])
+                                     : NO_COUNTER};
+        paths[i] = step.count || call ? tally_extend(&ledger->tally, path, step) : path;
     }
 
     Cost *self = g_new0(Cost, (size_t)ledger->counter_count * profile->event_count);
@@ -127,10 +119,9 @@ static void charge_rows(Ledger *ledger)
         const uint32_t event = (uint32_t)profile_column(profile, row->context, COLUMN_EVENT);
         const Place *place = &ledger->places[profile->nodes[row->stack].location];
         for (uint32_t i = place->first; i < place->first + place->count; i++)
-            if (g_array_index(ledger->charges, Charge, i).is_self)
+            if (ledger->is_self->data[i])
                 cost_add(
-                    &self[(size_t)g_array_index(ledger->charges, Charge, i).counter * profile->event_count +
-                          event],
+                    &self[(size_t)g_array_index(ledger->charges, uint32_t, i) * profile->event_count + event],
                     row->cost);
         tally_add(&ledger->tally, paths[row->stack], event, row->cost);
     }
@@ -234,17 +225,19 @@ static void hand_out_costs(const Annotation *annotation, Subject *subject)
 void annotation_add_costs(Annotation *annotation, const GArray *sites, NameStyle style)
 {
     const Profile *profile = annotation->profile;
-    g_autoptr(GArray) charges = g_array_new(FALSE, FALSE, sizeof(Charge));
+    g_autoptr(GArray) charges = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GByteArray) is_self = g_byte_array_new();
     g_autofree Place *places = g_new0(Place, profile->location_count);
     Ledger ledger = {annotation,
                      profile,
                      1,
                      charges,
+                     is_self,
                      places,
-                     interner_new(CALL_KEY_WORDS, sizeof(Call) - CALL_KEY_WORDS * sizeof(uint64_t)),
-                     tally_new(profile->event_count)};
+                     .calls = interner_new(CALL_KEY_WORDS, sizeof(Call) - CALL_KEY_WORDS * sizeof(uint64_t))};
     for (size_t i = 0; i < sites->len; i++)
         place_site(&ledger, &g_array_index(sites, Site, i));
+    ledger.tally = tally_new((const uint32_t *)(void *)charges->data, profile->event_count);
     charge_rows(&ledger);
     hand_out_callees(&ledger, style);
     for (uint32_t i = 0; i < annotation->subject_count; i++)

@@ -1,47 +1,44 @@
 #include "annotate/tally.h"
 
 typedef struct {
-    uint64_t key;                       /* the parent and the counter */
-    uint32_t first_child, next_sibling; /* EMPTY_PATH for none */
-    Cost costs[];
+    TallyStep step;
+    uint32_t parent, first_child, next_sibling; /* EMPTY_PATH for none */
 } Path;
 
 static Path *path_at(const Tally *tally, uint32_t path)
 {
-    return interner_record(&tally->paths, path);
+    return &g_array_index(tally->paths, Path, path);
 }
 
-static uint32_t parent_of(const Path *path)
+static Cost *costs_of(const Tally *tally, uint32_t path)
 {
-    return (uint32_t)(path->key >> 32);
+    return (Cost *)(void *)tally->costs->data + (size_t)path * tally->event_count;
 }
 
-static uint32_t counter_of(const Path *path)
+Tally tally_new(const uint32_t *counters, uint32_t event_count)
 {
-    return (uint32_t)path->key;
-}
-
-Tally tally_new(uint32_t event_count)
-{
-    Tally tally = {interner_new(1, sizeof(Path) - sizeof(uint64_t) + event_count * sizeof(Cost)),
-                   event_count};
-    intern(&tally.paths, &(uint64_t){UINT64_MAX}, 1); /* EMPTY_PATH */
+    Tally tally = {counters, event_count, g_array_new(FALSE, FALSE, sizeof(Path)),
+                   g_array_new(FALSE, TRUE, event_count * sizeof(Cost))};
+    tally_extend(&tally, EMPTY_PATH, (TallyStep){0});
     return tally;
 }
 
 void tally_clear(Tally *tally)
 {
-    interner_clear(&tally->paths);
+    g_array_unref(tally->paths);
+    g_array_unref(tally->costs);
 }
 
-uint32_t tally_extend(Tally *tally, uint32_t path, uint32_t counter)
+uint32_t tally_extend(Tally *tally, uint32_t path, TallyStep step)
 {
-    return intern(&tally->paths, &(uint64_t){pack_pair(path, counter)}, 1);
+    return g_array_append_vals(tally->paths, &(Path){step, .parent = path}, 1)->len - 1;
 }
 
 void tally_add(Tally *tally, uint32_t path, uint32_t event, Cost cost)
 {
-    cost_add(&path_at(tally, path)->costs[event], cost);
+    if (path >= tally->costs->len)
+        g_array_set_size(tally->costs, tally->paths->len);
+    cost_add(&costs_of(tally, path)[event], cost);
 }
 
 static void add_costs(const Tally *tally, Cost *sums, const Cost *costs)
@@ -53,12 +50,19 @@ static void add_costs(const Tally *tally, Cost *sums, const Cost *costs)
 /* A path has a higher number than its parent, so one pass backwards both sums and links the tree. */
 static void sum_subtrees(Tally *tally)
 {
-    for (uint32_t id = tally->paths.count - 1; id != EMPTY_PATH; id--) {
-        Path *path = path_at(tally, id), *parent = path_at(tally, parent_of(path));
-        add_costs(tally, parent->costs, path->costs);
+    g_array_set_size(tally->costs, tally->paths->len);
+    for (uint32_t id = tally->paths->len - 1; id != EMPTY_PATH; id--) {
+        Path *path = path_at(tally, id), *parent = path_at(tally, path->parent);
+        add_costs(tally, costs_of(tally, path->parent), costs_of(tally, id));
         path->next_sibling = parent->first_child;
         parent->first_child = id;
     }
+}
+
+/* The extra one is the last. */
+static uint32_t counter_at(const Tally *tally, TallyStep step, uint32_t index)
+{
+    return index < step.count ? tally->counters[step.first + index] : step.extra;
 }
 
 /* The path after `id` in depth-first order. `depths` loses the counters that are left behind. */
@@ -68,10 +72,11 @@ static uint32_t next_path(const Tally *tally, uint32_t id, uint32_t *depths)
         return path_at(tally, id)->first_child;
     while (id != EMPTY_PATH) {
         const Path *path = path_at(tally, id);
-        depths[counter_of(path)]--;
+        for (uint32_t i = 0; i <= path->step.count; i++)
+            depths[counter_at(tally, path->step, i)]--;
         if (path->next_sibling)
             return path->next_sibling;
-        id = parent_of(path);
+        id = path->parent;
     }
     return EMPTY_PATH;
 }
@@ -81,11 +86,15 @@ Cost *tally_finish(Tally *tally, uint32_t counter_count)
     sum_subtrees(tally);
     Cost *sums = g_new0(Cost, (size_t)counter_count * tally->event_count);
     g_autofree uint32_t *depths = g_new0(uint32_t, counter_count);
+    depths[NO_COUNTER] = 1;
     for (uint32_t id = next_path(tally, EMPTY_PATH, depths); id != EMPTY_PATH;
          id = next_path(tally, id, depths)) {
-        const Path *path = path_at(tally, id);
-        if (depths[counter_of(path)]++ == 0)
-            add_costs(tally, sums + (size_t)counter_of(path) * tally->event_count, path->costs);
+        const TallyStep step = path_at(tally, id)->step;
+        for (uint32_t i = 0; i <= step.count; i++) {
+            const uint32_t counter = counter_at(tally, step, i);
+            if (depths[counter]++ == 0)
+                add_costs(tally, sums + (size_t)counter * tally->event_count, costs_of(tally, id));
+        }
     }
     return sums;
 }
