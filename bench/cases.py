@@ -93,7 +93,7 @@ OTHER_CASES = [
     Case("branches", "script -F brstacksym", "script -F brstacksym -i FILE"),
     Case("memory", "script -F addr,data_src,weight", "script -F addr,data_src,weight -i FILE"),
     Case("flat", "diff -s srcline", "diff -s srcline FILE FILE"),
-    Case("branches", "diff -b", "diff -b FILE FILE"),
+    Case("branches", "diff -b", "diff -b FILE FILE", None),  # perf diff has another use for -b
 ]
 
 

@@ -1,4 +1,5 @@
 sources += files(
+  'byte_set.c',
   'csv.c',
   'ending.c',
   'error.c',
@@ -6,10 +7,12 @@ sources += files(
   'file_watch.c',
   'interner.c',
   'json.c',
+  'kept_texts.c',
   'library.c',
   'mapped_file.c',
   'memory.c',
   'output.c',
+  'pages.c',
   'parallel.c',
   'sort.c',
   'suggest.c',

@@ -61,6 +61,29 @@ void sort_by_key(SortItem *items, size_t count)
     table_memory_free(spare, count * sizeof *items);
 }
 
+void sort_records(GArray *records, size_t offset)
+{
+    const size_t size = g_array_get_element_size(records), count = records->len;
+    SortItem *order = table_memory_new(count * sizeof *order);
+    for (size_t i = 0; i < count; i++) {
+        memcpy(&order[i].key, records->data + i * size + offset, sizeof order[i].key);
+        order[i].value = i;
+    }
+    sort_by_key(order, count);
+    /* Each cycle of the permutation turns in place, since fresh memory costs more than the moves. */
+    g_autofree void *held = g_malloc(size);
+    for (size_t first = 0; first < count; first++) {
+        if (order[first].value == first)
+            continue;
+        memcpy(held, records->data + first * size, size);
+        for (size_t to = first, from; (from = order[to].value) != to; to = from) {
+            memcpy(records->data + to * size, from == first ? held : records->data + from * size, size);
+            order[to].value = to;
+        }
+    }
+    table_memory_free(order, count * sizeof *order);
+}
+
 size_t first_key_from(const SortItem *items, size_t count, uint64_t key)
 {
     size_t low = 0, high = count;

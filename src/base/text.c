@@ -11,21 +11,28 @@ static bool is_harmless(gunichar character)
            !(character >= 0x2028 && character <= 0x202e) && !(character >= 0x2066 && character <= 0x2069);
 }
 
+static bool is_plain(const char *text, size_t length)
+{
+    uint8_t others = 0;
+    for (size_t i = 0; i < length; i++)
+        others |= (uint8_t)(text[i] - ' ') > '~' - ' ';
+    return !others;
+}
+
 void text_append_printable(GString *to, const char *text)
 {
+    const size_t length = strlen(text);
+    if (is_plain(text, length)) {
+        text_append(to, text, length);
+        return;
+    }
     while (*text) {
-        const char *end = text;
-        while (*end >= ' ' && *end <= '~')
-            end++;
-        if (end == text && is_harmless(g_utf8_get_char_validated(text, -1)))
-            end = g_utf8_next_char(text);
-        if (end == text) {
-            g_string_append(to, "\\x");
-            text_append_hex(to, (uint8_t)*end++, 2);
+        if (is_harmless(g_utf8_get_char_validated(text, -1))) {
+            text_append(to, text, g_utf8_next_char(text) - text);
+            text = g_utf8_next_char(text);
         } else {
-            g_string_append_len(to, text, end - text);
+            text_append_hex(g_string_append(to, "\\x"), (uint8_t)*text++, 2);
         }
-        text = end;
     }
 }
 
@@ -59,43 +66,48 @@ size_t text_fit(const char *text, size_t cells)
     return end - text;
 }
 
-void text_append_repeated(GString *to, char character, size_t count)
+void text_align(GString *text, size_t start, size_t width)
 {
-    if (!count)
+    const size_t length = text->len - start;
+    if (length >= width)
         return;
-    g_string_set_size(to, to->len + count);
-    memset(to->str + to->len - count, character, count);
+    text_extend(text, width - length);
+    memmove(text->str + start + width - length, text->str + start, length);
+    memset(text->str + start, ' ', width - length);
 }
 
-void text_append_decimal(GString *to, uint64_t number)
+void text_append_padded(GString *to, uint64_t number, size_t width, char filler)
 {
-    char digits[20], *start = digits + sizeof digits;
-    do
-        *--start = (char)('0' + number % 10);
-    while (number /= 10);
-    g_string_append_len(to, start, digits + sizeof digits - start);
+    size_t digits = 1;
+    for (uint64_t power = 10; number >= power && ++digits < 20;)
+        power *= 10;
+    char *start = text_extend(to, MAX(digits, width)), *at = to->str + to->len;
+    for (; digits--; number /= 10)
+        *--at = (char)('0' + number % 10);
+    while (at > start)
+        *--at = filler;
 }
 
 void text_append_hex(GString *to, uint64_t number, unsigned digits)
 {
     digits = MAX(digits, (67 - (unsigned)__builtin_clzll(number | 1)) / 4);
-    g_string_set_size(to, to->len + digits);
-    for (char *at = to->str + to->len; digits--; number >>= 4)
+    for (char *at = text_extend(to, digits) + digits; digits--; number >>= 4)
         *--at = "0123456789abcdef"[number & 15];
 }
 
 void text_append_fixed(GString *to, double number, int decimals)
 {
-    const double rounded = fabs(number) * 100 + 0.5;
-    const uint64_t hundredths = rounded < 1e9 ? (uint64_t)rounded : 0;
-    const double fraction = rounded - (double)hundredths;
+    const unsigned scale = decimals == 2 ? 100 : decimals == 1 ? 10 : 1;
+    const double rounded = fabs(number) * scale + 0.5;
+    const unsigned steps = rounded < 1e9 ? (unsigned)rounded : 0;
+    const double fraction = rounded - steps;
     /* printf is slow, but it alone knows which way a near tie goes. */
-    if (decimals == 2 && fraction >= 1e-6 && fraction <= 1 - 1e-6) {
+    if (decimals <= 2 && fraction >= 1e-6 && fraction <= 1 - 1e-6) {
         if (signbit(number))
             g_string_append_c(to, '-');
-        text_append_decimal(to, hundredths / 100);
-        const char digits[] = {'.', (char)('0' + hundredths / 10 % 10), (char)('0' + hundredths % 10)};
-        g_string_append_len(to, digits, sizeof digits);
+        text_append_decimal(to, steps / scale);
+        if (decimals)
+            text_append_padded(g_string_append_c(to, '.'), steps % scale, decimals, '0');
         return;
     }
     char text[G_ASCII_DTOSTR_BUF_SIZE];
@@ -110,10 +122,7 @@ void text_append_percent(GString *to, uint64_t part, uint64_t whole)
 
 void text_make_printable(GString *text, size_t start)
 {
-    bool plain = true;
-    for (size_t i = start; i < text->len; i++)
-        plain &= text->str[i] >= ' ' && text->str[i] <= '~';
-    if (plain)
+    if (is_plain(text->str + start, text->len - start))
         return;
     g_autofree char *raw = g_strdup(text->str + start);
     text_append_printable(g_string_truncate(text, start), raw);

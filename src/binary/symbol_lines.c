@@ -8,17 +8,19 @@
 
 enum { BUFFER_SIZE = 64 << 10, LONGEST_LINE = 1 << 20 };
 
-/* A lone CR ends a line too. */
-static void hand_over(const uint8_t *start, const uint8_t *end, LineReader *reader, void *context)
+/* Hands over the whole lines, and returns where the rest starts. A lone CR ends a line too. */
+static const uint8_t *hand_over(uint8_t *start, const uint8_t *end, LineReader *reader, void *context)
 {
-    while (start < end) {
-        const uint8_t *carriage_return = memchr(start, '\r', end - start);
-        const uint8_t *last = carriage_return ? carriage_return : end;
+    for (uint8_t *at = start; (at = memchr(at, '\r', end - at));)
+        *at = '\n';
+    for (uint8_t *newline; (newline = memchr(start, '\n', end - start)); start = newline + 1) {
+        const uint8_t *last = newline;
         while (last > start && g_ascii_isspace(last[-1]))
             last--;
-        reader(context, (Cursor){.at = start, .end = last});
-        start = carriage_return ? carriage_return + 1 : end;
+        if (last > start)
+            reader(context, (Cursor){.at = start, .end = last});
     }
+    return start;
 }
 
 static off_t size_of(int descriptor)
@@ -37,14 +39,7 @@ bool symbol_lines_read(const char *path, LineReader *reader, void *context, GErr
     size_t capacity = BUFFER_SIZE, held = 0;
     g_autofree uint8_t *buffer = g_malloc(capacity);
     for (ssize_t size; (size = read(descriptor, buffer + held, capacity - held)) > 0;) {
-        const uint8_t *line = buffer, *end = buffer + held + size;
-        for (const uint8_t *newline; (newline = memchr(line, '\n', end - line)); line = newline + 1)
-            hand_over(line, newline, reader, context);
-        const uint8_t *carriage_return = memrchr(line, '\r', end - line);
-        if (carriage_return) {
-            hand_over(line, carriage_return, reader, context);
-            line = carriage_return + 1;
-        }
+        const uint8_t *end = buffer + held + size, *line = hand_over(buffer, end, reader, context);
         held = end - line;
         memmove(buffer, line, held);
         if (held > LONGEST_LINE) {
@@ -59,7 +54,8 @@ bool symbol_lines_read(const char *path, LineReader *reader, void *context, GErr
     }
     if (size_of(descriptor) < size_before)
         end_for_changed_file(path);
-    hand_over(buffer, buffer + held, reader, context);
+    buffer[held] = '\n';
+    hand_over(buffer, buffer + held + 1, reader, context);
     close(descriptor);
     return true;
 }
@@ -72,6 +68,25 @@ static bool skip_blanks(Cursor *line)
     return line->at != start;
 }
 
+/* Eight digits at once. Returns false if they are not all digits. */
+static bool read_eight_digits(const uint8_t *text, uint32_t *value)
+{
+    const uint64_t ones = 0x0101010101010101, tops = ones << 7;
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    word = GUINT64_FROM_LE(word);
+    const uint64_t lower = word | 0x20 * ones,
+                   digits = (word + (0x80 - '0') * ones) & ~(word + (0x7f - '9') * ones),
+                   letters = (lower + (0x80 - 'a') * ones) & ~(lower + (0x7f - 'f') * ones);
+    if (((digits | letters) & ~word & tops) != tops)
+        return false;
+    word = (word & 15 * ones) + 9 * (word >> 6 & ones);
+    word = (word << 4 | word >> 8) & 0x00ff00ff00ff00ff;
+    word = (word << 8 | word >> 16) & 0x0000ffff0000ffff;
+    *value = (uint32_t)(word << 16 | word >> 32);
+    return true;
+}
+
 bool line_take_hex(Cursor *line, uint64_t *number)
 {
     skip_blanks(line);
@@ -81,6 +96,9 @@ bool line_take_hex(Cursor *line, uint64_t *number)
     const size_t left = cursor_left(line);
     uint64_t value = 0;
     size_t digits = 0;
+    for (uint32_t eight; digits + 8 <= MIN(left, 16) && read_eight_digits(line->at + digits, &eight);
+         digits += 8)
+        value = value << 32 | eight;
     /* Without a branch on the kind of digit, which cannot be predicted: letters have bit 6 set. */
     for (; digits < left && g_ascii_isxdigit(line->at[digits]); digits++)
         value = value << 4 | ((line->at[digits] & 15) + 9 * (line->at[digits] >> 6));

@@ -38,15 +38,14 @@ static int compare_texts(const void *a, const void *b, void *texts)
     return strcmp(((char **)texts)[*(const uint32_t *)a], ((char **)texts)[*(const uint32_t *)b]);
 }
 
-static Vocabulary vocabulary_new(const ValueSet *values, NameStyle names)
+static Vocabulary vocabulary_new(const ValueSet *values, const TextOptions *options)
 {
     const uint32_t count = values->values.count;
-    g_auto(ValueTexts) texts = value_texts_new(values, names, ";", ':');
+    g_auto(ValueTexts) texts = value_texts_new(values, NULL, options);
     g_auto(GStrv) all = g_new0(char *, count + 1);
     g_autofree uint32_t *order = g_new(uint32_t, count);
     for (uint32_t id = 0; id < count; id++) {
-        const ValueText text = value_texts_get(&texts, id);
-        all[id] = g_strndup(text.text, text.length);
+        all[id] = g_strndup(texts.of_value[id].text, texts.of_value[id].length);
         order[id] = id;
     }
     g_qsort_with_data(order, (int)count, sizeof *order, compare_texts, all);
@@ -98,8 +97,9 @@ void export_folded(Output *output, const Selection *selection, const ExportOptio
     g_autoptr(Grouping) grouping =
         grouping_new(selection, (KeyList){(const Key *[]){comm_key, &name_key}, 2});
     g_autoptr(Chains) chains = chains_new(grouping, grouping, options->event);
-    g_auto(Vocabulary) comms = vocabulary_new(&grouping->values[COMM], options->names);
-    g_auto(Vocabulary) names = vocabulary_new(&grouping->values[FRAME], options->names);
+    const TextOptions spelling = {options->names, ";", ':', selection->frames->jobs};
+    g_auto(Vocabulary) comms = vocabulary_new(&grouping->values[COMM], &spelling);
+    g_auto(Vocabulary) names = vocabulary_new(&grouping->values[FRAME], &spelling);
     translate(chains, grouping, &comms, &names);
     g_qsort_with_data(chains->chains, (int)chains->count, sizeof(Chain), compare_chains, chains);
 

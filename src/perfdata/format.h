@@ -3,6 +3,7 @@
 
 #include "base/cursor.h"
 
+#include <glib.h>
 #include <linux/perf_event.h>
 
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640) /* in a call chain; a cookie follows */
@@ -70,10 +71,11 @@ typedef struct {
 static inline void prefetch_records(const uint8_t *at, size_t size)
 {
     enum { LINE = 64, SMALL = 1024, AHEAD = 2048 };
+    const size_t address = GPOINTER_TO_SIZE(at); /* what lies ahead may be past the end */
     if (size > SMALL)
-        __builtin_prefetch(at + 4 * size);
+        __builtin_prefetch(GSIZE_TO_POINTER(address + 4 * size));
     for (size_t offset = 0; size <= SMALL && offset < size; offset += LINE)
-        __builtin_prefetch(at + AHEAD + offset);
+        __builtin_prefetch(GSIZE_TO_POINTER(address + AHEAD + offset));
 }
 
 /* Takes the next record. Returns false, and leaves `cursor` where it was, if no whole one is there. */

@@ -204,7 +204,7 @@ Recording *recording_open(const char *path, bool force, RecordingDepth depth, un
     if (!check_event_names(recording, error))
         return NULL;
     if (depth == DEPTH_SAMPLES || depth == DEPTH_PART)
-        waits_find(recording);
+        waits_find(recording, jobs);
     work_log_stage("scan");
     if (depth == DEPTH_SAMPLES && !recording_check_samples(recording, error))
         return NULL;

@@ -18,6 +18,7 @@ typedef struct {
     uint64_t position;   /* of its first byte; see Instant */
     size_t first_growth; /* see perfdata/counters.h */
     struct DataFile *file;
+    uint32_t index; /* among the recording's batches */
     bool is_compressed;
 } Batch;
 

@@ -144,6 +144,18 @@ bool sample_read(SampleReader *reader, const Record *record, Sample *sample)
     return read_fields(*body, type, sample);
 }
 
+uint64_t sample_time(SampleReader *reader, const Record *record)
+{
+    Cursor body = record->body;
+    const Event *event = event_of_sample(reader, &body);
+    if (!event || !(event->sample_type & PERF_SAMPLE_TIME))
+        return 0;
+    cursor_array(
+        &body, count_fields(event->sample_type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID)),
+        sizeof(uint64_t));
+    return cursor_u64(&body);
+}
+
 /* The sample id holds, each if present: thread, time, id, stream id, cpu, identifier. */
 static uint64_t word_from_end(const Record *record, unsigned words_after)
 {

@@ -35,6 +35,9 @@ typedef struct {
 /* Returns false for a sample that is damaged, or of no known event. */
 bool sample_read(SampleReader *reader, const Record *record, Sample *sample);
 
+/* The same for its time alone, which is faster. */
+uint64_t sample_time(SampleReader *reader, const Record *record);
+
 /* The event in the sample id that ends a kernel record other than a sample; else the first, if any. */
 Event *record_event(const EventList *list, const Record *record);
 

@@ -23,50 +23,41 @@ static const Batch *batch_at(const Order *order, size_t index)
     return &g_array_index(order->recording->batches, Batch, index);
 }
 
-static int compare_positions(const void *left, const void *right)
-{
-    return compare_numbers(((const Batch *)left)->position, ((const Batch *)right)->position);
-}
-
-/* Returns the earliest time. `samples` may be NULL. */
-static uint64_t list_samples(const Header *header, const Batch *batch, size_t index, GArray *samples)
+static void list_samples(const Header *header, const Batch *batch, GArray *samples)
 {
     SampleReader reader = {.list = &header->events};
     Cursor cursor = cursor_over(batch->records, header->swapped);
-    uint64_t earliest = UINT64_MAX;
+    const bool has_counters = event_list_fields(&header->events) & PERF_SAMPLE_READ;
     size_t growth = batch->first_growth;
+    OrderedSample listed[64];
+    size_t count = 0;
     for (Record record; record_next(&cursor, &record);) {
-        Sample sample;
-        if (record.type != PERF_RECORD_SAMPLE || !sample_read(&reader, &record, &sample))
+        if (record.type != PERF_RECORD_SAMPLE)
             continue;
         const Bytes bytes = {cursor.at - record.size, record.size};
-        const OrderedSample listed = {bytes, sample.time,
-                                      batch->position + (bytes.data - batch->records.data), growth, index};
-        if (samples)
-            g_array_append_val(samples, listed);
-        earliest = MIN(earliest, sample.time);
-        growth += sample.counters.size ? counters_count(&sample) : 0;
+        listed[count++] =
+            (OrderedSample){bytes, sample_time(&reader, &record),
+                            batch->position + (bytes.data - batch->records.data), growth, batch->index};
+        if (count == G_N_ELEMENTS(listed)) {
+            g_array_append_vals(samples, listed, count);
+            count = 0;
+        }
+        Sample sample;
+        if (has_counters && sample_read(&reader, &record, &sample) && sample.counters.size)
+            growth += counters_count(&sample);
     }
-    return earliest;
-}
-
-static void find_earliest(void *context, const Batch *batch, unsigned worker G_GNUC_UNUSED)
-{
-    const Order *order = context;
-    const Batch *first = batch_at(order, 0),
-                *own = bsearch(batch, first, order->recording->batches->len, sizeof *own, compare_positions);
-    order->states[own - first].earliest = list_samples(&order->recording->header, batch, 0, NULL);
+    g_array_append_vals(samples, listed, count);
 }
 
 /* A file's batches stay in their order, which a compressed one needs. */
-static SortItem *plan_reading(Order *order, unsigned jobs)
+static SortItem *plan_reading(Order *order, const uint64_t *first_times)
 {
     const size_t count = order->recording->batches->len;
-    recording_read_batches(order->recording, jobs, &(Progress){0}, find_earliest, order);
     SortItem *plan = g_new(SortItem, count);
     for (size_t i = count; i-- > 0;) {
         BatchState *state = &order->states[i];
         const Batch *batch = batch_at(order, i);
+        state->earliest = first_times[i];
         if (i + 1 < count && batch[1].file == batch->file)
             state->earliest = MIN(state->earliest, state[1].earliest);
         if (batch->is_compressed)
@@ -95,7 +86,7 @@ static void read_batch(Order *order, size_t index)
         batch.records = inflater_next(batch.file->inflater, state->inflated);
     }
     const size_t before = order->waiting->len;
-    list_samples(&order->recording->header, &batch, index, order->waiting);
+    list_samples(&order->recording->header, &batch, order->waiting);
     state->waiting = order->waiting->len - before;
     release(order, index);
 }
@@ -135,11 +126,12 @@ static bool hand_over(Order *order, uint64_t time, uint64_t position, OrderedWor
         due[i].key = all[due[i].value].time;
     sort_by_key(due, count);
     for (size_t next = 0; next < count;) {
-        GArray *run = g_array_set_size(order->run, 0);
-        for (size_t size = 0; next < count && size < RUN_SIZE; next++) {
+        const size_t first = next;
+        for (size_t size = 0; next < count && size < RUN_SIZE; next++)
             size += all[due[next].value].record.size;
-            g_array_append_val(run, all[due[next].value]);
-        }
+        GArray *run = g_array_set_size(order->run, next - first);
+        for (size_t i = first; i < next; i++)
+            g_array_index(run, OrderedSample, i - first) = all[due[i].value];
         if (!work(context, (void *)run->data, run->len))
             return false;
         release_run(order);
@@ -151,14 +143,14 @@ static bool hand_over(Order *order, uint64_t time, uint64_t position, OrderedWor
     return true;
 }
 
-void samples_in_order(Recording *recording, unsigned jobs, OrderedWork *work, void *context)
+void samples_in_order(Recording *recording, const uint64_t *first_times, OrderedWork *work, void *context)
 {
     const size_t count = recording->batches->len;
     g_autofree BatchState *states = g_new0(BatchState, count);
     g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(OrderedSample));
     g_autoptr(GArray) run = g_array_new(FALSE, FALSE, sizeof(OrderedSample));
     Order order = {recording, states, waiting, run};
-    g_autofree SortItem *plan = plan_reading(&order, jobs);
+    g_autofree SortItem *plan = plan_reading(&order, first_times);
     for (size_t next = 0; next < count;) {
         /* The more that wait, the less often they are looked through. */
         const size_t wanted = waiting->len + waiting->len / 4;

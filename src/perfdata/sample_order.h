@@ -1,7 +1,7 @@
 /* A recording's sample records in time order, and else in that of the file.
  *
- * One pass finds the earliest time that is still to come at each batch. A second then holds a sample back
- * only until that time has passed it, so memory follows the file's disorder and not its size. */
+ * The first time of each batch tells the earliest that is still to come. A sample is held back only until
+ * that has passed it, so memory follows the file's disorder and not its size. */
 #pragma once
 
 #include "perfdata/recording.h"
@@ -16,5 +16,6 @@ typedef struct {
 /* The records are there until it returns. It returns false to have no more. */
 typedef bool OrderedWork(void *context, const OrderedSample *samples, size_t count);
 
-/* Calls `work` on this thread with one run of samples after another. Damaged ones are left out. */
-void samples_in_order(Recording *recording, unsigned jobs, OrderedWork *work, void *context);
+/* Calls `work` on this thread with one run of samples after another. `first_times` has the earliest of each
+ * batch's samples that can be read; the others come in any place. */
+void samples_in_order(Recording *recording, const uint64_t *first_times, OrderedWork *work, void *context);

@@ -1,6 +1,7 @@
 #include "perfdata/scan.h"
 
 #include "base/inflation.h"
+#include "base/sort.h"
 #include "perfdata/counters.h"
 #include "perfdata/features.h"
 #include "perfdata/side_band.h"
@@ -136,7 +137,9 @@ static void note_early_end(Scan *scan, const DataFile *file, const uint8_t *at, 
 /* A compressed batch has no start. */
 static Batch begin_batch(const Scan *scan, DataFile *file, const uint8_t *start)
 {
-    return (Batch){{start, 0}, scan->position, scan->recording->growths->len, file, .is_compressed = !start};
+    return (Batch){
+        {start, 0}, scan->position, scan->recording->growths->len, file, scan->recording->batches->len,
+        !start};
 }
 
 /* A batch ends with the record that reaches `limit`, and at any data between records. */
@@ -287,6 +290,6 @@ bool recording_scan(Recording *recording, unsigned jobs, const Progress *progres
     recording->is_timed = is_timed(events);
     for (size_t i = 0; !recording->is_timed && i < recording->side_band->len; i++)
         g_array_index(recording->side_band, SideBand, i).instant.time = 0;
-    side_band_sort(recording->side_band);
+    sort_records(recording->side_band, offsetof(SideBand, instant.time));
     return true;
 }

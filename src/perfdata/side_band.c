@@ -1,7 +1,5 @@
 #include "perfdata/side_band.h"
 
-#include "base/sort.h"
-
 #include <sys/mman.h>
 
 enum { FILE_IDENTITY_SIZE = 24, BUILD_ID_OFFSET = 4 };
@@ -64,16 +62,4 @@ bool side_band_read(const Record *record, GStringChunk *texts, SideBand *result)
     }
     result->text = g_string_chunk_insert_const(texts, cursor_string(&body));
     return !body.overrun;
-}
-
-void side_band_sort(GArray *records)
-{
-    const SideBand *unsorted = (const SideBand *)(void *)records->data;
-    g_autofree SideBand *copy = g_memdup2(unsorted, records->len * sizeof *copy);
-    g_autofree SortItem *order = g_new(SortItem, records->len);
-    for (size_t i = 0; i < records->len; i++)
-        order[i] = (SortItem){copy[i].instant.time, i};
-    sort_by_key(order, records->len);
-    for (size_t i = 0; i < records->len; i++)
-        g_array_index(records, SideBand, i) = copy[order[i].value];
 }

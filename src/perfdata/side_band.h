@@ -44,6 +44,3 @@ typedef struct {
 
 /* Fills in all but the instant. Returns false for a record of another kind, or a damaged one. */
 bool side_band_read(const Record *record, GStringChunk *texts, SideBand *result);
-
-/* Sorts an array of SideBand that is in order of position. */
-void side_band_sort(GArray *records);

@@ -63,6 +63,9 @@ static void count_batch(void *context, const Batch *batch, unsigned worker)
 uint64_t *count_samples(Recording *recording, unsigned jobs)
 {
     const size_t events = recording->header.events.events->len;
+    /* The scan has counted the samples, and only their events would need another pass. */
+    if (events == 1 && !recording->growths->len)
+        return g_memdup2(&recording->sample_records, sizeof(uint64_t));
     Counting counting = {&recording->header, {0}};
     for (unsigned worker = 0; worker < jobs; worker++)
         counting.counts[worker] = g_new0(uint64_t, events);

@@ -1,5 +1,6 @@
 #include "perfdata/switches.h"
 
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "perfdata/sample.h"
 #include "perfdata/side_band.h"
@@ -42,7 +43,10 @@ typedef struct {
     Recording *recording;
     const Event *event; /* or NULL */
     const TraceField *state, *next;
-    uint64_t first_time, last_time;
+    struct {
+        GArray *marks;
+        uint64_t first_time, last_time;
+    } found[MAX_JOBS]; /* by each thread */
 } Search;
 
 static const TraceField *field_named(const TraceFormat *format, const char *name)
@@ -62,7 +66,7 @@ static bool read_field(const TraceField *field, const Sample *sample, bool swapp
     return bytes.data;
 }
 
-static void add_stack(const Search *search, const Sample *sample, uint64_t position, uint64_t id)
+static Mark stack_mark(const Search *search, const Sample *sample, uint64_t position, uint64_t id)
 {
     const bool swapped = search->recording->header.swapped;
     uint64_t state = 0, next = NOT_RECORDED;
@@ -71,13 +75,7 @@ static void add_stack(const Search *search, const Sample *sample, uint64_t posit
                  sample->cpu,  next,     MARK_STACK, WAIT_ANY};
     if (read_field(search->state, sample, swapped, &state))
         mark.reason = state & SLEEPING_STATES ? WAIT_BLOCKED : WAIT_PREEMPTED;
-    g_array_append_val(search->recording->marks, mark);
-}
-
-static void note_time(Search *search, uint64_t time)
-{
-    search->first_time = MIN(search->first_time, time);
-    search->last_time = MAX(search->last_time, time);
+    return mark;
 }
 
 static void search_batch(void *context, const Batch *batch, unsigned worker)
@@ -85,16 +83,21 @@ static void search_batch(void *context, const Batch *batch, unsigned worker)
     Search *search = context;
     SampleReader reader = {.list = &search->recording->header.events};
     Cursor cursor = cursor_over(batch->records, search->recording->header.swapped);
-    uint64_t position = batch->position;
+    uint64_t position = batch->position, first_time = search->found[worker].first_time,
+             last_time = search->found[worker].last_time;
     for (Record record; record_next(&cursor, &record); position += record.size) {
         Sample sample;
         if (record.type != PERF_RECORD_SAMPLE || !sample_read(&reader, &record, &sample) || !sample.time ||
             sample.time >= MADE_UP_TIMES)
             continue;
-        note_time(search, sample.time);
+        first_time = MIN(first_time, sample.time);
+        last_time = MAX(last_time, sample.time);
         if (sample.event == search->event)
-            add_stack(search, &sample, position, reader.last_id);
+            g_array_append_vals(search->found[worker].marks,
+                                (Mark[]){stack_mark(search, &sample, position, reader.last_id)}, 1);
     }
+    search->found[worker].first_time = first_time;
+    search->found[worker].last_time = last_time;
 }
 
 /* What perf makes up for threads that were there before it has no time. */
@@ -112,28 +115,53 @@ static void add_side_band(Recording *recording)
     }
 }
 
-static int compare_marks(const void *left, const void *right)
+static int compare_positions(const void *left, const void *right)
 {
-    const Mark *a = left, *b = right;
-    return a->time != b->time ? compare_numbers(a->time, b->time) : compare_numbers(a->position, b->position);
+    return compare_numbers(((const Mark *)left)->position, ((const Mark *)right)->position);
 }
 
-void marks_complete(Recording *recording, uint64_t *first_time, uint64_t *last_time)
+static void sort_marks(GArray *marks)
+{
+    sort_records(marks, offsetof(Mark, time));
+    /* Hardly any two have one time. */
+    for (Mark *first = (void *)marks->data, *end = first, *last = first + marks->len; first < last;
+         first = end) {
+        while (end < last && end->time == first->time)
+            end++;
+        if (end - first > 1)
+            qsort(first, end - first, sizeof *first, compare_positions);
+    }
+}
+
+void marks_complete(Recording *recording, unsigned jobs, uint64_t *first_time, uint64_t *last_time)
 {
     const EventList *events = &recording->header.events;
     g_autoptr(TracingData) tracing = tracing_data_read(&recording->header);
-    Search search = {recording, .first_time = UINT64_MAX};
+    Search search = {.recording = recording};
     for (uint32_t i = events->events->len; i-- > 0;)
         if (event_is_switch(event_at(events, i)))
             search.event = event_at(events, i);
     const TraceFormat *format = search.event ? tracing_data_format(tracing, search.event) : NULL;
     search.state = field_named(format, "prev_state");
     search.next = field_named(format, "next_pid");
-    recording_read_batches(recording, 1, &(Progress){0}, search_batch, &search);
+    for (unsigned worker = 0; worker < jobs; worker++) {
+        search.found[worker].marks = g_array_new(FALSE, FALSE, sizeof(Mark));
+        search.found[worker].first_time = UINT64_MAX;
+    }
+    recording_read_batches(recording, jobs, &(Progress){0}, search_batch, &search);
+    GArray *marks = recording->marks;
+    *first_time = UINT64_MAX;
+    *last_time = 0;
+    for (unsigned worker = 0; worker < jobs; worker++) {
+        g_autoptr(GArray) found = search.found[worker].marks;
+        g_array_append_vals(marks, found->data, found->len);
+        *first_time = MIN(*first_time, search.found[worker].first_time);
+        *last_time = MAX(*last_time, search.found[worker].last_time);
+    }
     add_side_band(recording);
-    g_array_sort(recording->marks, compare_marks);
-    for (size_t i = 0; i < recording->marks->len; i++)
-        note_time(&search, g_array_index(recording->marks, Mark, i).time);
-    *first_time = search.first_time;
-    *last_time = search.last_time;
+    sort_marks(marks);
+    if (marks->len) {
+        *first_time = MIN(*first_time, g_array_index(marks, Mark, 0).time);
+        *last_time = MAX(*last_time, g_array_index(marks, Mark, marks->len - 1).time);
+    }
 }

@@ -31,4 +31,4 @@ bool event_is_switch(const Event *event);
 
 /* Adds the marks of the samples and the side-band, and sorts them all by time. Returns the time of the first
  * and of the last mark or sample. */
-void marks_complete(Recording *recording, uint64_t *first_time, uint64_t *last_time);
+void marks_complete(Recording *recording, unsigned jobs, uint64_t *first_time, uint64_t *last_time);

@@ -125,7 +125,7 @@ static bool follows_one_command(const EventList *list)
 }
 
 /* Returns why there can be no waits, or NULL. */
-static const char *link_switches(Recording *recording, const Event *source, bool has_records)
+static const char *link_switches(Recording *recording, const Event *source, bool has_records, unsigned jobs)
 {
     const char *const no_arrivals =
         "sched:sched_switch alone does not tell when these threads ran again; add "
@@ -139,21 +139,21 @@ static const char *link_switches(Recording *recording, const Event *source, bool
     LifeEvidence evidence = {recording->marks, .has_switch_records = has_records,
                              .tells_preemption = has_records && tells_preemption(recording),
                              .end_is_lost = recording->lost_samples > recording->lost_records};
-    marks_complete(recording, &evidence.first_time, &evidence.last_time);
+    marks_complete(recording, jobs, &evidence.first_time, &evidence.last_time);
     Waits *waits = waits_new(recording, source);
     const bool is_whole = lives_follow(waits, &evidence);
     if (!has_records && (!is_whole || !waits->sampled->len)) {
         waits_free(waits);
         return no_arrivals;
     }
-    g_array_sort(waits->sampled, compare_positions);
+    sort_records(waits->sampled, offsetof(Wait, position));
     g_array_sort(waits->lives, compare_lives);
     recording->waits = waits;
     add_events(&recording->header.events, source, WAIT_PREEMPTED);
     return NULL;
 }
 
-void waits_find(Recording *recording)
+void waits_find(Recording *recording, unsigned jobs)
 {
     EventList *list = &recording->header.events;
     const Event *switches = NULL, *off_cpu_time = NULL;
@@ -167,7 +167,7 @@ void waits_find(Recording *recording)
         recording->waits = waits_new(recording, off_cpu_time);
         add_events(list, off_cpu_time, WAIT_ANY);
     } else if (switches || has_records) {
-        recording->wait_advice = link_switches(recording, switches, has_records);
+        recording->wait_advice = link_switches(recording, switches, has_records, jobs);
     }
     g_clear_pointer(&recording->marks, g_array_unref);
 }

@@ -48,7 +48,7 @@ typedef struct Waits {
 
 /* After the scan. Sets the recording's `waits` and adds their events; or leaves `wait_advice`, if it was
  * meant to have them. */
-void waits_find(Recording *recording);
+void waits_find(Recording *recording, unsigned jobs);
 void waits_free(Waits *waits);
 
 /* NULL if the sample at this position starts no wait. */

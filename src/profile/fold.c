@@ -14,7 +14,8 @@ Folder *folder_new(const FoldPlan *plan)
     locator_init(&folder->locator, plan->machine);
     folder->contexts = interner_new(plan->column_count, 0);
     folder->nodes = interner_new(1, 0);
-    folder->rows = interner_new(2, sizeof(Cost));
+    folder->rows = interner_new(ROW_WORDS, sizeof(Cost));
+    folder->row_places = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     folder->blocks = blocks_new();
     folder->log = plan->moments ? moment_log_new() : NULL;
     if (plan->payload_needs)
@@ -28,6 +29,7 @@ void folder_free(Folder *folder)
     interner_clear(&folder->contexts);
     interner_clear(&folder->nodes);
     interner_clear(&folder->rows);
+    g_array_unref(folder->row_places);
     interner_clear(&folder->blocks);
     payload_cutter_free(folder->cutter);
     g_free(folder);
@@ -104,6 +106,12 @@ G_GNUC_NO_INLINE static uint64_t rare_column_value(Folder *folder, const Sample 
         return place_of(folder, sample, sample->ip);
     case COLUMN_DATA:
         return place_of(folder, sample, sample->address);
+    case COLUMN_DATA_OBJECT:
+        return locator_intern(
+            &folder->locator,
+            (Place){.object =
+                        locator_resolve(&folder->locator, mode_of_record(sample->misc), sample->address, 0)
+                            .object});
     case COLUMN_CACHE_LINE:
         return place_of(folder, sample, sample->address & -folder->plan->cache_line_size);
     default:
@@ -205,10 +213,7 @@ static void add_waiting(Folder *folder)
 {
     Waiting *waiting = &folder->waiting;
     uint32_t ids[INTERNED_AT_ONCE] = {0};
-    intern_many(&folder->locator.places, (const uint64_t *)waiting->places, PLACE_WORDS, waiting->count, ids);
-    for (size_t i = 0; i < waiting->count; i++)
-        waiting->rows[i][0] |= ids[i];
-    intern_many(&folder->rows, (const uint64_t *)waiting->rows, 2, waiting->count, ids);
+    intern_many(&folder->rows, (const uint64_t *)waiting->rows, ROW_WORDS, waiting->count, ids);
     for (size_t i = 0; i < waiting->count; i++)
         cost_add(&((FoldedRow *)interner_record(&folder->rows, ids[i]))->cost,
                  (Cost){1, waiting->periods[i]});
@@ -218,14 +223,28 @@ static void add_waiting(Folder *folder)
     waiting->count = 0;
 }
 
+/* A place is looked up once for each row, and not for each sample. */
+static void finish_rows(Folder *folder)
+{
+    add_waiting(folder);
+    const uint32_t known = folder->row_places->len, total = folder->rows.count;
+    uint32_t *ids = (void *)g_array_set_size(folder->row_places, total)->data;
+    for (uint32_t first = known; first < total; first += INTERNED_AT_ONCE) {
+        uint64_t places[INTERNED_AT_ONCE][PLACE_WORDS];
+        const uint32_t count = MIN(total - first, INTERNED_AT_ONCE);
+        for (uint32_t i = 0; i < count; i++)
+            memcpy(places[i], interner_record(&folder->rows, first + i), sizeof places[i]);
+        intern_many(&folder->locator.places, (const uint64_t *)places, PLACE_WORDS, count, ids + first);
+    }
+}
+
 /* In a call, the stack would go through memory and stall. */
 G_ALWAYS_INLINE static inline void add_to_row(Folder *folder, const Sample *sample, Stack stack)
 {
     Waiting *waiting = &folder->waiting;
     for (size_t i = 0; i < PLACE_WORDS; i++)
-        waiting->places[waiting->count][i] = stack.sampled[i];
-    waiting->rows[waiting->count][0] = pack_pair(stack.caller, 0);
-    waiting->rows[waiting->count][1] = intern_context(folder, sample);
+        waiting->rows[waiting->count][i] = stack.sampled[i];
+    waiting->rows[waiting->count][PLACE_WORDS] = pack_pair(stack.caller, intern_context(folder, sample));
     waiting->periods[waiting->count] = sample->period;
     waiting->times[waiting->count] = sample->time;
     if (++waiting->count == INTERNED_AT_ONCE)
@@ -344,7 +363,7 @@ void folder_add_unsampled_waits(Folder *folder)
         enter_thread(folder, &sample, UINT64_MAX - 1);
         add_wait(folder, sample, stack_of((Place){0, MODE_UNKNOWN, LOCATION_UNPLACED}, NO_STACK), wait);
     }
-    add_waiting(folder);
+    finish_rows(folder);
 }
 
 void folder_add_batch(Folder *folder, const Batch *batch)
@@ -354,7 +373,7 @@ void folder_add_batch(Folder *folder, const Batch *batch)
     Cursor cursor = cursor_over(batch->records, header->swapped);
     const Event *wait_source = folder->plan->waits ? folder->plan->waits->source : NULL;
     size_t growth = batch->first_growth;
-    uint64_t position = batch->position;
+    uint64_t position = batch->position, first_time = UINT64_MAX;
     if (folder->log)
         moment_log_begin(folder->log, position);
     for (Record record; record_next(&cursor, &record); position += record.size) {
@@ -366,6 +385,7 @@ void folder_add_batch(Folder *folder, const Batch *batch)
             continue;
         }
         note_time(folder, sample.time);
+        first_time = MIN(first_time, sample.time);
         if (G_UNLIKELY(sample.event == wait_source))
             mend_ids(folder->plan->waits, &sample);
         enter_thread(folder, &sample, position);
@@ -380,5 +400,7 @@ void folder_add_batch(Folder *folder, const Batch *batch)
         else
             add_sample(folder, &sample, stack);
     }
-    add_waiting(folder);
+    if (folder->plan->guide)
+        folder->plan->guide->first_times[batch->index] = first_time;
+    finish_rows(folder);
 }

@@ -26,15 +26,16 @@ typedef struct {
 
 /* The sampled frame is part of the key and no node, since most stacks differ only there. */
 typedef struct {
-    uint64_t caller_and_place;
-    uint64_t context;
+    uint64_t sampled[PLACE_WORDS];
+    uint64_t caller_and_context;
     Cost cost;
 } FoldedRow;
 
+enum { ROW_WORDS = offsetof(FoldedRow, cost) / sizeof(uint64_t) };
+
 /* Samples that wait to be interned together. */
 typedef struct {
-    uint64_t places[INTERNED_AT_ONCE][PLACE_WORDS];
-    uint64_t rows[INTERNED_AT_ONCE][2]; /* the keys of FoldedRow, still without the place */
+    uint64_t rows[INTERNED_AT_ONCE][ROW_WORDS];
     uint64_t periods[INTERNED_AT_ONCE], times[INTERNED_AT_ONCE];
     size_t count;
 } Waiting;
@@ -46,6 +47,7 @@ typedef struct {
     Interner contexts;     /* a word for each of the plan's columns */
     Interner nodes;        /* pack_pair(caller, place) */
     Interner rows;         /* FoldedRow */
+    GArray *row_places;    /* the id of each one's sampled place */
     Interner blocks;
     MomentLog *log; /* or NULL; it outlives the folder */
     Waiting waiting;

@@ -9,6 +9,7 @@ void guide_clear(StackGuide *guide)
     interner_clear(&guide->places);
     g_clear_pointer(&guide->links, g_array_unref);
     g_free(guide->marks);
+    g_free(guide->first_times);
     g_clear_pointer(&guide->repairs, g_array_unref);
 }
 
@@ -52,7 +53,8 @@ void guide_begin(StackGuide *guide, const Profile *profile, const Arch *arch)
                           count,
                           guide->links,
                           g_new0(uint8_t, count),
-                          g_array_new(FALSE, FALSE, sizeof(SortItem))};
+                          g_array_new(FALSE, FALSE, sizeof(SortItem)),
+                          guide->first_times};
     /* One more stands for any place that is new, as in a file that changes while it is read. */
     for (uint32_t i = 0; i <= count; i++) {
         const Location *at = &profile->locations[i];

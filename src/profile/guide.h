@@ -12,9 +12,10 @@ typedef struct StackGuide {
     const Arch *arch;
     Interner places; /* those that the samples have, with their locations' indexes as ids */
     uint32_t place_count;
-    GArray *links;   /* as in a Locator */
-    uint8_t *marks;  /* by place, the kinds of repair that it is the callee of */
-    GArray *repairs; /* of SortItem: pack_pair(callee, caller) and pack_pair(kind, location) */
+    GArray *links;         /* as in a Locator */
+    uint8_t *marks;        /* by place, the kinds of repair that it is the callee of */
+    GArray *repairs;       /* of SortItem: pack_pair(callee, caller) and pack_pair(kind, location) */
+    uint64_t *first_times; /* of each batch's samples */
 } StackGuide;
 
 typedef enum { REPAIR_INSERTS = 1, REPAIR_REPLACES_CALLER = 2 } RepairKind;

@@ -85,6 +85,8 @@ static void fold_batch(void *context, const Batch *batch, unsigned worker)
 static void fold_samples(Profile *profile, const LoadOptions *options)
 {
     Folding folding = {.plan = make_plan(profile, options)};
+    if (options->needs.guide)
+        options->needs.guide->first_times = g_new(uint64_t, profile->recording->batches->len);
     recording_read_batches(profile->recording, options->jobs, &options->progress, fold_batch, &folding);
     if (folding.plan.waits) {
         if (!folding.folders[0])

@@ -65,11 +65,11 @@ static void copy_share(void *context, size_t index, unsigned worker G_GNUC_UNUSE
         merge->profile->nodes[node++] = shared_node(share, *(uint64_t *)interner_record(&folder->nodes, id));
     for (uint32_t id = 0; id < folder->rows.count; id++) {
         const FoldedRow *row = interner_record(&folder->rows, id);
-        merge->profile->rows[share->first_row + id] =
-            (ProfileRow){share->contexts[row->context], node, row->cost};
-        merge->profile->nodes[node++] = shared_node(share, row->caller_and_place);
-        cost_add(&share->totals[profile_column(merge->profile, share->contexts[row->context], COLUMN_EVENT)],
-                 row->cost);
+        const uint32_t own_context = share->contexts[(uint32_t)row->caller_and_context];
+        merge->profile->rows[share->first_row + id] = (ProfileRow){own_context, node, row->cost};
+        merge->profile->nodes[node++] = shared_node(
+            share, pack_pair(row->caller_and_context >> 32, g_array_index(folder->row_places, uint32_t, id)));
+        cost_add(&share->totals[profile_column(merge->profile, own_context, COLUMN_EVENT)], row->cost);
     }
     folder_free(folder);
     g_free(share->locations);

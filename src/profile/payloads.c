@@ -1,71 +1,74 @@
 #include "profile/payloads.h"
 
-#include "base/interner.h"
+#include "base/byte_set.h"
 #include "perfdata/tracing_data.h"
 
 #include <pthread.h>
 
-enum { RECENT_PAYLOADS = 4096, WORD = sizeof(uint64_t) };
+enum { RECENT_PAYLOADS = 4096, SHARD_BITS = 6, SHARDS = 1 << SHARD_BITS };
+
+/* Threads seldom meet at a lock, since a payload's hash chooses one of many. */
+typedef struct {
+    pthread_mutex_t lock;
+    ByteSet *payloads; /* made on first use */
+} Shard;
 
 struct PayloadPool {
-    GHashTable *payloads;
-    pthread_mutex_t lock;
+    Shard shards[SHARDS];
 };
+
+typedef struct {
+    uint64_t hash;
+    const Payload *payload;
+} RecentPayload;
 
 struct PayloadCutter {
     PayloadPool *pool;
     const PayloadNeeds *needs;
-    Payload *scratch; /* its words are zeros between calls */
-    const Payload *recent[RECENT_PAYLOADS];
+    Payload *scratch; /* its bytes are zeros between calls */
+    RecentPayload recent[RECENT_PAYLOADS];
 };
 
-static size_t words_in(size_t size)
+static size_t whole_size(const Payload *payload)
 {
-    return (size + WORD - 1) / WORD;
-}
-
-static guint payload_hash(const void *payload)
-{
-    return ((const Payload *)payload)->hash;
-}
-
-static gboolean payloads_equal(const void *left, const void *right)
-{
-    const Payload *a = left, *b = right;
-    return a->size == b->size && memcmp(a->words, b->words, a->size) == 0;
+    return sizeof *payload + payload->size;
 }
 
 PayloadPool *payload_pool_new(void)
 {
     PayloadPool *pool = g_new(PayloadPool, 1);
-    *pool = (PayloadPool){g_hash_table_new_full(payload_hash, payloads_equal, g_free, NULL),
-                          PTHREAD_MUTEX_INITIALIZER};
+    for (size_t i = 0; i < SHARDS; i++)
+        pool->shards[i] = (Shard){.lock = PTHREAD_MUTEX_INITIALIZER};
     return pool;
 }
 
 void payload_pool_free(PayloadPool *pool)
 {
-    if (pool)
-        g_hash_table_unref(pool->payloads);
+    for (size_t i = 0; pool && i < SHARDS; i++)
+        g_clear_pointer(&pool->shards[i].payloads, byte_set_free);
     g_free(pool);
+}
+
+static const Payload *add_hashed(PayloadPool *pool, const Payload *payload, uint64_t hash)
+{
+    Shard *shard = &pool->shards[hash >> (64 - SHARD_BITS)];
+    pthread_mutex_lock(&shard->lock);
+    if (!shard->payloads)
+        shard->payloads = byte_set_new();
+    const Payload *kept = byte_set_add(shard->payloads, payload, whole_size(payload), hash);
+    pthread_mutex_unlock(&shard->lock);
+    return kept;
 }
 
 const Payload *payload_pool_add(PayloadPool *pool, const Payload *payload)
 {
-    pthread_mutex_lock(&pool->lock);
-    Payload *known = g_hash_table_lookup(pool->payloads, payload);
-    if (!known) {
-        known = g_memdup2(payload, sizeof(Payload) + words_in(payload->size) * WORD);
-        g_hash_table_add(pool->payloads, known);
-    }
-    pthread_mutex_unlock(&pool->lock);
-    return known;
+    return add_hashed(pool, payload, hash_bytes(payload, whole_size(payload)));
 }
 
 PayloadCutter *payload_cutter_new(PayloadPool *pool, const PayloadNeeds *needs)
 {
     PayloadCutter *cutter = g_new(PayloadCutter, 1);
-    *cutter = (PayloadCutter){pool, needs, g_malloc0(sizeof(Payload) + MAX_PAYLOAD), {0}};
+    *cutter = (PayloadCutter){pool, needs, g_malloc0(sizeof(Payload) + MAX_PAYLOAD), {{0}}};
     return cutter;
 }
 
@@ -81,7 +84,11 @@ static void keep(Payload *payload, Bytes raw, Bytes part)
     if (!part.data)
         return;
     const size_t offset = part.data - raw.data;
-    memcpy((uint8_t *)payload->words + offset, part.data, part.size);
+    /* Most fields are numbers, and a copy of a known size needs no call. */
+    if (part.size == sizeof(uint64_t))
+        memcpy(payload->bytes + offset, part.data, sizeof(uint64_t));
+    else
+        memcpy(payload->bytes + offset, part.data, part.size);
     payload->size = MAX(payload->size, offset + part.size);
 }
 
@@ -100,10 +107,11 @@ const Payload *payload_cut(PayloadCutter *cutter, const Sample *sample)
             keep(payload, sample->raw, (Bytes){place.at, cursor_left(&place)});
         }
     }
-    payload->hash = hash_words(payload->words, words_in(payload->size)) + payload->size;
-    const Payload **recent = &cutter->recent[payload->hash % RECENT_PAYLOADS];
-    if (!*recent || !payloads_equal(*recent, payload))
-        *recent = payload_pool_add(cutter->pool, payload);
-    memset(payload->words, 0, payload->size);
-    return *recent;
+    const uint64_t hash = hash_bytes(payload, whole_size(payload));
+    RecentPayload *recent = &cutter->recent[hash % RECENT_PAYLOADS];
+    if (!recent->payload || recent->hash != hash || recent->payload->size != payload->size ||
+        memcmp(recent->payload->bytes, payload->bytes, payload->size) != 0)
+        *recent = (RecentPayload){hash, add_hashed(cutter->pool, payload, hash)};
+    memset(payload->bytes, 0, payload->size);
+    return recent->payload;
 }

@@ -13,13 +13,13 @@ typedef struct PayloadNeeds {
 
 /* What COLUMN_PAYLOAD points to. Equal payloads are one pointer. */
 typedef struct {
-    uint32_t hash, size;
-    uint64_t words[]; /* `size` bytes, then zeros */
+    uint64_t size;
+    uint8_t bytes[];
 } Payload;
 
 static inline Bytes payload_bytes(const Payload *payload)
 {
-    return payload ? (Bytes){(const uint8_t *)payload->words, payload->size} : (Bytes){0};
+    return payload ? (Bytes){payload->bytes, payload->size} : (Bytes){0};
 }
 
 /* Holds each distinct payload once, for all threads. */
@@ -31,7 +31,8 @@ void payload_pool_free(PayloadPool *pool);
 /* Returns the pool's own copy. */
 const Payload *payload_pool_add(PayloadPool *pool, const Payload *payload);
 
-/* One thread's way into the pool. It takes the pool's lock only for payloads that it has not seen lately. */
+/* One thread's way into the pool. It takes one of the pool's locks only for payloads that it has not seen
+ * lately. */
 typedef struct PayloadCutter PayloadCutter;
 
 PayloadCutter *payload_cutter_new(PayloadPool *pool, const PayloadNeeds *needs);

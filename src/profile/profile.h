@@ -95,14 +95,15 @@ typedef enum {
     COLUMN_BLOCK_START, /* needs COUNT_BLOCKS */
     COLUMN_CODE,        /* of the sample itself, for keys that its callers' rows are to share */
     COLUMN_DATA,
-    COLUMN_CACHE_LINE, /* of the first byte in the data's line */
+    COLUMN_DATA_OBJECT, /* of the first byte in the data's file */
+    COLUMN_CACHE_LINE,  /* of the first byte in the data's line */
     COLUMNS
 } Column;
 
 #define COLUMN_BIT(column) ((uint64_t)1 << (column))
 #define LOCATION_COLUMNS                                                                                     \
     (COLUMN_BIT(COLUMN_BRANCH_SOURCE) | COLUMN_BIT(COLUMN_CODE) | COLUMN_BIT(COLUMN_DATA) |                  \
-     COLUMN_BIT(COLUMN_CACHE_LINE) | COLUMN_BIT(COLUMN_BLOCK_START))
+     COLUMN_BIT(COLUMN_DATA_OBJECT) | COLUMN_BIT(COLUMN_CACHE_LINE) | COLUMN_BIT(COLUMN_BLOCK_START))
 
 typedef struct {
     uint32_t context; /* see `profile_column` */

@@ -45,7 +45,7 @@ static KeyValue block_of(const Key *key, const KeyScope *scope, uint32_t context
     g_autoptr(GString) text = g_string_new("[");
     append_end(text, scope, start);
     append_end(g_string_append(text, " -> "), scope, end);
-    return (KeyValue){g_string_chunk_insert_const(scope->texts, g_string_append_c(text, ']')->str),
+    return (KeyValue){byte_set_add_text(scope->texts, g_string_append_c(text, ']')->str),
                       start->location->offset, end->location->offset};
 }
 

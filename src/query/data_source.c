@@ -15,7 +15,7 @@ static void append_set(GString *to, unsigned bits, const char *const *names, con
     const size_t start = to->len;
     for (; *names; names++, bits >>= 1)
         if (bits & 1)
-            g_string_append_printf(to, "%s%s", to->len > start ? between : "", *names);
+            g_string_append(to->len > start ? g_string_append(to, between) : to, *names);
     if (to->len == start)
         g_string_append(to, "N/A");
 }

@@ -1,5 +1,6 @@
 #include "query/diff.h"
 
+#include "base/text.h"
 #include "query/diff_rows.h"
 #include "query/event_choice.h"
 #include "query/matching.h"
@@ -185,7 +186,7 @@ static int compare_rows(const void *left, const void *right, void *context)
     if (own != other)
         return own > other ? -1 : 1;
     for (size_t key = 0; !order && key < diff->keys.count; key++)
-        order = strcmp(a->texts[key], b->texts[key]);
+        order = a->texts[key] == b->texts[key] ? 0 : strcmp(a->texts[key], b->texts[key]);
     for (Measure measure = DIFF_SELF; !order && measure < MEASURES; measure++)
         order = memcmp(a->changes[measure].costs, b->changes[measure].costs, sizeof a->changes[0].costs);
     return order;
@@ -262,16 +263,19 @@ void diff_append_amount(GString *to, const Diff *diff, double amount, bool has_s
     for (; size >= 999.5 && unit[1]; unit++)
         size /= 1000;
     const int decimals = size >= 99.95 || (unit == first && size == floor(size)) ? 0 : size >= 9.995 ? 1 : 2;
-    g_string_append_printf(to, "%s%.*f%s", amount < 0 ? "-" : has_sign ? "+" : "", decimals, size, *unit);
+    text_append_fixed(text_append(to, amount < 0 ? "-" : "+", amount < 0 || has_sign), size, decimals);
+    g_string_append(to, *unit);
 }
 
 void diff_append_growth(GString *to, const Diff *diff, const Cost costs[SIDES])
 {
     const double growth = diff_growth(diff, costs);
-    if (isinf(growth))
+    if (isinf(growth)) {
         g_string_append(to, "new");
-    else if (!costs[AFTER].samples)
+    } else if (!costs[AFTER].samples) {
         g_string_append(to, costs[BEFORE].samples ? "gone" : "");
-    else
-        g_string_append_printf(to, "%+.1f%%", growth);
+    } else {
+        text_append_fixed(text_append(to, "+", !signbit(growth)), growth, 1);
+        g_string_append_c(to, '%');
+    }
 }

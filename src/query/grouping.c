@@ -3,16 +3,40 @@
 #include "query/block_figures.h"
 #include "query/sample_accesses.h"
 
-static void classify_contexts(Grouping *grouping, const KeyScope *scope, uint64_t *ids)
+enum { REMEMBERED_VALUES = 1024 };
+
+typedef struct {
+    uint64_t column;
+    uint32_t event_plus_one, id;
+} Remembered;
+
+/* A key that reads one column has the same value in many contexts, which differ in the others. */
+static uint32_t context_value(ValueSet *set, const KeyScope *scope, uint32_t context, Remembered *recent)
 {
-    const Profile *profile = grouping->profile;
-    grouping->class_of_context = g_new(uint32_t, profile->context_count);
-    for (uint32_t context = 0; context < profile->context_count; context++) {
-        size_t count = 0;
-        for (ValueSet *set = grouping->values; set < grouping->values + grouping->key_count; set++)
-            if (set->key->of_context)
-                ids[count++] = value_set_add(set, set->key->of_context(set->key, scope, context));
-        grouping->class_of_context[context] = intern(&grouping->context_classes, ids, count);
+    const Key *key = set->key;
+    if (!key->columns || key->columns & (key->columns - 1))
+        return value_set_add(set, key->of_context(key, scope, context));
+    const uint64_t column = profile_column(scope->profile, context, __builtin_ctzll(key->columns));
+    const uint32_t event = profile_column(scope->profile, context, COLUMN_EVENT);
+    Remembered *known = &recent[hash_mix(event, column) % REMEMBERED_VALUES];
+    if (known->column != column || known->event_plus_one != event + 1)
+        *known = (Remembered){column, event + 1, value_set_add(set, key->of_context(key, scope, context))};
+    return known->id;
+}
+
+static void classify_contexts(Grouping *grouping, const KeyScope *scope)
+{
+    const uint32_t total = grouping->profile->context_count, width = grouping->context_classes.record_words;
+    g_autofree Remembered *recent = g_new0(Remembered, grouping->key_count * REMEMBERED_VALUES);
+    g_autofree uint64_t *ids = g_new(uint64_t, (size_t)width * INTERNED_AT_ONCE + 1);
+    grouping->class_of_context = g_new(uint32_t, total);
+    for (uint32_t first = 0; first < total; first += INTERNED_AT_ONCE) {
+        const uint32_t count = MIN(total - first, INTERNED_AT_ONCE);
+        for (size_t key = 0; key < grouping->key_count; key++)
+            for (uint32_t i = 0; grouping->values[key].key->of_context && i < count; i++)
+                ids[i * width + grouping->slots[key]] =
+                    context_value(&grouping->values[key], scope, first + i, recent + key * REMEMBERED_VALUES);
+        intern_many(&grouping->context_classes, ids, width, count, grouping->class_of_context + first);
     }
 }
 
@@ -27,31 +51,36 @@ static void join_class(Grouping *grouping, uint32_t frame, uint32_t frame_class)
         *lowest = frame;
 }
 
-/* Neighbours often have the same value, such as their shared object. `last` is the id that the last one had.
- */
-static uint32_t add_value(ValueSet *set, KeyValue value, uint32_t last)
+static bool values_are_equal(KeyValue a, KeyValue b)
 {
-    const KeyValue known = value_set_get(set, last);
-    const bool is_same = set->values.count && known.text == value.text && known.number == value.number &&
-                         known.detail == value.detail;
-    return is_same ? last : value_set_add(set, value);
+    return a.text == b.text && a.number == b.number && a.detail == b.detail;
 }
 
-static void classify_frames(Grouping *grouping, const KeyScope *scope, uint64_t *ids)
+/* Neighbours mostly have the same values, since they lie in one function. */
+static void classify_frames(Grouping *grouping, const KeyScope *scope)
 {
     const FrameSet *frames = grouping->frames;
+    const uint32_t width = grouping->frame_classes.record_words;
+    g_autofree KeyValue *last = g_new0(KeyValue, grouping->key_count);
+    g_autofree uint64_t *ids = g_new0(uint64_t, width + 1);
     grouping->class_of_frame = g_new(uint32_t, frames->count);
     grouping->frame_of_class = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t frame = 0; frame < frames->count; frame++) {
-        size_t count = 0;
-        for (ValueSet *set = grouping->values; set < grouping->values + grouping->key_count; set++) {
-            if (!set->key->of_frame)
+        bool is_as_last = frame > 0;
+        for (size_t i = 0; i < grouping->key_count; i++) {
+            const Key *key = grouping->values[i].key;
+            if (!key->of_frame)
                 continue;
-            const KeyValue value = set->key->of_frame(set->key, scope, &frames->frames[frame]);
-            ids[count] = add_value(set, value, frame ? ids[count] : 0);
-            count++;
+            const KeyValue value = key->of_frame(key, scope, &frames->frames[frame]);
+            if (frame && values_are_equal(value, last[i]))
+                continue;
+            last[i] = value;
+            ids[grouping->slots[i]] = value_set_add(&grouping->values[i], value);
+            is_as_last = false;
         }
-        join_class(grouping, frame, intern(&grouping->frame_classes, ids, count));
+        join_class(grouping, frame,
+                   is_as_last ? grouping->class_of_frame[frame - 1]
+                              : intern(&grouping->frame_classes, ids, width));
     }
 }
 
@@ -61,7 +90,7 @@ Grouping *grouping_new(const Selection *selection, KeyList keys)
     grouping->selection = selection;
     grouping->profile = &selection->profile;
     grouping->frames = selection->frames;
-    grouping->texts = g_string_chunk_new(4096);
+    grouping->texts = byte_set_new();
     g_autoptr(BlockIndex) blocks = block_index_new(grouping->profile);
     g_autofree Access *accesses =
         keys_need_accesses(keys) ? context_accesses_find(grouping->profile, selection->whole->jobs) : NULL;
@@ -76,9 +105,8 @@ Grouping *grouping_new(const Selection *selection, KeyList keys)
     }
     grouping->context_classes = interner_new(context_keys, 0);
     grouping->frame_classes = interner_new(frame_keys, 0);
-    g_autofree uint64_t *ids = g_new0(uint64_t, keys.count + 1);
-    classify_contexts(grouping, &scope, ids);
-    classify_frames(grouping, &scope, ids);
+    classify_contexts(grouping, &scope);
+    classify_frames(grouping, &scope);
     return grouping;
 }
 
@@ -95,7 +123,7 @@ void grouping_free(Grouping *grouping)
         interner_clear(&grouping->values[i].values);
     interner_clear(&grouping->context_classes);
     interner_clear(&grouping->frame_classes);
-    g_string_chunk_free(grouping->texts);
+    byte_set_free(grouping->texts);
     g_array_unref(grouping->frame_of_class);
     g_free(grouping->values);
     g_free(grouping->slots);

@@ -3,6 +3,7 @@
  * Keys come in families, one to a file; query/catalog.h finds them by name. */
 #pragma once
 
+#include "base/byte_set.h"
 #include "binary/demangle.h"
 #include "code/accesses.h"
 #include "profile/needs.h"
@@ -25,7 +26,7 @@ typedef struct {
 typedef struct {
     const Profile *profile;
     const FrameSet *frames;
-    GStringChunk *texts; /* for texts that the key makes itself */
+    ByteSet *texts; /* for texts that the key makes itself */
     struct BlockIndex *blocks;
     const Access *accesses; /* by context; only for keys with `needs_accesses` */
 } KeyScope;
@@ -59,7 +60,7 @@ struct Key {
     bool has_mark;       /* its text may start with a mark such as "[k] ", which JSON and CSV leave out */
     bool times_samples;  /* a row shows the number multiplied by its samples */
 
-    uint64_t columns; /* the COLUMN_BITs that it reads */
+    uint64_t columns; /* the COLUMN_BITs of all that it reads, but for the event */
     bool needs_lines, needs_stacks, needs_accesses;
     Requirement requirement;
 

@@ -1,12 +1,10 @@
 #include "query/marker_fields.h"
 
-#include "base/sort.h"
 #include "perfdata/combined.h"
 #include "perfdata/sample.h"
 #include "query/trace_printer.h"
 
 typedef struct {
-    uint64_t position;
     uint64_t first_time, last_time;
     GPtrArray *found; /* of GBytes: the wanted payloads, while they are looked for */
 } BatchTimes;
@@ -15,7 +13,6 @@ struct MarkerReader {
     Recording *recording;
     unsigned jobs;
     TracingData *data;
-    TracePrinter *printer;
     BatchTimes *batches;
     bool knows_times;
     const MarkerName *wanted;
@@ -25,11 +22,9 @@ MarkerReader *marker_reader_new(Recording *recording, unsigned jobs)
 {
     MarkerReader *reader = g_new(MarkerReader, 1);
     TracingData *data = tracing_data_read(&recording->header);
-    *reader = (MarkerReader){recording, jobs, data, trace_printer_new(data),
-                             .batches = g_new(BatchTimes, recording->batches->len)};
+    *reader = (MarkerReader){recording, jobs, data, .batches = g_new(BatchTimes, recording->batches->len)};
     for (size_t i = 0; i < recording->batches->len; i++)
-        reader->batches[i] =
-            (BatchTimes){g_array_index(recording->batches, Batch, i).position, .first_time = UINT64_MAX};
+        reader->batches[i] = (BatchTimes){.first_time = UINT64_MAX};
     return reader;
 }
 
@@ -37,15 +32,9 @@ void marker_reader_free(MarkerReader *reader)
 {
     if (!reader)
         return;
-    trace_printer_free(reader->printer);
     tracing_data_free(reader->data);
     g_free(reader->batches);
     g_free(reader);
-}
-
-static int compare_positions(const void *left, const void *right)
-{
-    return compare_numbers(((const BatchTimes *)left)->position, ((const BatchTimes *)right)->position);
 }
 
 static void search_batch(void *context, const Batch *batch, unsigned worker)
@@ -54,8 +43,7 @@ static void search_batch(void *context, const Batch *batch, unsigned worker)
     const MarkerName *wanted = reader->wanted;
     if (!batch->records.size)
         return;
-    BatchTimes *own = bsearch(&(BatchTimes){.position = batch->position}, reader->batches,
-                              reader->recording->batches->len, sizeof(BatchTimes), compare_positions);
+    BatchTimes *own = &reader->batches[batch->index];
     if (reader->knows_times && (wanted->time < own->first_time || wanted->time > own->last_time))
         return;
     const Header *header = &reader->recording->header;
@@ -98,6 +86,8 @@ static char **own_fields(MarkerReader *reader, const MarkerName *name, const Pro
         return NULL;
     const Bytes payload = {g_bytes_get_data(found, NULL), g_bytes_get_size(found)};
     g_autoptr(GArray) pieces = trace_template_new(format, reader->data->long_size);
+    TraceParser *parser = trace_parser_new(reader->data);
+    TracePrinter *printer = trace_printer_new(parser, reader->data->swapped);
     g_autoptr(GStrvBuilder) texts = g_strv_builder_new();
     for (size_t i = 0; i < format->fields->len; i++) {
         const TraceField *field = trace_format_field(format, i);
@@ -105,11 +95,13 @@ static char **own_fields(MarkerReader *reader, const MarkerName *name, const Pro
             continue;
         g_autoptr(GString) value = g_string_new(NULL);
         const TraceSpan span = trace_template_field(pieces, field);
-        if (!trace_print_span(reader->printer, value, &span, payload, profile))
+        if (!trace_print_span(printer, value, &span, payload, profile))
             trace_print_raw(value, field, payload, reader->data->swapped);
         g_strv_builder_add(texts, field->name);
         g_strv_builder_add(texts, g_strstrip(value->str));
     }
+    trace_printer_free(printer);
+    trace_parser_free(parser);
     return g_strv_builder_end(texts);
 }
 

@@ -12,13 +12,19 @@ struct Matching {
     uint32_t events[SIDES];
     NameStyle names;
     GHashTable *renames, *comm_renames;
-    LineShifts *shifts;  /* made on first use */
-    GHashTable *numbers; /* one more than each value's, by its identity */
-    GPtrArray *texts;    /* by number */
-    GPtrArray *keys;     /* of MatchedKey */
-    GStringChunk *chunk;
+    LineShifts *shifts; /* made on first use */
+    Interner numbers;   /* of Match */
+    GPtrArray *keys;    /* of MatchedKey */
+    Interner
+        functions; /* of KnownValue; they are spelt alike on both sides, which mostly share their binaries */
+    ByteSet *spellings;
     GString *identity, *text;
 };
+
+typedef struct {
+    uint64_t identity; /* its spelling */
+    const char *text;
+} Match;
 
 typedef struct {
     Key key;
@@ -49,8 +55,9 @@ static const char *object_name(const MatchedKey *matched, const char *name)
 
 static void assign_data(GString *to, const Key *key, KeyValue value, NameStyle names)
 {
-    g_autoptr(GString) scratch = g_string_new(NULL);
-    g_string_assign(to, key_value_as_data(scratch, key, value, names | NAMES_OF_ORIGINALS));
+    const char *data = key_value_as_data(to, key, value, names | NAMES_OF_ORIGINALS);
+    const size_t start = data - to->str;
+    g_string_erase(g_string_truncate(to, start + strlen(data)), 0, (gssize)start);
 }
 
 /* Fills in the matching's `text` and `identity`. */
@@ -88,26 +95,24 @@ static void spell(const MatchedKey *matched, KeyValue value)
 /* The least text is shown, which for a function that is not always inlined is the one without the note. */
 static uint64_t number_of_spelling(Matching *matching)
 {
-    const size_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(matching->numbers, matching->identity->str));
-    if (known && strcmp(matching->text->str, matching->texts->pdata[known - 1]) >= 0)
-        return known - 1;
-    char *text = g_string_chunk_insert(matching->chunk, matching->text->str);
-    if (known) {
-        matching->texts->pdata[known - 1] = text;
-        return known - 1;
-    }
-    g_ptr_array_add(matching->texts, text);
-    g_hash_table_insert(matching->numbers, g_string_chunk_insert(matching->chunk, matching->identity->str),
-                        GSIZE_TO_POINTER(matching->texts->len));
-    return matching->texts->len - 1;
+    const uint64_t identity = (uintptr_t)byte_set_add_text(matching->spellings, matching->identity->str);
+    const uint32_t number = intern(&matching->numbers, &identity, 1);
+    const char **shown = &((Match *)interner_record(&matching->numbers, number))->text;
+    if (!*shown && g_string_equal(matching->text, matching->identity))
+        *shown = GSIZE_TO_POINTER(identity);
+    else if (!*shown || strcmp(matching->text->str, *shown) < 0)
+        *shown = byte_set_add_text(matching->spellings, matching->text->str);
+    return number;
 }
 
 static KeyValue match(MatchedKey *matched, KeyValue value)
 {
-    const uint32_t count = matched->known.count;
-    KnownValue *known = intern_record(
-        &matched->known, (uint64_t[]){(uintptr_t)value.text, value.number, value.detail}, VALUE_WORDS);
-    if (matched->known.count > count) {
+    Interner *all = matched->plain == symbol_key && value.number != POOLED ? &matched->matching->functions
+                                                                           : &matched->known;
+    const uint32_t count = all->count;
+    KnownValue *known =
+        intern_record(all, (uint64_t[]){(uintptr_t)value.text, value.number, value.detail}, VALUE_WORDS);
+    if (all->count > count) {
         spell(matched, value);
         known->number = number_of_spelling(matched->matching);
     }
@@ -145,8 +150,8 @@ const Key *matching_key(Matching *matching, Side side, const Key *key)
         matching->shifts = line_shifts_new(matching->frames);
     MatchedKey *matched = g_new(MatchedKey, 1);
     *matched = (MatchedKey){{key->name, key->title, key->of_context ? match_context : NULL,
-                             key->of_frame ? match_frame : NULL, .needs_accesses = key->needs_accesses,
-                             .data = matched},
+                             key->of_frame ? match_frame : NULL, .columns = key->columns,
+                             .needs_accesses = key->needs_accesses, .data = matched},
                             key,
                             matching,
                             side,
@@ -163,10 +168,10 @@ Matching *matching_new(const FrameSet *const frames[SIDES], const uint32_t event
         .events = {events[BEFORE], events[AFTER]},
         .names = names & ~NAMES_OF_ORIGINALS,
         .renames = renames_find((const Profile *[]){frames[BEFORE]->profile, frames[AFTER]->profile}),
-        .numbers = g_hash_table_new(g_str_hash, g_str_equal),
-        .texts = g_ptr_array_new(),
+        .numbers = interner_new(1, sizeof(char *)),
         .keys = g_ptr_array_new_with_free_func(matched_key_free),
-        .chunk = g_string_chunk_new(65536),
+        .functions = interner_new(VALUE_WORDS, sizeof(uint64_t)),
+        .spellings = byte_set_new(),
         .identity = g_string_new(NULL),
         .text = g_string_new(NULL),
     };
@@ -181,10 +186,10 @@ void matching_free(Matching *matching)
     g_clear_pointer(&matching->shifts, line_shifts_free);
     g_hash_table_unref(matching->renames);
     g_hash_table_unref(matching->comm_renames);
-    g_hash_table_unref(matching->numbers);
-    g_ptr_array_unref(matching->texts);
+    interner_clear(&matching->numbers);
     g_ptr_array_unref(matching->keys);
-    g_string_chunk_free(matching->chunk);
+    interner_clear(&matching->functions);
+    byte_set_free(matching->spellings);
     g_string_free(matching->identity, TRUE);
     g_string_free(matching->text, TRUE);
     g_free(matching);
@@ -192,7 +197,7 @@ void matching_free(Matching *matching)
 
 const char *matching_text(const Matching *matching, uint64_t number)
 {
-    return matching->texts->pdata[number];
+    return ((const Match *)interner_record(&matching->numbers, number))->text;
 }
 
 GHashTable *matching_renames(const Matching *matching)

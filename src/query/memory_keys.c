@@ -29,7 +29,7 @@ static KeyValue code_symbol_of(const Key *key, const KeyScope *scope, uint32_t c
 
 static KeyValue data_object_of(const Key *key, const KeyScope *scope, uint32_t context)
 {
-    return object_key->of_frame(object_key, scope, frame_in_column(scope, context, COLUMN_DATA));
+    return object_key->of_frame(object_key, scope, frame_in_column(scope, context, COLUMN_DATA_OBJECT));
 }
 
 /* A line is named after its first byte, so that all the variables that share it are one row. Processes share
@@ -59,7 +59,7 @@ static KeyValue words_of(const Key *key, const KeyScope *scope, uint32_t context
     DataSourceWords *const *append = key->data;
     g_autoptr(GString) words = g_string_new(NULL);
     (*append)(words, profile_column(scope->profile, context, COLUMN_DATA_SOURCE));
-    return (KeyValue){.text = g_string_chunk_insert_const(scope->texts, words->str)};
+    return (KeyValue){.text = byte_set_add_text(scope->texts, words->str)};
 }
 
 #define ADDRESSES .requirement = {PERF_SAMPLE_ADDR, "-d"}
@@ -71,7 +71,7 @@ const Key memory_keys[] = {
     {"symbol_daddr", "Data Symbol", data_symbol_of, .format = key_format_offset, .has_mark = true,
      .columns = COLUMN_BIT(COLUMN_DATA) | COLUMN_BIT(COLUMN_DATA_ADDRESS), ADDRESSES},
     {"dso_daddr", "Data Object", data_object_of, .format = key_format_text,
-     .columns = COLUMN_BIT(COLUMN_DATA), ADDRESSES},
+     .columns = COLUMN_BIT(COLUMN_DATA_OBJECT), ADDRESSES},
     {"locked", "Locked", WORDS(data_source_lock)},
     {"tlb", "TLB access", WORDS(data_source_tlb)},
     {"mem", "Memory access", WORDS(data_source_level)},

@@ -3,17 +3,23 @@
 #include "base/text.h"
 #include "query/children.h"
 
+/* The rows from `first` on are new, and know only their identities. */
+static void describe_leaves(Table *table, uint32_t first)
+{
+    for (uint32_t id = first; id < table->rows.count; id++) {
+        TableRow *row = table_row(table, id);
+        row->context_class = row->identity >> 32;
+        row->frame_class = (uint32_t)row->identity;
+        row->level = table->levels - 1;
+        row->parent = NO_ROW;
+    }
+}
+
 static uint32_t leaf_row(Table *table, uint32_t context_class, uint32_t frame_class)
 {
     const uint32_t known = table->rows.count,
                    id = intern(&table->rows, &(uint64_t){pack_pair(context_class, frame_class)}, 1);
-    if (id == known) {
-        TableRow *row = table_row(table, id);
-        row->context_class = context_class;
-        row->frame_class = frame_class;
-        row->level = table->levels - 1;
-        row->parent = NO_ROW;
-    }
+    describe_leaves(table, known);
     return id;
 }
 
@@ -22,25 +28,46 @@ static uint64_t *member_sums(const Table *table, uint32_t id, uint32_t member)
     return table_row(table, id)->sums + member * table->sums_per_member;
 }
 
-static void add_self_costs(Table *table)
+static uint32_t member_of(const Table *table, const ProfileRow *row)
+{
+    return profile_column(table->report->rows->profile, row->context, COLUMN_EVENT) - table->group->events[0];
+}
+
+/* Rows are looked up together, so that the waits for memory overlap. */
+static void add_some_self_costs(Table *table, const ProfileRow *first, const ProfileRow *end)
 {
     const Grouping *grouping = table->report->rows;
     const Profile *profile = grouping->profile;
     const GPtrArray *measured = table->report->query->layout.measured;
-    for (const ProfileRow *from = profile->rows; from < profile->rows + profile->row_count; from++) {
-        const uint32_t member =
-            profile_column(profile, from->context, COLUMN_EVENT) - table->group->events[0];
-        const uint32_t location = profile->nodes[from->stack].location;
-        if (member >= table->group->count || selection_has_no_row(grouping->selection, location))
-            continue;
-        const uint32_t id =
-            leaf_row(table, grouping->class_of_context[from->context], grouping->class_of_frame[location]);
-        uint64_t *sums = member_sums(table, id, member);
-        sums[SUM_SAMPLES] += from->cost.samples;
-        sums[SUM_PERIOD] += from->cost.period;
-        for (size_t i = 0; i < measured->len; i++)
-            sums[COMMON_SUMS + i] += ((const Field *)g_ptr_array_index(measured, i))->measure(profile, from);
+    const ProfileRow *from[INTERNED_AT_ONCE];
+    uint64_t identities[INTERNED_AT_ONCE];
+    uint32_t ids[INTERNED_AT_ONCE], count = 0;
+    for (const ProfileRow *row = first; row < end; row++) {
+        const uint32_t location = profile->nodes[row->stack].location;
+        from[count] = row;
+        identities[count] =
+            pack_pair(grouping->class_of_context[row->context], grouping->class_of_frame[location]);
+        count += member_of(table, row) < table->group->count &&
+                 !selection_has_no_row(grouping->selection, location);
     }
+    const uint32_t known = table->rows.count;
+    intern_many(&table->rows, identities, 1, count, ids);
+    describe_leaves(table, known);
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t *sums = member_sums(table, ids[i], member_of(table, from[i]));
+        sums[SUM_SAMPLES] += from[i]->cost.samples;
+        sums[SUM_PERIOD] += from[i]->cost.period;
+        for (size_t field = 0; field < measured->len; field++)
+            sums[COMMON_SUMS + field] += ((const Field *)measured->pdata[field])->measure(profile, from[i]);
+    }
+}
+
+static void add_self_costs(Table *table)
+{
+    const Profile *profile = table->report->rows->profile;
+    for (uint32_t first = 0; first < profile->row_count; first += INTERNED_AT_ONCE)
+        add_some_self_costs(table, profile->rows + first,
+                            profile->rows + MIN(first + INTERNED_AT_ONCE, profile->row_count));
 }
 
 /* Neighbouring chains mostly share their context, so each class remembers its last row. */

@@ -1,8 +1,8 @@
 #include "query/trace_keys.h"
 
+#include "base/text.h"
 #include "profile/payloads.h"
 #include "query/event_choice.h"
-#include "query/trace_printer.h"
 
 #define ALL_FIELDS "trace_fields"
 #define SIGN_BIT ((uint64_t)1 << 63)
@@ -21,7 +21,8 @@ struct TraceKeys {
     PayloadNeeds needs;
     Key output;
     GPtrArray *field_keys;
-    TracePrinter *printer; /* made on first use */
+    TraceParser *parser;
+    TracePrinter *printer;
     GString *scratch;
 };
 
@@ -56,42 +57,55 @@ static Bytes payload_of(const KeyScope *scope, uint32_t context)
     return payload_bytes(GSIZE_TO_POINTER(profile_column(scope->profile, context, COLUMN_PAYLOAD)));
 }
 
-/* Leaves the text in `scratch`, which is empty on failure. */
-static bool print_span(TraceKeys *keys, TraceSpan span, const Profile *profile, Bytes payload)
-{
-    g_string_truncate(keys->scratch, 0);
-    if (span.count && !keys->printer)
-        keys->printer = trace_printer_new(keys->data);
-    return span.count && trace_print_span(keys->printer, keys->scratch, &span, payload, profile);
-}
-
 static TraceSpan output_span(const TraceKeys *keys, uint32_t event)
 {
     return keys->is_raw ? (TraceSpan){0} : trace_template_whole(keys->tracepoints[event].pieces);
 }
 
-const char *trace_keys_text(TraceKeys *keys, uint32_t event, Bytes payload, const Profile *profile)
+TracePrinter *trace_keys_new_printer(const TraceKeys *keys)
+{
+    return trace_printer_new(keys->parser, keys->data->swapped);
+}
+
+static void strip_blanks(GString *text, size_t start)
+{
+    while (text->len > start && g_ascii_isspace(text->str[text->len - 1]))
+        g_string_truncate(text, text->len - 1);
+    size_t blanks = 0;
+    while (g_ascii_isspace(text->str[start + blanks]))
+        blanks++;
+    if (blanks)
+        g_string_erase(text, (gssize)start, (gssize)blanks);
+}
+
+bool trace_keys_append(const TraceKeys *keys, TracePrinter *printer, GString *to, uint32_t event,
+                       Bytes payload, const Profile *profile)
 {
     const TraceFormat *format = keys->tracepoints[event].format;
     if (!format)
-        return event_at(keys->events, event)->type == PERF_TYPE_TRACEPOINT ? NULL : "N/A";
-    const bool is_printed = print_span(keys, output_span(keys, event), profile, payload);
+        return event_at(keys->events, event)->type != PERF_TYPE_TRACEPOINT && g_string_append(to, "N/A");
+    const size_t start = to->len;
+    const TraceSpan span = output_span(keys, event);
+    const bool is_printed = trace_print_span(printer, to, &span, payload, profile);
     for (size_t i = 0; !is_printed && i < format->fields->len; i++) {
         const TraceField *field = trace_format_field(format, i);
         if (field->is_common)
             continue;
-        g_string_append_printf(keys->scratch, " %s=", field->name);
-        trace_print_raw(keys->scratch, field, payload, keys->data->swapped);
+        text_append(text_append(to, " ", to->len > start), field->name, strlen(field->name));
+        trace_print_raw(g_string_append_c(to, '='), field, payload, keys->data->swapped);
     }
-    return g_strstrip(keys->scratch->str);
+    strip_blanks(to, start);
+    return true;
 }
 
 static KeyValue output_of(const Key *key, const KeyScope *scope, uint32_t context)
 {
+    const TraceKeys *keys = key->data;
     const uint32_t event = profile_column(scope->profile, context, COLUMN_EVENT);
-    const char *text =
-        trace_keys_text((TraceKeys *)key->data, event, payload_of(scope, context), scope->profile);
-    return (KeyValue){.text = text ? g_string_chunk_insert_const(scope->texts, text) : NULL};
+    GString *text = g_string_truncate(keys->scratch, 0);
+    const bool is_known =
+        trace_keys_append(keys, keys->printer, text, event, payload_of(scope, context), scope->profile);
+    return (KeyValue){.text = is_known ? byte_set_add_text(scope->texts, text->str) : NULL};
 }
 
 static void add_output_needs(const Key *key, LoadNeeds *needs)
@@ -121,9 +135,10 @@ static KeyValue field_of(const Key *key, const KeyScope *scope, uint32_t context
                 contents = trace_field_bytes(at->field, payload, swapped);
     if (!contents.data)
         return (KeyValue){0};
-    if (!print_span(keys, at->span, scope->profile, payload))
+    if (!trace_print_span(keys->printer, g_string_truncate(keys->scratch, 0), &at->span, payload,
+                          scope->profile))
         trace_print_raw(keys->scratch, at->field, payload, swapped);
-    KeyValue value = {.text = g_string_chunk_insert_const(scope->texts, g_strstrip(keys->scratch->str))};
+    KeyValue value = {.text = byte_set_add_text(scope->texts, g_strstrip(keys->scratch->str))};
     if (at->field->kind == TRACE_NUMBER) {
         value.number =
             trace_field_number(at->field, contents, swapped) ^ (at->field->is_signed ? SIGN_BIT : 0);
@@ -163,8 +178,9 @@ TraceKeys *trace_keys_new(const Recording *recording, const KeyOptions *options)
                         {"trace", "Trace output", output_of, .format = key_format_text,
                          .columns = COLUMN_BIT(COLUMN_PAYLOAD), .add_needs = add_output_needs, .data = keys},
                         g_ptr_array_new_with_free_func(g_free),
-                        NULL,
-                        g_string_new(NULL)};
+                        trace_parser_new(data),
+                        .scratch = g_string_new(NULL)};
+    keys->printer = trace_keys_new_printer(keys);
     for (uint32_t i = 0; i < count; i++) {
         const TraceFormat *format = tracing_data_format(data, event_at(events, i));
         keys->needs.fields[i] = g_ptr_array_new();
@@ -179,6 +195,7 @@ void trace_keys_free(TraceKeys *keys)
     if (!keys)
         return;
     trace_printer_free(keys->printer);
+    trace_parser_free(keys->parser);
     for (uint32_t i = 0; i < keys->count; i++) {
         g_ptr_array_unref(keys->needs.fields[i]);
         g_clear_pointer(&keys->tracepoints[i].pieces, g_array_unref);

@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "perfdata/recording.h"
 #include "query/keys.h"
+#include "query/trace_printer.h"
 
 typedef struct TraceKeys TraceKeys;
 
@@ -30,5 +31,9 @@ bool trace_keys_check(const TraceKeys *keys, const char *name, GError **error);
 
 void trace_keys_offer_fields(const TraceKeys *keys, Suggestions *near);
 
-/* The `trace` key's text for any payload, valid until the keys are next used. NULL if it is not known. */
-const char *trace_keys_text(TraceKeys *keys, uint32_t event, Bytes payload, const Profile *profile);
+/* For one thread, which frees it before the keys. */
+TracePrinter *trace_keys_new_printer(const TraceKeys *keys);
+
+/* Appends the `trace` key's text for any payload. Returns false if that is not known. */
+bool trace_keys_append(const TraceKeys *keys, TracePrinter *printer, GString *to, uint32_t event,
+                       Bytes payload, const Profile *profile);

@@ -1,19 +1,19 @@
 /* Prints the values in tracepoint payloads: plainly, or through libtraceevent as the kernel would.
  *
- * The library keeps state of its own, so only one thread at a time may use any printer. */
+ * Each thread needs a printer of its own, which remembers what the library said. */
 #pragma once
 
-#include "profile/profile.h"
-#include "query/trace_template.h"
+#include "query/trace_library.h"
 
 typedef struct TracePrinter TracePrinter;
 
-/* `data` must outlive the printer, as must the pieces that it is given. */
-TracePrinter *trace_printer_new(const TracingData *data);
+/* `swapped` is that of the parser's tracing data. */
+TracePrinter *trace_printer_new(TraceParser *parser, bool swapped);
 void trace_printer_free(TracePrinter *printer);
 
-/* Appends nothing and returns false if the span is empty, if the payload lacks a field that it reads, or if
- * the library cannot evaluate it. The profile gives the kernel's symbols, which are read on first use. */
+/* A piece fails if the payload lacks a field that it reads, or if the library cannot evaluate it. It is then
+ * "unknown" where other pieces show its fields; else, as for an empty span, nothing is appended and the
+ * result is false. */
 bool trace_print_span(TracePrinter *printer, GString *to, const TraceSpan *span, Bytes payload,
                       const Profile *profile);
 

@@ -1,5 +1,7 @@
 #include "text/diff.h"
 
+#include "base/interner.h"
+#include "base/pages.h"
 #include "base/text.h"
 #include "query/diff_outline.h"
 #include "query/matching.h"
@@ -59,11 +61,10 @@ static void append_summary(GString *to, const Diff *diff)
                            marked, diff->row_count);
 }
 
+/* With at least one blank before it. */
 static void align_right(GString *text, size_t start, size_t width)
 {
-    do
-        g_string_insert_c(text, (gssize)start, ' ');
-    while (text->len - start < width + 1);
+    text_align(text, start, MAX(width, text->len - start) + 1);
 }
 
 static void append_sides(GString *to, const Diff *diff, const Change *change)
@@ -120,10 +121,13 @@ static size_t *measure_keys(const Diff *diff, const DiffStyle *style)
     g_autoptr(GString) scratch = g_string_new(NULL);
     for (size_t key = 0; key + 1 < diff->keys.count; key++) {
         widths[key] = append_key(scratch, title_of(diff->keys.keys[key]), 0);
+        g_auto(Interner) measured = interner_new(1, 0);
         for (const DiffRow *row = diff->rows; row < diff->rows + diff->row_count; row++) {
-            const size_t used = diff_style_shows(style, diff, row)
-                                    ? append_key(g_string_truncate(scratch, 0), row->texts[key], 0)
-                                    : 0;
+            const uint32_t known = measured.count;
+            if (!diff_style_shows(style, diff, row) ||
+                intern(&measured, &(uint64_t){(uintptr_t)row->texts[key]}, 1) < known)
+                continue;
+            const size_t used = append_key(g_string_truncate(scratch, 0), row->texts[key], 0);
             widths[key] = MAX(widths[key], used);
         }
     }
@@ -144,24 +148,36 @@ static void append_titles(GString *to, const Diff *diff, const size_t *widths)
     g_string_append_c(to, '\n');
 }
 
-void diff_write_text(Output *output, const Diff *diff, const DiffStyle *style)
+typedef struct {
+    const Diff *diff;
+    const DiffStyle *style;
+    const size_t *widths;
+} Rows;
+
+static void append_rows(void *context, GString *to, size_t first, size_t end, unsigned worker G_GNUC_UNUSED)
 {
-    GString *to = output->text;
-    g_autofree size_t *widths = measure_keys(diff, style);
-    if (!style->quiet) {
-        append_summary(to, diff);
-        append_titles(to, diff, widths);
-    }
-    for (const DiffRow *row = diff->rows; row < diff->rows + diff->row_count; row++) {
-        if (!diff_style_shows(style, diff, row))
+    const Rows *rows = context;
+    const Diff *diff = rows->diff;
+    for (const DiffRow *row = diff->rows + first; row < diff->rows + end; row++) {
+        if (!diff_style_shows(rows->style, diff, row))
             continue;
         for (Measure measure = diff_measure(diff) + 1; measure-- > 0;) {
             append_sides(to, diff, &row->changes[measure]);
-            append_change(to, diff, &row->changes[measure], style->colour);
+            append_change(to, diff, &row->changes[measure], rows->style->colour);
         }
         for (size_t key = 0; key < diff->keys.count; key++)
-            append_key(to, row->texts[key], widths[key]);
+            append_key(to, row->texts[key], rows->widths[key]);
         g_string_append_c(to, '\n');
-        output_drain(output);
     }
+}
+
+void diff_write_text(Output *output, const Diff *diff, const DiffStyle *style)
+{
+    g_autofree size_t *widths = measure_keys(diff, style);
+    if (!style->quiet) {
+        append_summary(output->text, diff);
+        append_titles(output->text, diff, widths);
+    }
+    pages_write(output, diff->sides[AFTER].answer->selection->whole->jobs, diff->row_count, append_rows,
+                &(Rows){diff, style, widths});
 }

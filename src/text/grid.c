@@ -25,14 +25,28 @@ static const char *member_name(const Grid *grid, uint32_t member)
     return name->str;
 }
 
-static ValueText key_text(const Grid *grid, GridColumn *column, const TableRow *row)
+static ValueText value_text(const Grid *grid, const GridColumn *column, uint32_t value)
 {
-    const ValueText text =
-        value_texts_get(&column->texts, table_value(grid->table, row, column->column->index));
+    const ValueText text = column->texts.of_value[value];
     return grid->is_hierarchy ? value_text_trimmed(text) : text;
 }
 
-static size_t needed_width(const Grid *grid, GridColumn *column, const bool *is_shown)
+/* Only the values that are shown get a text. */
+static ValueTexts shown_texts(const Grid *grid, const ReportColumn *column, const bool *is_shown)
+{
+    const Table *table = grid->table;
+    const ValueSet *values = &table->report->rows->values[column->index];
+    g_autofree bool *is_wanted = g_new0(bool, values->values.count + 1);
+    /* In the table's own order, which reads memory from end to end. */
+    for (uint32_t id = 0; id < table->rows.count; id++)
+        if (is_shown[id] && table_row(table, id)->level == column->level)
+            is_wanted[table_value(table, table_row(table, id), column->index)] = true;
+    return value_texts_new(
+        values, is_wanted,
+        &(TextOptions){grid->style->names, grid->style->separator, '.', grid->style->jobs});
+}
+
+static size_t needed_width(const Grid *grid, const GridColumn *column)
 {
     const Table *table = grid->table;
     size_t width = grid->is_hierarchy && column->column->key ? 0 : plain_text(title_of(grid, column)).width;
@@ -47,11 +61,9 @@ static size_t needed_width(const Grid *grid, GridColumn *column, const bool *is_
         }
         return width;
     }
-    /* In the table's own order, which reads memory from end to end. */
-    for (uint32_t id = 0; id < table->rows.count; id++) {
-        if (!is_shown[id] || table_row(table, id)->level != column->column->level)
-            continue;
-        const size_t needed = key_text(grid, column, table_row(table, id)).width;
+    for (uint32_t value = 0; value < table->report->rows->values[column->column->index].values.count;
+         value++) {
+        const size_t needed = value_text(grid, column, value).width;
         width = MAX(width, needed);
     }
     return width;
@@ -72,13 +84,12 @@ Grid grid_new(const Table *table, const Outline *outline, const ReportStyle *sty
         GridColumn *column = &grid.columns[i];
         column->column = &g_array_index(table->columns, ReportColumn, i);
         if (column->column->key)
-            column->texts = value_texts_new(&table->report->rows->values[column->column->index], style->names,
-                                            style->separator, '.');
+            column->texts = shown_texts(&grid, column->column, is_shown);
         column->width =
             style->widths && i < style->widths->len ? g_array_index(style->widths, unsigned, i) : 0;
         column->is_fixed = column->width && !style->separator;
         if (!column->is_fixed)
-            column->width = style->separator ? 0 : needed_width(&grid, column, is_shown);
+            column->width = style->separator ? 0 : needed_width(&grid, column);
     }
     return grid;
 }
@@ -98,9 +109,8 @@ typedef struct {
     size_t owed, cells;
 } Line;
 
-static Line line_begin(GString *to, const Grid *grid, const char *lead, size_t indent)
+static Line line_begin(GString *to, const Grid *grid, size_t indent)
 {
-    g_string_append(to, lead);
     return (Line){to, grid->style->separator, indent, 0};
 }
 
@@ -112,15 +122,11 @@ static void line_next_column(Line *line)
         line->owed += GAP_WIDTH;
 }
 
-static void line_put(Line *line, ValueText cell, size_t width, bool right_aligned, const char *colour)
+static void line_put(Line *line, ValueText cell, size_t width, bool right_aligned)
 {
     const size_t padding = width - MIN(width, cell.width);
     text_append_repeated(line->text, ' ', line->owed + (right_aligned ? padding : 0));
-    if (colour)
-        g_string_append(line->text, colour);
-    g_string_append_len(line->text, cell.text, cell.length);
-    if (colour)
-        g_string_append(line->text, COLOUR_END);
+    text_append(line->text, cell.text, cell.length);
     line->owed = right_aligned ? 0 : padding;
 }
 
@@ -148,10 +154,10 @@ static void put_title(Line *line, const Grid *grid, TitleLine kind, ValueText ti
 {
     line_next_column(line);
     if (kind == TITLES) {
-        line_put(line, title, width, right_aligned, NULL);
+        line_put(line, title, width, right_aligned);
     } else if (kind == DOTS) {
         text_append_repeated(g_string_truncate(grid->scratch, 0), '.', width);
-        line_put(line, plain_text(grid->scratch->str), width, false, NULL);
+        line_put(line, plain_text(grid->scratch->str), width, false);
     } else {
         line->owed += width;
     }
@@ -160,7 +166,7 @@ static void put_title(Line *line, const Grid *grid, TitleLine kind, ValueText ti
 static void append_title_line(GString *to, const Grid *grid, TitleLine kind)
 {
     const size_t indent = grid->style->separator ? 0 : (grid->table->levels - 1) * LEVEL_INDENT;
-    Line line = line_begin(to, grid, "#", 1 + (kind == DOTS ? 0 : indent));
+    Line line = line_begin(g_string_append_c(to, '#'), grid, 1 + (kind == DOTS ? 0 : indent));
     for (const GridColumn *column = grid->columns; column < grid->columns + grid->count; column++) {
         const Key *key = column->column->key;
         if (key && grid->is_hierarchy) {
@@ -171,7 +177,7 @@ static void append_title_line(GString *to, const Grid *grid, TitleLine kind)
         for (uint32_t member = 0; !key && kind == MEMBER_NAMES && member < grid->table->group->count;
              member++) {
             line_next_column(&line);
-            line_put(&line, fitted(column, plain_text(member_name(grid, member))), column->width, true, NULL);
+            line_put(&line, fitted(column, plain_text(member_name(grid, member))), column->width, true);
         }
         const size_t width = span_of(grid, column) + (kind == DOTS && column == grid->columns ? indent : 0);
         if (key || kind != MEMBER_NAMES)
@@ -196,26 +202,31 @@ static void put_numbers(Line *line, const Grid *grid, const GridColumn *column, 
 {
     const bool is_share = column->column->field->form == FIELD_SHARE;
     for (uint32_t member = 0; member < grid->table->group->count; member++) {
-        GString *text = g_string_truncate(grid->scratch, 0);
-        table_append_number(text, grid->table, row, column->column, member);
-        if (is_share)
-            g_string_append_c(text, '%');
         if (member)
             line->owed += line->separator ? 1 : GAP_WIDTH;
         const char *colour = is_share && grid->style->colour
                                  ? colour_of_percent(table_number(grid->table, row, column->column, member))
                                  : NULL;
-        line_put(line, (ValueText){text->str, text->len, text->len}, column->width, true, colour);
+        text_append_repeated(line->text, ' ', line->owed);
+        line->owed = 0;
+        const size_t start = line->text->len;
+        table_append_number(line->text, grid->table, row, column->column, member);
+        if (is_share)
+            g_string_append_c(line->text, '%');
+        const size_t length = line->text->len - start;
+        text_align(line->text, start, column->width);
+        if (colour)
+            g_string_append(g_string_insert(line->text, (gssize)(line->text->len - length), colour),
+                            COLOUR_END);
     }
 }
 
-void grid_append_row(GString *to, Grid *grid, const TableRow *row)
+void grid_append_row(GString *to, const Grid *grid, const TableRow *row)
 {
-    Line line =
-        line_begin(to, grid, "", (grid->style->separator ? 0 : GAP_WIDTH) + row->level * LEVEL_INDENT);
+    Line line = line_begin(to, grid, (grid->style->separator ? 0 : GAP_WIDTH) + row->level * LEVEL_INDENT);
     /* The names of a hierarchy start below their title, and are indented like the numbers. */
     size_t before_keys = grid->style->separator ? 0 : (grid->table->levels - 1) * LEVEL_INDENT;
-    for (GridColumn *column = grid->columns; column < grid->columns + grid->count; column++) {
+    for (const GridColumn *column = grid->columns; column < grid->columns + grid->count; column++) {
         const Key *key = column->column->key;
         if (key && column->column->level != row->level)
             continue;
@@ -223,8 +234,9 @@ void grid_append_row(GString *to, Grid *grid, const TableRow *row)
         if (key) {
             line.owed += before_keys;
             before_keys = 0;
-            line_put(&line, fitted(column, key_text(grid, column, row)), column->width,
-                     key->right_aligned && !grid->is_hierarchy, NULL);
+            const ValueText text =
+                value_text(grid, column, table_value(grid->table, row, column->column->index));
+            line_put(&line, fitted(column, text), column->width, key->right_aligned && !grid->is_hierarchy);
         } else {
             put_numbers(&line, grid, column, row);
         }

@@ -27,7 +27,8 @@ void grid_clear(Grid *grid);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Grid, grid_clear)
 
 void grid_append_titles(GString *to, const Grid *grid);
-void grid_append_row(GString *to, Grid *grid, const TableRow *row);
+/* Any thread may call this. */
+void grid_append_row(GString *to, const Grid *grid, const TableRow *row);
 
 /* Where the names on one level of a hierarchy start. */
 size_t grid_key_indent(const Grid *grid, uint32_t level);

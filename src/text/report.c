@@ -1,5 +1,6 @@
 #include "text/report.h"
 
+#include "base/pages.h"
 #include "base/text.h"
 #include "perfdata/recording.h"
 #include "query/call_graph.h"
@@ -41,30 +42,61 @@ static void append_heading(GString *to, const Table *table)
     g_string_append(to, "#\n");
 }
 
+typedef struct {
+    const Grid *grid;
+    const Outline *outline;
+} Rows;
+
+static void append_rows(void *context, GString *to, size_t first, size_t end, unsigned worker G_GNUC_UNUSED)
+{
+    const Rows *rows = context;
+    const Table *table = rows->grid->table;
+    const OutlineEntry *entries = rows->outline->entries;
+    for (size_t i = first; i < end; i++)
+        __builtin_prefetch(table_row(table, entries[i].row));
+    for (size_t i = first; i < end; i++) {
+        const TableRow *row = table_row(table, entries[i].row);
+        grid_append_row(to, rows->grid, row);
+        if (entries[i].hides_all_children)
+            g_string_append_printf(to, "%*sno entry >= %.2f%%\n",
+                                   (int)grid_key_indent(rows->grid, row->level + 1), "",
+                                   table->report->query->options.percent_limit);
+    }
+}
+
+/* Returns how many rows it wrote: all up to the last that has a graph. */
+static uint32_t write_rows_with_graphs(Output *output, Table *table, Rows *rows)
+{
+    const Outline *outline = rows->outline;
+    g_autoptr(CallGraphs) graphs =
+        call_graphs_new(table, outline->entries, outline->count, table->report->query->options.graphs.mode,
+                        rows->grid->style->jobs);
+    g_auto(GraphStyle) style = graph_style_new(table, rows->grid->style);
+    uint32_t written = 0;
+    for (uint32_t i = 0; i < outline->count; i++) {
+        g_autoptr(CallGraph) graph = call_graphs_take(graphs, i);
+        for (; graph && written <= i; written++) {
+            append_rows(rows, output->text, written, written + 1, 0);
+            output_drain(output);
+        }
+        if (graph)
+            call_graph_write(output, graph, table_row(table, outline->entries[i].row), &style);
+    }
+    return written;
+}
+
 static void write_table(Output *output, Table *table, const ReportStyle *style)
 {
     const Query *query = table->report->query;
     g_auto(Outline) outline = outline_new(table, query->layout.order, query->options.percent_limit);
-    g_autoptr(CallGraphs) graphs =
-        call_graphs_new(table, outline.entries, outline.count, query->options.graphs.mode, style->jobs);
     g_auto(Grid) grid = grid_new(table, &outline, style);
-    g_auto(GraphStyle) graph_style = graph_style_new(table, style);
     if (!style->quiet) {
         append_heading(output->text, table);
         grid_append_titles(output->text, &grid);
     }
-    for (uint32_t i = 0; i < outline.count; i++) {
-        const TableRow *row = table_row(table, outline.entries[i].row);
-        grid_append_row(output->text, &grid, row);
-        if (outline.entries[i].hides_all_children)
-            g_string_append_printf(output->text, "%*sno entry >= %.2f%%\n",
-                                   (int)grid_key_indent(&grid, row->level + 1), "",
-                                   query->options.percent_limit);
-        g_autoptr(CallGraph) graph = call_graphs_take(graphs, i);
-        if (graph)
-            call_graph_write(output, graph, row, &graph_style);
-        output_drain(output);
-    }
+    const uint32_t written = write_rows_with_graphs(output, table, &(Rows){&grid, &outline});
+    const Outline rest = {outline.entries + written, outline.count - written};
+    pages_write(output, style->jobs, rest.count, append_rows, &(Rows){&grid, &rest});
     g_string_append(output->text, "\n\n");
 }
 

@@ -1,6 +1,6 @@
 #include "text/script.h"
 
-#include "base/parallel.h"
+#include "base/pages.h"
 #include "base/text.h"
 #include "perfdata/counters.h"
 #include "perfdata/sample_order.h"
@@ -10,15 +10,14 @@
 #include "text/script_parts.h"
 
 enum {
-    SHARE_SIZE = 256,
-    MOST_USEFUL_JOBS = 6, /* more only wait for the one that writes */
     COMM_WIDTH = 16,
     ID_WIDTH = 5,
     PERIOD_WIDTH = 10,
 };
 
+/* Aligned, so that no two share a cache line. */
 typedef struct {
-    StackReader *reader;
+    _Alignas(128) StackReader *reader;
     SampleReader samples;
     GString *text;
     GArray *frames;
@@ -26,11 +25,12 @@ typedef struct {
     CpuMode mode;
     uint32_t location;
     uint64_t count, origin;
-    BranchTexts branch_texts;
+    KeptTexts kept;
+    TracePrinter *printer;
 } Worker;
 
 typedef struct {
-    char *label;
+    GString *label;
     FrameTexts *texts;
 } EventStyle;
 
@@ -43,32 +43,20 @@ typedef struct {
     EventStyle *styles;
     GHashTable *texts; /* FrameTexts, by the fields that they show */
     unsigned jobs;
-    Worker workers[MOST_USEFUL_JOBS];
-
-    pthread_mutex_t trace_lock;
+    Worker workers[MOST_PAGE_MAKERS];
     TraceKeys *traces;
-
     const OrderedSample *run;
-    size_t run_count, shares_written;
-    pthread_mutex_t lock;
-    pthread_cond_t turn;
 } Script;
 
 static void append_id(GString *to, uint32_t id, size_t width)
 {
     const size_t start = to->len;
-    if ((int32_t)id < 0)
-        g_string_append_c(to, '-');
-    text_append_decimal(to, (int32_t)id < 0 ? -id : id);
-    script_align(to, start, width);
-}
-
-static void append_with_zeros(GString *to, uint64_t number, size_t width)
-{
-    const size_t start = to->len;
-    script_append_decimal(to, number, width);
-    for (char *at = to->str + start; *at == ' '; at++)
-        *at = '0';
+    if ((int32_t)id >= 0) {
+        text_append_padded(to, id, width, ' ');
+        return;
+    }
+    text_append_decimal(g_string_append_c(to, '-'), -id);
+    text_align(to, start, width);
 }
 
 static void append_thread(const Worker *worker, const Sample *sample, uint32_t shown)
@@ -77,7 +65,7 @@ static void append_thread(const Worker *worker, const Sample *sample, uint32_t s
     if (shown & SHOW_COMM) {
         const size_t start = to->len;
         text_append_printable(to, worker->comm);
-        script_align(to, start, shown & SHOW_STACK ? 0 : COMM_WIDTH);
+        text_align(to, start, shown & SHOW_STACK ? 0 : COMM_WIDTH);
         g_string_append_c(to, ' ');
     }
     if (shown & SHOW_PID && shown & SHOW_TID) {
@@ -90,8 +78,8 @@ static void append_thread(const Worker *worker, const Sample *sample, uint32_t s
         g_string_append_c(to, ' ');
     }
     if (shown & SHOW_CPU) {
-        append_with_zeros(g_string_append_c(to, '['), sample->cpu, 3);
-        g_string_append(to, "] ");
+        text_append_padded(g_string_append_c(to, '['), sample->cpu, 3, '0');
+        text_append(to, "] ", 2);
     }
     if (shown & SHOW_MISC) {
         g_string_append_c(to, " KUHGg"[worker->mode]);
@@ -107,26 +95,23 @@ static void append_time(Worker *worker, uint64_t time, const ScriptOptions *opti
     const uint64_t shown = time - worker->origin;
     if (options->times == TIMES_SINCE_LAST)
         worker->origin = time;
-    script_append_decimal(worker->text, shown / SECOND, 5);
+    text_append_padded(worker->text, shown / SECOND, 5, ' ');
     g_string_append_c(worker->text, '.');
     if (options->nanoseconds)
-        append_with_zeros(worker->text, shown % SECOND, 9);
+        text_append_padded(worker->text, shown % SECOND, 9, '0');
     else
-        append_with_zeros(worker->text, shown % SECOND / MICROSECOND, 6);
-    g_string_append(worker->text, ": ");
+        text_append_padded(worker->text, shown % SECOND / MICROSECOND, 6, '0');
+    text_append(worker->text, ": ", 2);
 }
 
-static void append_trace(Script *script, GString *to, const Sample *sample)
+static void append_trace(const Script *script, const Worker *worker, const Sample *sample)
 {
-    /* As a Payload is: aligned, and with zeros after it. */
-    g_autofree uint8_t *payload = g_malloc0(sample->raw.size + sizeof(uint64_t));
-    if (sample->raw.size)
-        memcpy(payload, sample->raw.data, sample->raw.size);
-    pthread_mutex_lock(&script->trace_lock);
-    const char *text = trace_keys_text(script->traces, sample->event->index,
-                                       (Bytes){payload, sample->raw.size}, script->guide->profile);
-    text_append_printable(to, text ? text : "unknown");
-    pthread_mutex_unlock(&script->trace_lock);
+    const size_t start = worker->text->len;
+    if (trace_keys_append(script->traces, worker->printer, worker->text, sample->event->index, sample->raw,
+                          script->guide->profile))
+        text_make_printable(worker->text, start);
+    else
+        g_string_append(worker->text, "unknown");
 }
 
 /* `event` is what is counted: the sample's own, or a counter that it has read. */
@@ -134,12 +119,9 @@ static void append_sample(Script *script, Worker *worker, const Sample *sample, 
 {
     const uint32_t shown = script->options->fields[counted.event->index];
     const EventStyle *style = &script->styles[counted.event->index];
-    const ScriptSample at = {sample,
-                             script->frames->profile,
-                             worker->reader ? &worker->reader->locator : NULL,
-                             &worker->branch_texts,
-                             shown,
-                             script->options->names};
+    const ScriptSample at = {
+        sample, script->frames->profile, worker->reader ? &worker->reader->locator : NULL, &worker->kept,
+        shown,  script->options->names};
     GString *to = worker->text;
     if (!shown)
         return;
@@ -147,20 +129,20 @@ static void append_sample(Script *script, Worker *worker, const Sample *sample, 
     if (shown & SHOW_TIME)
         append_time(worker, sample->time, script->options);
     if (shown & SHOW_PERIOD) {
-        script_append_decimal(to, counted.growth, PERIOD_WIDTH);
+        text_append_padded(to, counted.growth, PERIOD_WIDTH, ' ');
         g_string_append_c(to, ' ');
     }
     if (shown & SHOW_EVENT)
-        g_string_append(to, style->label);
+        text_append(to, style->label->str, style->label->len);
     if (shown & SHOW_TRACE)
-        append_trace(script, to, sample);
+        append_trace(script, worker, sample);
     script_append_access(to, &at);
     if (shown & SHOW_STACK) {
-        frame_texts_append(style->texts, g_string_append_c(to, '\n'), (void *)worker->frames->data,
+        frame_texts_append(style->texts, g_string_append_c(to, '\n'), &at, (void *)worker->frames->data,
                            worker->frames->len);
     } else if (shown & SHOW_IP) {
         script_append_address(g_string_append_c(to, ' '), sample->ip);
-        frame_texts_append(style->texts, to, &worker->location, 1);
+        frame_texts_append(style->texts, to, &at, &worker->location, 1);
     }
     script_append_state(to, &at);
     g_string_append_c(to, '\n');
@@ -195,35 +177,26 @@ static void append_record(Script *script, Worker *worker, const OrderedSample *o
     }
 }
 
-static void write_share(void *context, size_t share, unsigned index)
+static void append_records(void *context, GString *to, size_t first, size_t end, unsigned index)
 {
     Script *script = context;
     Worker *worker = &script->workers[index];
     if (!worker->reader)
         *worker = (Worker){stack_reader_new(script->guide),
                            {.list = &script->guide->profile->recording->header.events},
-                           g_string_new(NULL),
                            .frames = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                           .branch_texts = branch_texts_new()};
-    for (size_t i = share * SHARE_SIZE; i < MIN((share + 1) * SHARE_SIZE, script->run_count); i++)
+                           .kept = kept_texts_new(),
+                           .printer = trace_keys_new_printer(script->traces)};
+    worker->text = to;
+    for (size_t i = first; i < end; i++)
         append_record(script, worker, &script->run[i]);
-    pthread_mutex_lock(&script->lock);
-    while (script->shares_written != share)
-        pthread_cond_wait(&script->turn, &script->lock);
-    output_write(script->output, worker->text->str, worker->text->len);
-    script->shares_written++;
-    pthread_cond_broadcast(&script->turn);
-    pthread_mutex_unlock(&script->lock);
-    g_string_truncate(worker->text, 0);
 }
 
 static bool write_run(void *context, const OrderedSample *samples, size_t count)
 {
     Script *script = context;
     script->run = samples;
-    script->run_count = count;
-    script->shares_written = 0;
-    parallel_for(script->jobs, (count + SHARE_SIZE - 1) / SHARE_SIZE, write_share, script);
+    pages_write(script->output, script->jobs, count, append_records, script);
     return !script->output->failure;
 }
 
@@ -244,20 +217,19 @@ static void make_styles(Script *script, const EventList *events)
         void *key = GUINT_TO_POINTER(script->options->fields[i]);
         if (!g_hash_table_contains(script->texts, key))
             g_hash_table_insert(script->texts, key,
-                                frame_texts_new(script->frames, script->guide, script->options->fields[i],
-                                                script->options->names));
+                                frame_texts_new(script->frames, script->guide, script->options->fields[i]));
         GString *label = g_string_new(NULL);
         text_append_printable(label, event_at(events, i)->name);
-        script_align(label, 0, width);
-        script->styles[i] = (EventStyle){g_string_free(g_string_append(label, ": "), FALSE),
-                                         g_hash_table_lookup(script->texts, key)};
+        text_align(label, 0, width);
+        script->styles[i] =
+            (EventStyle){g_string_append(label, ": "), g_hash_table_lookup(script->texts, key)};
     }
 }
 
 static void free_styles(Script *script, const EventList *events)
 {
     for (uint32_t i = 0; i < events->events->len; i++)
-        g_free(script->styles[i].label);
+        g_string_free(script->styles[i].label, TRUE);
     g_free(script->styles);
     g_hash_table_unref(script->texts);
 }
@@ -273,22 +245,19 @@ uint64_t script_write(Output *output, const StackGuide *guide, const Sieve *siev
                      guide,
                      sieve,
                      options,
-                     .jobs = options->times == TIMES_RECORDED ? MIN(options->jobs, MOST_USEFUL_JOBS) : 1,
-                     .trace_lock = PTHREAD_MUTEX_INITIALIZER,
-                     .traces = trace_keys_new(recording, &(KeyOptions){0}),
-                     .lock = PTHREAD_MUTEX_INITIALIZER,
-                     .turn = PTHREAD_COND_INITIALIZER};
+                     .jobs = options->times == TIMES_RECORDED ? options->jobs : 1,
+                     .traces = trace_keys_new(recording, &(KeyOptions){0})};
     make_styles(&script, events);
-    samples_in_order(recording, options->jobs, write_run, &script);
+    samples_in_order(recording, guide->first_times, write_run, &script);
 
     uint64_t count = 0;
-    for (Worker *worker = script.workers; worker < script.workers + MOST_USEFUL_JOBS; worker++) {
+    for (Worker *worker = script.workers; worker < script.workers + MOST_PAGE_MAKERS; worker++) {
         if (!worker->reader)
             continue;
         count += worker->count;
         stack_reader_free(worker->reader);
-        branch_texts_clear(&worker->branch_texts);
-        g_string_free(worker->text, TRUE);
+        kept_texts_clear(&worker->kept);
+        trace_printer_free(worker->printer);
         g_array_unref(worker->frames);
     }
     free_styles(&script, events);
@@ -323,7 +292,7 @@ uint64_t script_write_moments(Output *output, Selection *selection, const Script
     /* As from a recording, waits are left out, unless the table has nothing else. */
     const bool shows_waits = event_is_waiting(event_at(events, 0));
     g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    Worker worker = {.text = output->text, .frames = frames};
+    Worker worker = {.text = output->text, .frames = frames, .kept = kept_texts_new()};
     Script script = {output, selection->frames, .options = options};
     make_styles(&script, events);
     for (size_t i = 0; i < moments.count && !output->failure; i++) {
@@ -337,5 +306,6 @@ uint64_t script_write_moments(Output *output, Selection *selection, const Script
         output_drain(output);
     }
     free_styles(&script, events);
+    kept_texts_clear(&worker.kept);
     return worker.count;
 }

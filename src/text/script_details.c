@@ -15,8 +15,12 @@ static bool is_page_fault(const Event *event)
             event->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 }
 
-static void append_data_source(GString *to, uint64_t source)
+static void append_data_source(GString *to, KeptTexts *kept, uint64_t source)
 {
+    const size_t start = to->len;
+    const KeptKey key = {{source, 0, KEPT_DATA_SOURCE}};
+    if (kept_texts_append(kept, to, &key))
+        return;
     script_append_address(to, source);
     g_string_append(to, " |OP ");
     g_string_append(to, source & PERF_MEM_OP_NA       ? "N/A"
@@ -30,6 +34,7 @@ static void append_data_source(GString *to, uint64_t source)
     data_source_tlb(g_string_append(to, "|TLB "), source);
     data_source_lock(g_string_append(to, "|LCK "), source);
     data_source_block(g_string_append(to, "|BLK  "), source);
+    kept_texts_add(kept, to, start, &key);
 }
 
 void script_append_access(GString *to, const ScriptSample *at)
@@ -40,12 +45,12 @@ void script_append_access(GString *to, const ScriptSample *at)
     if (at->shown & SHOW_ADDRESS && is_page_fault(sample->event))
         script_append_place(to, at, locator_resolve_branch(at->locator, sample->address), at->shown, " ");
     if (at->shown & SHOW_DATA_SOURCE)
-        append_data_source(to, sample->data_source);
+        append_data_source(to, at->kept, sample->data_source);
     const bool has_parts = sample->event->sample_type & PERF_SAMPLE_WEIGHT_STRUCT;
     if (at->shown & SHOW_WEIGHT)
-        script_append_decimal(to, has_parts ? (uint32_t)sample->weight : sample->weight, NUMBER_WIDTH);
+        text_append_padded(to, has_parts ? (uint32_t)sample->weight : sample->weight, NUMBER_WIDTH, ' ');
     if (at->shown & SHOW_LATENCY)
-        script_append_decimal(to, (uint16_t)(sample->weight >> 32), NUMBER_WIDTH);
+        text_append_padded(to, (uint16_t)(sample->weight >> 32), NUMBER_WIDTH, ' ');
 }
 
 /* By the bits of the kernel's perf_regs.h. A register without a name here is called by its bit. */
@@ -76,50 +81,28 @@ static void append_registers(GString *to, const Header *header, Bytes values, ui
     for (; mask; mask &= mask - 1) {
         const size_t start = to->len;
         append_register_name(to, arch, __builtin_ctzll(mask));
-        script_align(to, start, REGISTER_WIDTH);
+        text_align(to, start, REGISTER_WIDTH);
         text_append_hex(g_string_append(to, ":0x"), cursor_u64(&cursor), 1);
         g_string_append_c(to, ' ');
     }
 }
 
-typedef struct {
-    uint64_t place[PLACE_WORDS], shown;
-    size_t start, length; /* in the pool */
-} BranchText;
-
-enum { BRANCH_KEY_WORDS = offsetof(BranchText, start) / sizeof(uint64_t) };
-
-BranchTexts branch_texts_new(void)
-{
-    return (BranchTexts){interner_new(BRANCH_KEY_WORDS, sizeof(BranchText) - offsetof(BranchText, start)),
-                         g_string_new(NULL)};
-}
-
-void branch_texts_clear(BranchTexts *texts)
-{
-    interner_clear(&texts->places);
-    g_string_free(texts->pool, TRUE);
-}
-
 static void append_branch_place(GString *to, const ScriptSample *at, Place place, uint32_t shown)
 {
-    GString *pool = at->branch_texts->pool;
-    uint64_t key[BRANCH_KEY_WORDS] = {[PLACE_WORDS] = shown};
-    place_to_key(place, key);
-    BranchText *text = intern_record(&at->branch_texts->places, key, BRANCH_KEY_WORDS);
-    if (!text->length) {
-        text->start = pool->len;
-        script_append_place(pool, at, place, shown, "");
-        text->length = pool->len - text->start;
-    }
-    g_string_append_len(to, pool->str + text->start, (gssize)text->length);
+    const size_t start = to->len;
+    KeptKey key = {{[PLACE_WORDS] = (uint64_t)shown << KEPT_KIND_BITS | KEPT_PLACE}};
+    place_to_key(place, key.words);
+    if (kept_texts_append(at->kept, to, &key))
+        return;
+    script_append_place(to, at, place, shown, "");
+    kept_texts_add(at->kept, to, start, &key);
 }
 
 static void append_branch_end(GString *to, const ScriptSample *at, uint64_t address, uint32_t form)
 {
     const Place place = locator_resolve_branch(at->locator, address);
     if (form != SHOW_BRANCH_SYMBOLS)
-        text_append_hex(g_string_append(to, "0x"), form == SHOW_BRANCHES ? address : place.offset, 1);
+        text_append_hex(text_append(to, "0x", 2), form == SHOW_BRANCHES ? address : place.offset, 1);
     const uint32_t shown = (at->shown & (SHOW_OBJECT | SHOW_OBJECT_OFFSET)) |
                            (form == SHOW_BRANCH_SYMBOLS ? SHOW_SYMBOL | SHOW_SYMBOL_OFFSET : 0);
     if (shown)
@@ -134,13 +117,15 @@ static void append_branches(GString *to, const ScriptSample *at, uint32_t form)
             g_string_append_c(to, ' ');
         append_branch_end(to, at, branch.source, form);
         append_branch_end(g_string_append_c(to, '/'), at, branch.target, form);
-        g_string_append(to, branch.flags & BRANCH_MISPREDICTED ? "/M"
-                            : branch.flags & BRANCH_PREDICTED  ? "/P"
-                                                               : "/-");
-        g_string_append(to, branch.flags & BRANCH_IN_TRANSACTION ? "/X" : "/-");
-        g_string_append(to, branch.flags & BRANCH_ABORTS ? "/A/" : "/-/");
-        text_append_decimal(to, branch.cycles);
-        g_string_append(to, "/ ");
+        const char *prediction = branch.flags & BRANCH_MISPREDICTED ? "M"
+                                 : branch.flags & BRANCH_PREDICTED  ? "P"
+                                                                    : "-";
+        const char flags[] = {'/', *prediction,
+                              '/', branch.flags & BRANCH_IN_TRANSACTION ? 'X' : '-',
+                              '/', branch.flags & BRANCH_ABORTS ? 'A' : '-',
+                              '/'};
+        text_append_decimal(text_append(to, flags, sizeof flags), branch.cycles);
+        text_append(to, "/ ", 2);
     }
 }
 

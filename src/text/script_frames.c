@@ -17,42 +17,36 @@ typedef struct {
 struct FrameTexts {
     const FrameSet *frames;
     uint32_t shown;
-    NameStyle names;
     bool *is_system_call; /* by location */
     _Atomic(FrameText *) *made;
 };
-
-void script_align(GString *to, size_t start, size_t width)
-{
-    const size_t length = to->len - start;
-    if (length >= width)
-        return;
-    g_string_set_size(to, start + width);
-    memmove(to->str + start + width - length, to->str + start, length);
-    memset(to->str + start, ' ', width - length);
-}
-
-void script_append_decimal(GString *to, uint64_t number, size_t width)
-{
-    const size_t start = to->len;
-    text_append_decimal(to, number);
-    script_align(to, start, width);
-}
 
 void script_append_address(GString *to, uint64_t address)
 {
     const size_t start = to->len;
     text_append_hex(to, address, 1);
-    script_align(to, start, ADDRESS_WIDTH);
+    text_align(to, start, ADDRESS_WIDTH);
 }
 
-static void append_symbol(GString *to, const Frame *frame, uint64_t address, uint32_t shown, NameStyle names)
+/* A function has many frames, and demangling is slow. */
+static void append_name(GString *to, const ScriptSample *at, const char *name)
+{
+    const size_t start = to->len;
+    const KeptKey key = {{(uintptr_t)name, 0, KEPT_NAME}};
+    const bool may_be_mangled = *name == '_';
+    if (may_be_mangled && kept_texts_append(at->kept, to, &key))
+        return;
+    demangle_append(to, name, at->names);
+    text_make_printable(to, start);
+    if (may_be_mangled)
+        kept_texts_add(at->kept, to, start, &key);
+}
+
+static void append_symbol(GString *to, const ScriptSample *at, const Frame *frame, uint64_t address,
+                          uint32_t shown)
 {
     const Symbol *symbol = frame->location->symbol;
-    const char *name = frame->inlined ? frame->inlined : symbol ? symbol->name : "[unknown]";
-    const size_t start = to->len;
-    demangle_append(to, name, names);
-    text_make_printable(to, start);
+    append_name(to, at, frame->inlined ? frame->inlined : symbol ? symbol->name : "[unknown]");
     if (symbol && shown & SHOW_SYMBOL_OFFSET) {
         g_string_append(to, "+0x");
         text_append_hex(to, address - symbol->start, 1);
@@ -88,8 +82,7 @@ void script_append_place(GString *to, const ScriptSample *at, Place place, uint3
     Location location = {object_at(&at->profile->machine->objects, place.object), .offset = place.offset};
     location_find_symbol(&location);
     if (shown & SHOW_SYMBOL)
-        append_symbol(g_string_append(to, gap), &(Frame){.location = &location}, location.address, shown,
-                      at->names);
+        append_symbol(g_string_append(to, gap), at, &(Frame){.location = &location}, location.address, shown);
     if (shown & SHOW_OBJECT)
         append_object(g_string_append(to, gap), location.object, place.offset, shown);
 }
@@ -107,7 +100,7 @@ static bool shows_next_byte(const FrameTexts *texts, const Location *location)
 }
 
 /* The text is put together behind what `to` has, which is left as it was. */
-static FrameText *make_text(const FrameTexts *texts, const Frame *frame, GString *to)
+static FrameText *make_text(const FrameTexts *texts, const ScriptSample *at, const Frame *frame, GString *to)
 {
     const Location *location = frame->location;
     const uint32_t shown = texts->shown;
@@ -117,7 +110,7 @@ static FrameText *make_text(const FrameTexts *texts, const Frame *frame, GString
         script_append_address(g_string_append_c(to, '\t'),
                               location->object->kernel_start + location->offset + step);
     if (shown & SHOW_SYMBOL)
-        append_symbol(g_string_append_c(to, ' '), frame, location->address + step, shown, texts->names);
+        append_symbol(g_string_append_c(to, ' '), at, frame, location->address + step, shown);
     if (shown & SHOW_OBJECT && !frame->inlined)
         append_object(g_string_append_c(to, ' '), location->object, location->offset + step, shown);
     if (shown & SHOW_LINE)
@@ -133,10 +126,10 @@ static FrameText *make_text(const FrameTexts *texts, const Frame *frame, GString
     return text;
 }
 
-FrameTexts *frame_texts_new(const FrameSet *frames, const StackGuide *guide, uint32_t shown, NameStyle names)
+FrameTexts *frame_texts_new(const FrameSet *frames, const StackGuide *guide, uint32_t shown)
 {
     FrameTexts *texts = g_new(FrameTexts, 1);
-    *texts = (FrameTexts){frames, shown, names, g_new0(bool, frames->profile->location_count),
+    *texts = (FrameTexts){frames, shown, g_new0(bool, frames->profile->location_count),
                           g_malloc0_n(frames->count, sizeof *texts->made)};
     for (size_t i = 0; guide && i < guide->repairs->len; i++) {
         const uint64_t repair = g_array_index(guide->repairs, SortItem, i).value;
@@ -154,27 +147,28 @@ void frame_texts_free(FrameTexts *texts)
     g_free(texts);
 }
 
-static inline const FrameText *text_of(FrameTexts *texts, uint32_t frame, GString *scratch)
+static inline const FrameText *text_of(FrameTexts *texts, const ScriptSample *at, uint32_t frame,
+                                       GString *scratch)
 {
     FrameText *known = atomic_load_explicit(&texts->made[frame], memory_order_acquire);
     if (known)
         return known;
-    FrameText *made = make_text(texts, &texts->frames->frames[frame], scratch);
+    FrameText *made = make_text(texts, at, &texts->frames->frames[frame], scratch);
     if (atomic_compare_exchange_strong(&texts->made[frame], &known, made))
         return made;
     g_free(made);
     return known;
 }
 
-void frame_texts_append(FrameTexts *texts, GString *to, const uint32_t *frames, size_t count)
+void frame_texts_append(FrameTexts *texts, GString *to, const ScriptSample *at, const uint32_t *frames,
+                        size_t count)
 {
-    size_t at = to->len, end = at;
+    size_t length = 0;
     for (size_t i = 0; i < count; i++)
-        end += text_of(texts, frames[i], to)->length;
-    g_string_set_size(to, end);
+        length += text_of(texts, at, frames[i], to)->length;
+    char *next = text_extend(to, length);
     for (size_t i = 0; i < count; i++) {
-        const FrameText *text = text_of(texts, frames[i], to);
-        memcpy(to->str + at, text->bytes, text->length);
-        at += text->length;
+        const FrameText *text = text_of(texts, at, frames[i], to);
+        next = mempcpy(next, text->bytes, text->length);
     }
 }

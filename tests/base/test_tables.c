@@ -1,5 +1,7 @@
 #include "../unit.h"
+#include "base/byte_set.h"
 #include "base/interner.h"
+#include "base/kept_texts.h"
 #include "base/memory.h"
 #include "base/sort.h"
 
@@ -59,12 +61,65 @@ TEST(sorting_is_ascending_and_stable_whichever_bits_vary)
             check_sorting(random, counts[i], masks[j]);
 }
 
+TEST(records_move_whole_and_keep_their_order_where_keys_are_equal)
+{
+    typedef struct {
+        uint64_t origin, key;
+    } Pair;
+    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
+    for (uint64_t i = 0; i < 1000; i++)
+        g_array_append_vals(pairs, &(Pair){i, i * 37 % 100}, 1);
+    sort_records(pairs, offsetof(Pair, key));
+    /* 73 is the inverse of 37. */
+    for (uint64_t i = 0; i < 1000; i++) {
+        assert_int_equal(g_array_index(pairs, Pair, i).key, i / 10);
+        assert_int_equal(g_array_index(pairs, Pair, i).origin, i / 10 * 73 % 100 + i % 10 * 100);
+    }
+}
+
+TEST(equal_bytes_are_one_pointer_and_others_stay_apart_under_one_hash)
+{
+    ByteSet *set = byte_set_new();
+    const char *first = byte_set_add(set, "abc", 3, 1), *second = byte_set_add(set, "abd", 3, 1);
+    g_autofree char *long_text = g_strnfill(100000, 'x');
+    assert_string_equal(byte_set_add_text(set, long_text), long_text);
+    assert_ptr_equal(byte_set_add(set, "abd", 3, 1), second);
+    assert_string_equal(first, "abc");
+    assert_string_equal(second, "abd");
+    byte_set_free(set);
+}
+
+TEST(a_kept_text_is_right_or_forgotten_and_memory_stays_bounded)
+{
+    KeptTexts kept = kept_texts_new();
+    g_autoptr(GString) text = g_string_new(NULL), again = g_string_new(NULL);
+    unsigned remembered = 0;
+    for (uint64_t i = 0; i < 200000; i++) {
+        const KeptKey key = {{i}};
+        assert_false(kept_texts_append(&kept, text, &key));
+        g_string_printf(text, "-%" G_GUINT64_FORMAT, i);
+        kept_texts_add(&kept, text, 1, &key);
+        if (kept_texts_append(&kept, g_string_truncate(again, 0), &key)) {
+            assert_string_equal(again->str, text->str + 1);
+            remembered++;
+        } else {
+            kept_texts_add(&kept, text, 1, &key);
+        }
+    }
+    assert_in_range(remembered, 199990, 200000);
+    assert_in_range(kept.known.count, 1, 100000);
+    kept_texts_clear(&kept);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ids_and_payloads_survive_growth),
         cmocka_unit_test(grown_memory_keeps_its_contents_and_is_zero_beyond_them),
         cmocka_unit_test(sorting_is_ascending_and_stable_whichever_bits_vary),
+        cmocka_unit_test(records_move_whole_and_keep_their_order_where_keys_are_equal),
+        cmocka_unit_test(equal_bytes_are_one_pointer_and_others_stay_apart_under_one_hash),
+        cmocka_unit_test(a_kept_text_is_right_or_forgotten_and_memory_stays_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

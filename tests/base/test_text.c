@@ -78,6 +78,21 @@ TEST(only_near_names_are_suggested_and_the_nearest_first)
     assert_suggested("weather", "");
 }
 
+TEST(padded_and_rounded_numbers_read_as_printf_writes_them)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (uint64_t i = 0, power = 1; i < 4000; i++, power = i % 20 ? power * 10 : 1) {
+        const double number = ((double)i - 2000) / 40;
+        text_append_fixed(g_string_truncate(text, 0), number, 0);
+        text_append_fixed(text, number, 1);
+        text_append_padded(text, power, 9, '0');
+        text_append_padded(text, power - 1, 12, ' ');
+        g_autofree char *expected = g_strdup_printf("%.0f%.1f%09" G_GUINT64_FORMAT "%12" G_GUINT64_FORMAT,
+                                                    number, number, power, power - 1);
+        assert_string_equal(text->str, expected);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -86,6 +101,7 @@ int main(void)
         cmocka_unit_test(numbers_read_as_printf_writes_them),
         cmocka_unit_test(json_is_valid_whatever_the_values),
         cmocka_unit_test(only_near_names_are_suggested_and_the_nearest_first),
+        cmocka_unit_test(padded_and_rounded_numbers_read_as_printf_writes_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

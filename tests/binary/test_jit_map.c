@@ -1,5 +1,6 @@
 #include "../unit.h"
 #include "binary/jit_map.h"
+#include "binary/symbol_lines.h"
 
 #include <unistd.h>
 
@@ -61,12 +62,27 @@ static void each_byte_belongs_to_the_last_entry_over_it(void **state G_GNUC_UNUS
         assert_int_equal(g_ascii_strtoll(name_at(&table, at), NULL, 10), owners[at]);
 }
 
+TEST(any_byte_in_any_place_of_a_number_is_a_digit_only_if_glib_says_so)
+{
+    for (size_t place = 2; place < 15; place++) {
+        for (unsigned byte = ' ' + 1; byte <= UINT8_MAX; byte++) {
+            char text[] = "f1E2d3C4b5A69780 name";
+            text[place] = (char)byte;
+            Cursor line = cursor_over((Bytes){(const uint8_t *)text, strlen(text)}, false);
+            uint64_t number;
+            assert_int_equal(line_take_hex(&line, &number), g_ascii_isxdigit(byte));
+            assert_true(!g_ascii_isxdigit(byte) || number == g_ascii_strtoull(text, NULL, 16));
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_of_a_line_is_read),
         cmocka_unit_test(a_name_longer_than_the_buffer_stays_whole),
         cmocka_unit_test(each_byte_belongs_to_the_last_entry_over_it),
+        cmocka_unit_test(any_byte_in_any_place_of_a_number_is_a_digit_only_if_glib_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

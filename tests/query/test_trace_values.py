@@ -146,6 +146,13 @@ def test_what_a_payload_lacks_is_unknown(hotlens, place):
     assert shown(hotlens, recording, "w") == ["unknown"]
 
 
+def test_a_value_that_only_the_kernel_knows_does_not_spoil_the_others(hotlens):
+    flags = '__print_flags(REC->w, "|", {1, "READ"}, {2, "WRITE"})'
+    text = f'"page=%p pfn=%d mode=%s", vmemmap_base + REC->v, REC->v != 0 ? REC->v : 0, {flags}'
+    recording = one_hit("int v; int w", text, {"v": 7, "w": 3})
+    assert shown(hotlens, recording, "trace") == ["page=unknown pfn=7 mode=READ|WRITE"]
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_damaged_formats_lose_no_samples_and_print_no_complaints(hotlens, seed):
     choose, tracepoints = random.Random(seed), []
@@ -167,3 +174,16 @@ def test_tracing_data_that_is_cut_short_loses_no_samples(hotlens):
     for size in range(0, len(whole), 53):
         recording.features[Feature.TRACING_DATA] = whole[:size]
         assert [row["Samples"] for row in hotlens.report(recording)] == [2]
+
+
+@pytest.mark.threads
+def test_any_number_of_threads_prints_each_payload_in_its_place(hotlens):
+    text = '"v=%d mode=%s w=%s", REC->v, REC->v & 1 ? "odd" : "even", __get_str(w)'
+    tracepoint = Tracepoint("demo:event", "int v; __data_loc char[] w", text)
+    trace, expected = Trace(tracepoint), []
+    for number in range(3000):
+        trace.hit(tracepoint, v=number % 700, w=f"n{number}")
+        expected.append(f"v={number % 700} mode={'odd' if number % 2 else 'even'} w=n{number}")
+    path = hotlens.path_of(trace.recording)
+    for jobs in 1, 2, 16:
+        assert hotlens("script", "-i", path, "-F", "trace", "--jobs", jobs).stdout.splitlines() == expected
