@@ -14,7 +14,8 @@ struct AddressSpace {
     size_t cut_count;
     uint32_t *list_ends; /* node n lists listed[list_ends[n - 1]] up to listed[list_ends[n]] */
     uint32_t *listed;
-    unsigned height; /* no node so far above the leaves lists anything */
+    uint64_t *is_listing; /* a bit for each node; most list nothing, and these fit in the cache */
+    unsigned height;      /* no node so far above the leaves lists anything */
 };
 
 static AddressSpace *layer_new(const AddressSpace *parent, Epoch epoch)
@@ -44,6 +45,7 @@ static void layer_free(AddressSpace *space)
     g_free(space->cuts);
     g_free(space->list_ends);
     g_free(space->listed);
+    g_free(space->is_listing);
     g_free(space);
 }
 
@@ -77,8 +79,12 @@ static const Mapping *mapping_at(const AddressSpace *space, size_t index)
 static size_t cuts_up_to(const AddressSpace *space, uint64_t address)
 {
     size_t low = 0, left = space->cut_count;
-    for (; left > 1; left -= left / 2)
+    for (; left > 1; left -= left / 2) {
+        /* Both places that the next step may read, since generated code can make millions of cuts. */
+        __builtin_prefetch(&space->cuts[low + left / 4]);
+        __builtin_prefetch(&space->cuts[low + left / 2 + left / 4]);
         low += space->cuts[low + left / 2] <= address ? left / 2 : 0;
+    }
     return low + (left && space->cuts[low] <= address);
 }
 
@@ -105,6 +111,7 @@ static void list_in_node(AddressSpace *space, size_t node, uint32_t mapping)
     if (space->listed)
         space->listed[space->list_ends[node]] = mapping;
     space->list_ends[node]++;
+    space->is_listing[node / 64] |= (uint64_t)1 << node % 64;
 }
 
 /* Before there is a `listed`, this only counts. */
@@ -128,6 +135,7 @@ static void layer_seal(AddressSpace *space)
         return;
     g_autofree uint32_t *edges = find_cuts(space);
     space->list_ends = g_new0(uint32_t, 2 * space->cut_count);
+    space->is_listing = g_new0(uint64_t, 2 * space->cut_count / 64 + 1);
     list_mappings(space, edges);
     uint32_t total = 0;
     for (size_t node = 0; node < 2 * space->cut_count; node++) {
@@ -174,7 +182,8 @@ static AddressRange layer_find(const AddressSpace *space, uint64_t address, Epoc
         range.first = MAX(range.first, space->cuts[below - 1]);
         for (size_t node = space->cut_count + below - 1, left = space->height; node && left;
              node /= 2, left--)
-            range.mapping = newest_in_node(space, node, epoch, range.mapping);
+            if (space->is_listing[node / 64] >> node % 64 & 1)
+                range.mapping = newest_in_node(space, node, epoch, range.mapping);
     }
     return range;
 }

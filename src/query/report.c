@@ -1,5 +1,6 @@
 #include "query/report.h"
 
+#include "base/parallel.h"
 #include "query/graph_names.h"
 
 static void group_clear(void *pointer)
@@ -47,13 +48,20 @@ static void find_groups(Report *report)
     }
 }
 
+static void group_frames(void *context, size_t for_graphs, unsigned worker G_GNUC_UNUSED)
+{
+    Report *report = context;
+    if (for_graphs)
+        report->names = graph_names_new(report->selection, report->query->options.graphs.key);
+    else
+        report->rows = grouping_new(report->selection, layout_keys(&report->query->layout));
+}
+
 Report *report_new(const Query *query, const Selection *selection)
 {
     Report *report = g_new(Report, 1);
-    *report = (Report){query, selection, grouping_new(selection, layout_keys(&query->layout)), NULL,
-                       g_array_new(FALSE, FALSE, sizeof(EventGroup))};
-    if (query->has_graphs)
-        report->names = graph_names_new(selection, query->options.graphs.key);
+    *report = (Report){query, selection, .groups = g_array_new(FALSE, FALSE, sizeof(EventGroup))};
+    parallel_for(selection->whole->jobs, 1 + query->has_graphs, group_frames, report);
     g_array_set_clear_func(report->groups, group_clear);
     find_groups(report);
     return report;
