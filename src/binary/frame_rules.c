@@ -2,10 +2,16 @@
 
 #include "binary/binary_internal.h"
 #include "binary/debug_info.h"
+#include "binary/frame_guard.h"
 #include "binary/go_table.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
+
+typedef struct {
+    Dwarf_CFI *information; /* or NULL */
+    FrameGuard guard;
+} FrameSection;
 
 struct FrameRules {
     Binary *binary;
@@ -13,7 +19,7 @@ struct FrameRules {
     GPtrArray *blocks; /* what general rules point to */
 
     Elf *code;
-    Dwarf_CFI *eh_frame;
+    FrameSection eh_frame, debug_frame;
 
     bool looked_for_debug_frame;
     Dwarf *dwarf;
@@ -34,7 +40,9 @@ FrameRules *frame_rules_open(Binary *binary)
     rules->layout = arch ? arch->registers : NULL;
     rules->blocks = g_ptr_array_new_with_free_func(g_free);
     rules->code = rules->layout ? binary_open_elf(binary, ELF_CODE) : NULL;
-    rules->eh_frame = rules->code ? dwarf_getcfi_elf(rules->code) : NULL;
+    if (rules->code)
+        rules->eh_frame = (FrameSection){dwarf_getcfi_elf(rules->code),
+                                         frame_guard_of_eh_frame(binary_code_image(binary), rules->code)};
     return rules;
 }
 
@@ -43,7 +51,7 @@ void frame_rules_free(FrameRules *rules)
     if (!rules)
         return;
     dwarf_handle_close(rules->dwarf);
-    dwarf_cfi_end(rules->eh_frame);
+    dwarf_cfi_end(rules->eh_frame.information);
     elf_end(rules->code);
     g_ptr_array_unref(rules->blocks);
     g_free(rules);
@@ -55,15 +63,25 @@ static bool open_debug_frame(FrameRules *rules, ElfRole role)
     const DebugView view = {.of[DEBUG_FRAME] = sections ? debug_section(sections, DEBUG_FRAME) : (Bytes){0}};
     if (view.of[DEBUG_FRAME].size)
         rules->dwarf = dwarf_handle_open(sections, &view);
+    if (rules->dwarf)
+        rules->debug_frame =
+            (FrameSection){dwarf_getcfi(rules->dwarf),
+                           frame_guard_of_debug_frame(debug_sections_image(sections), view.of[DEBUG_FRAME])};
     return rules->dwarf != NULL;
 }
 
-static Dwarf_CFI *debug_frame(FrameRules *rules)
+static FrameSection *debug_frame(FrameRules *rules)
 {
     if (!rules->looked_for_debug_frame && !open_debug_frame(rules, ELF_CODE))
         open_debug_frame(rules, ELF_DEBUG);
     rules->looked_for_debug_frame = true;
-    return dwarf_getcfi(rules->dwarf);
+    return &rules->debug_frame;
+}
+
+static bool find_row(FrameSection *section, uint64_t address, Dwarf_Frame **frame)
+{
+    return frame_guard_allows(&section->guard, address) &&
+           dwarf_cfi_addrframe(section->information, address, frame) == 0;
 }
 
 static bool read_row(Dwarf_Frame *frame, const RegisterLayout *layout, Row *row)
@@ -198,7 +216,7 @@ static bool find_row_before_system_call(FrameRules *rules, uint64_t address, Dwa
     const Bytes code = elf_image_bytes(binary_code_image(rules->binary), address - arch->system_call_size,
                                        arch->system_call_size);
     return code.data && memcmp(code.data, arch->system_call, code.size) == 0 &&
-           dwarf_cfi_addrframe(rules->eh_frame, address - code.size - 1, frame) == 0;
+           find_row(&rules->eh_frame, address - code.size - 1, frame);
 }
 
 FrameRule frame_rules_at(FrameRules *rules, uint64_t address)
@@ -206,8 +224,7 @@ FrameRule frame_rules_at(FrameRules *rules, uint64_t address)
     if (!rules->code)
         return (FrameRule){0};
     Dwarf_Frame *frame;
-    if (dwarf_cfi_addrframe(rules->eh_frame, address, &frame) != 0 &&
-        dwarf_cfi_addrframe(debug_frame(rules), address, &frame) != 0 &&
+    if (!find_row(&rules->eh_frame, address, &frame) && !find_row(debug_frame(rules), address, &frame) &&
         !find_row_before_system_call(rules, address, &frame))
         return starts_the_dynamic_linker(rules->binary, address) ? (FrameRule){.kind = RULE_OUTERMOST}
                                                                  : go_rule(rules, address);

@@ -12,6 +12,7 @@ sources += files(
   'entries.c',
   'files.c',
   'folder_index.c',
+  'frame_guard.c',
   'frame_rules.c',
   'function_names.c',
   'generated_code.c',

@@ -137,7 +137,8 @@ static bool is_simple(const TracePiece *piece)
     return !piece->fields;
 }
 
-/* The library recurses for each bracket and operator, and pads to any width. */
+/* The library recurses for each bracket and operator, pads to any width, and leaks a text that is not ASCII.
+ */
 static bool is_within_limits(const TracePiece *piece)
 {
     enum { LONGEST_ARGUMENT = 32 << 10, DEEPEST_BRACKET = 256 };
@@ -145,8 +146,11 @@ static bool is_within_limits(const TracePiece *piece)
         if (g_ascii_isdigit(*at) && g_ascii_strtoull(at, NULL, 10) > MAX_PAYLOAD)
             return false;
     int depth = 0;
-    for (const char *at = piece->arguments; *at && depth <= DEEPEST_BRACKET; at++)
+    for (const char *at = piece->arguments; *at && depth <= DEEPEST_BRACKET; at++) {
+        if (!g_ascii_isprint(*at))
+            return false;
         depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+    }
     return depth <= DEEPEST_BRACKET && strlen(piece->arguments) <= LONGEST_ARGUMENT;
 }
 

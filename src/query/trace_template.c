@@ -111,7 +111,7 @@ static bool take_argument(Splitter *splitter, GString *to, GPtrArray *fields)
         const TraceField *field = field_named(splitter->format, at, word);
         if (field && !g_ptr_array_find(fields, field, NULL))
             g_ptr_array_add(fields, (void *)field);
-        g_string_append_len(to, at, (gssize)length);
+        g_string_append_len(to, strchr(BLANKS, *at) ? " " : at, (gssize)length);
         at += length;
         if (field && field->is_signed)
             at += rewrite_sign_test(to, at);

@@ -187,3 +187,8 @@ def test_any_number_of_threads_prints_each_payload_in_its_place(hotlens):
     path = hotlens.path_of(trace.recording)
     for jobs in 1, 2, 16:
         assert hotlens("script", "-i", path, "-F", "trace", "--jobs", jobs).stdout.splitlines() == expected
+
+
+@pytest.mark.parametrize("argument", ['v"\u06cc"', 'REC->v ? "caf\u00e9" : "\1"', 'v"\t"'])
+def test_an_argument_that_is_not_plain_text_leaves_the_raw_fields(hotlens, argument):
+    assert shown(hotlens, one_hit("int v", f'"%s", {argument}', {"v": 7}), "trace") == ["v=7"]

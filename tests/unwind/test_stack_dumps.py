@@ -128,6 +128,7 @@ def assert_true_stacks(hotlens, trace, root="main"):
         ("gcc", OPTIMISED),
         ("gcc", (*OPTIMISED, "-static")),
         ("gcc", (*OPTIMISED, "-fcf-protection", "-Wl,-z,ibtplt")),
+        ("gcc", (*OPTIMISED, "-Wl,--no-eh-frame-hdr")),
         ("gcc", DEBUG_FRAME),
         ("gcc", (*DEBUG_FRAME, "-gz")),
         ("gcc", (*DEBUG_FRAME, "-gz=zlib-gnu")),
@@ -151,6 +152,40 @@ def test_rules_are_found_in_a_separate_debug_file(hotlens, compile_program):
     ):
         subprocess.run(["objcopy", *options], cwd=program.path.parent, check=True)
     assert_true_stacks(hotlens, Trace(program))
+
+
+RULED = r"""
+asm(".text; .type inner, @function; inner: .cfi_startproc; %s; nop; ret; .cfi_endproc; .size inner, 2");
+int main(void) { return 0; }
+"""
+
+
+@pytest.mark.parametrize("form", ["table", "no table", "no sections", "debug_frame"])
+@pytest.mark.parametrize(
+    ("rules", "is_followed"),
+    [
+        (".cfi_undefined 2047", True),
+        (".cfi_undefined 2048", False),
+        (".cfi_offset 100000000, 8", False),
+        (".rept 64; .cfi_remember_state; .endr", True),
+        (".rept 65; .cfi_remember_state; .endr", False),
+        (".rept 200; .cfi_remember_state; .cfi_restore_state; .endr", True),
+    ],
+)
+def test_rules_that_would_take_much_memory_end_the_stack(hotlens, compile_program, form, rules, is_followed):
+    flags = {"no table": ["-Wl,--no-eh-frame-hdr"], "debug_frame": DEBUG_FRAME}.get(form, [])
+    prefix = 'asm(".cfi_sections .debug_frame");' if form == "debug_frame" else ""
+    program = compile_program(prefix + RULED % rules, *flags)
+    recording = Recording(Event(stack_size=64))
+    program.map_into(recording, PID)
+    registers = {"ip": program.at("inner"), "sp": 0x7000}
+    recording.sample(
+        PID, registers["ip"], regs_user=registers, stack_user=struct.pack("Q", program.at("main") + 1)
+    )
+    if form == "no sections":
+        program.path.write_bytes(program.path.read_bytes().replace(b".eh_frame", b".no_frame"))
+    (stack,) = hotlens.folded(recording)
+    assert stack.endswith("main;inner") == is_followed, stack
 
 
 def test_a_signal_handler_unwinds_into_the_interrupted_instruction(hotlens, compile_program):
