@@ -135,16 +135,39 @@ static inline bool begin_node(Tracing *tracing, uint32_t index, uint64_t *key)
     return false;
 }
 
-static void trace_nodes(Tracing *tracing)
+/* NULL stands for all, where no other event has samples. Hundreds of tracepoints may each have a few of the
+ * stacks. */
+static bool *nodes_of_event(const Profile *profile, uint32_t event)
+{
+    bool has_others = false;
+    for (uint32_t other = 0; other < profile->event_count; other++)
+        has_others |= other != event && profile->events[other].total.samples;
+    if (!has_others)
+        return NULL;
+    bool *is_used = g_new0(bool, profile->node_count + 1);
+    for (const ProfileRow *row = profile->rows; row < profile->rows + profile->row_count; row++)
+        if (profile_column(profile, row->context, COLUMN_EVENT) == event)
+            for (uint32_t node = row->stack; node != NO_STACK && !is_used[node];
+                 node = profile->nodes[node].caller)
+                is_used[node] = true;
+    return is_used;
+}
+
+static void trace_nodes(Tracing *tracing, uint32_t event)
 {
     const Profile *profile = tracing->profile;
+    g_autofree bool *is_used = nodes_of_event(profile, event);
     uint64_t keys[INTERNED_AT_ONCE] = {0};
     uint32_t nodes[INTERNED_AT_ONCE], ids[INTERNED_AT_ONCE] = {0};
     for (uint32_t next = 0; next < profile->node_count;) {
         size_t count = 0;
+        if (is_used && !is_used[next]) {
+            next++;
+            continue;
+        }
         for (const uint32_t end = next + independent_nodes(profile, next, INTERNED_AT_ONCE); next < end;
              next++)
-            if (begin_node(tracing, next, &keys[count]))
+            if ((!is_used || is_used[next]) && begin_node(tracing, next, &keys[count]))
                 nodes[count++] = next;
         intern_many(&tracing->paths, keys, 1, count, ids);
         for (size_t i = 0; i < count; i++)
@@ -163,10 +186,11 @@ static Interner add_up_rows(const Grouping *rows, const uint32_t *path_of, uint3
     for (const ProfileRow *row = profile->rows, *end = row + profile->row_count; row < end;) {
         size_t count = 0;
         for (; row < end && count < INTERNED_AT_ONCE; row++) {
+            if (profile_column(profile, row->context, COLUMN_EVENT) != event)
+                continue;
             keys[count][0] = pack_pair(rows->class_of_context[row->context], path_of[row->stack]);
             keys[count][1] = row_class(rows, profile->nodes[row->stack].location);
-            waiting[count] = row;
-            count += profile_column(profile, row->context, COLUMN_EVENT) == event;
+            waiting[count++] = row;
         }
         intern_many(&costs, (const uint64_t *)keys, 2, count, ids);
         for (size_t i = 0; i < count; i++)
@@ -189,7 +213,7 @@ Chains *chains_trace_rows(const Grouping *rows, const Grouping *names, uint32_t 
         path_of};
     for (uint32_t i = 0; i < chains->label_count; i++)
         tracing.has_history |= chains->labels[i].branch != 0;
-    trace_nodes(&tracing);
+    trace_nodes(&tracing, event);
     g_auto(Interner) costs = add_up_rows(rows, path_of, event, chain_of_row);
     keep(chains, &tracing.paths, &costs);
     interner_clear(&tracing.paths);

@@ -43,12 +43,13 @@ static void add_some_self_costs(Table *table, const ProfileRow *first, const Pro
     uint64_t identities[INTERNED_AT_ONCE];
     uint32_t ids[INTERNED_AT_ONCE], count = 0;
     for (const ProfileRow *row = first; row < end; row++) {
+        if (member_of(table, row) >= table->group->count)
+            continue;
         const uint32_t location = profile->nodes[row->stack].location;
         from[count] = row;
         identities[count] =
             pack_pair(grouping->class_of_context[row->context], grouping->class_of_frame[location]);
-        count += member_of(table, row) < table->group->count &&
-                 !selection_has_no_row(grouping->selection, location);
+        count += !selection_has_no_row(grouping->selection, location);
     }
     const uint32_t known = table->rows.count;
     intern_many(&table->rows, identities, 1, count, ids);
