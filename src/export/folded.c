@@ -17,12 +17,24 @@ static KeyValue name_of(const Key *key, const KeyScope *scope, const Frame *fram
                             : (KeyValue){location->object->name, 0, true};
 }
 
+/* flamegraph.pl would take a number after a space for the line's count, and the count for a later one. */
+static void join_final_number(char *name)
+{
+    size_t start = strlen(name);
+    while (start && (g_ascii_isdigit(name[start - 1]) || name[start - 1] == '.'))
+        start--;
+    if (start && name[start - 1] == ' ' && g_ascii_isdigit(name[start]))
+        name[start - 1] = '_';
+}
+
 static void format_name(GString *to, const Key *key, KeyValue value, NameStyle names)
 {
+    const size_t start = to->len;
     if (!value.detail)
         demangle_append(to, value.text, names);
     else
         g_string_append_printf(to, value.text[0] == '[' ? "%s" : "[%s]", value.text);
+    join_final_number(to->str + start);
 }
 
 static const Key name_key = {"name", "Name", .of_frame = name_of, .format = format_name};

@@ -1,5 +1,7 @@
 """`export --format folded`."""
 
+import pytest
+
 from support import parse_folded
 from support.scenes import LIBRARY, PID, one_process, with_stacks
 
@@ -21,6 +23,18 @@ def test_a_semicolon_in_a_name_does_not_add_a_frame(hotlens):
     recording.comm(PID, "one;two")
     recording.sample(PID, LIBRARY)
     assert [stack.count(";") for stack in hotlens.folded(recording)] == [1]
+
+
+@pytest.mark.parametrize(
+    ("path", "frame"),
+    [("//anon", f"[JIT] tid_{PID}"), ("/[stub] 1.5", "[stub]_1.5"), ("/lib 2", "[lib 2]")],
+)
+def test_a_line_ends_in_one_number_since_two_would_be_a_comparison(hotlens, path, frame):
+    recording = one_process()
+    recording.comm(PID, "worker 1")
+    recording.mmap(PID, 0x10000, 0x1000, path)
+    recording.sample(PID, 0x10000, count=3)
+    assert hotlens.folded(recording) == {f"worker 1;{frame}": 3}
 
 
 def test_the_result_can_go_to_a_file(hotlens, abc, tmp_path):
