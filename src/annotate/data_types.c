@@ -18,7 +18,8 @@ typedef struct {
     Interner types;        /* (id, object), parallel to the result's */
     Interner hits;         /* of HitRecord */
     Interner lines;        /* of WrittenLine */
-    GHashTable *undescribed;
+    GHashTable *unknown;   /* samples, by SharedObject */
+    uint64_t resolved;
 } Tally;
 
 enum { HIT_WORDS = 5, LINE_WORDS = 2 };
@@ -124,10 +125,12 @@ static void add_row(Tally *tally, const ProfileRow *row)
     if (tally->functions && !g_hash_table_contains(tally->functions, hit.code->symbol))
         return;
     cost_add(&tally->result->outcomes[hit.access.status][hit.event], row->cost);
-    if (hit.access.type)
+    if (hit.access.type) {
         add_hit(tally, row, hit);
-    else if (hit.access.status == ACCESS_NO_DWARF || hit.access.status == ACCESS_NO_CODE)
-        count_for_object(tally->undescribed, hit.code->object, row->cost.samples);
+        tally->resolved += row->cost.samples;
+    } else if (hit.access.status >= ACCESS_NO_CODE) {
+        count_for_object(tally->unknown, hit.code->object, row->cost.samples);
+    }
 }
 
 static bool choose_functions(Tally *tally, const TypeQuery *query, GError **error)
@@ -231,7 +234,7 @@ static void tally_clear(Tally *tally)
 {
     g_free(tally->accesses);
     g_clear_pointer(&tally->functions, g_hash_table_unref);
-    g_hash_table_unref(tally->undescribed);
+    g_hash_table_unref(tally->unknown);
     interner_clear(&tally->types);
     interner_clear(&tally->hits);
     interner_clear(&tally->lines);
@@ -247,7 +250,7 @@ TypeProfile *type_profile_new(const Selection *selection, const TypeQuery *query
                            .types = interner_new(2, 0),
                            .hits = interner_new(HIT_WORDS, sizeof(uint64_t)),
                            .lines = interner_new(LINE_WORDS, sizeof(uint64_t)),
-                           .undescribed = g_hash_table_new(NULL, NULL)};
+                           .unknown = g_hash_table_new(NULL, NULL)};
     if (query->function && !choose_functions(&tally, query, error))
         return NULL;
     tally.accesses = sample_accesses_find(profile, query->jobs, &query->progress);
@@ -256,7 +259,7 @@ TypeProfile *type_profile_new(const Selection *selection, const TypeQuery *query
         if (!selection_has_no_row(selection, profile->nodes[profile->rows[row].stack].location))
             add_row(&tally, &profile->rows[row]);
 
-    advise_on_dwarf(tally.undescribed, result->warnings);
+    advise_on_unknown_types(tally.unknown, tally.resolved, result->warnings);
     if (!result->types->len && !query->may_be_empty) {
         fail(error, "no sample has a known data type; %s",
              result->warnings->len ? (char *)result->warnings->pdata[0] : "--type-stat gives the reasons");

@@ -65,7 +65,7 @@ typedef struct {
     Cost *outcomes[ACCESS_STATUSES]; /* of all samples, whichever type was asked for */
     uint32_t line_size;
     bool has_memory, has_latency, has_sharing; /* which of the MemoryFigures any hit has */
-    GPtrArray *warnings;                       /* binaries without DWARF, and imprecise events */
+    GPtrArray *warnings;                       /* where types are unknown, and imprecise events */
 } TypeProfile;
 
 /* `needs` must already have those of the filters. */

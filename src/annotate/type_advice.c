@@ -20,14 +20,23 @@ void count_for_object(GHashTable *samples, const SharedObject *object, uint64_t 
     g_hash_table_insert(samples, (void *)object, GSIZE_TO_POINTER(sum));
 }
 
+static GList *largest_first(GHashTable *samples)
+{
+    return g_list_sort_with_data(g_hash_table_get_keys(samples), compare_objects, samples);
+}
+
+static const char *dwarf_remedy(const SharedObject *object)
+{
+    return object->binary && !object->is_jit ? variables_remedy(object->binary) : NULL;
+}
+
 void advise_on_dwarf(GHashTable *samples, GPtrArray *warnings)
 {
-    g_autoptr(GList) objects =
-        g_list_sort_with_data(g_hash_table_get_keys(samples), compare_objects, samples);
+    g_autoptr(GList) objects = largest_first(samples);
     unsigned count = 0;
     for (const GList *link = objects; link; link = link->next) {
         const SharedObject *object = link->data;
-        const char *remedy = object->binary && !object->is_jit ? variables_remedy(object->binary) : NULL;
+        const char *remedy = dwarf_remedy(object);
         if (remedy && count++ < MAX_NAMED_BINARIES)
             g_ptr_array_add(warnings, g_strdup_printf("%s has no DWARF; %s", object->name, remedy));
     }
@@ -35,6 +44,21 @@ void advise_on_dwarf(GHashTable *samples, GPtrArray *warnings)
         g_ptr_array_add(warnings,
                         g_strdup_printf("more binaries have no DWARF (%u); --dsos chooses among them",
                                         count - MAX_NAMED_BINARIES));
+}
+
+void advise_on_unknown_types(GHashTable *samples, uint64_t resolved, GPtrArray *warnings)
+{
+    g_autoptr(GList) objects = largest_first(samples);
+    size_t total = 0;
+    for (const GList *link = objects; link; link = link->next)
+        total += GPOINTER_TO_SIZE(g_hash_table_lookup(samples, link->data));
+    const SharedObject *largest = objects ? objects->data : NULL;
+    const size_t most = GPOINTER_TO_SIZE(g_hash_table_lookup(samples, largest));
+    if (largest && most > resolved && !dwarf_remedy(largest))
+        g_ptr_array_add(warnings, g_strdup_printf("%s has %zu of the %zu samples of unknown type; "
+                                                  "--type-stat gives the reasons",
+                                                  largest->name, most, total));
+    advise_on_dwarf(samples, warnings);
 }
 
 /* Faults, probes and waits are reported by the instruction itself. AMD's IBS and Arm's SPE follow one

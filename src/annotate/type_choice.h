@@ -4,5 +4,5 @@
 #include "annotate/data_types.h"
 
 /* Leaves only the types of that name, or else of that typedef. Fails if there is none, with the nearest names
- * or the first of the warnings, which must be those about DWARF. */
+ * or the first of the warnings, which must be those about unknown types. */
 bool types_keep_named(TypeProfile *profile, const char *name, GError **error);

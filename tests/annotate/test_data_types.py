@@ -234,6 +234,17 @@ def test_a_missing_type_is_blamed_on_the_binary_without_dwarf(hotlens, program, 
     assert "bare has no DWARF; " in hotlens.error("annotate", "-i", recording, "--data-type=order")
 
 
+@pytest.mark.parametrize(
+    ("untyped", "blame"), [(9, "has 9 of the 11 samples of unknown type"), (1, "bare has no DWARF")]
+)
+def test_the_binary_with_most_unknown_samples_is_blamed(hotlens, program, compile_program, untyped, blame):
+    bare = compile_program(SOURCE, *FLAGS, "-g0", name="bare")
+    recording = sampled_in(program, set_any=untyped)
+    bare.map_into(recording, PID + 1)
+    recording.sample(PID + 1, bare.at("set_id"), count=2)
+    assert blame in hotlens.error("annotate", "-i", recording, "--data-type")
+
+
 def test_binary_without_dwarf_is_named(hotlens, compile_program):
     bare = compile_program(SOURCE, *FLAGS, "-g0", name="bare")
     assert "bare has no DWARF; " in hotlens.error("annotate", "-i", sampled_in(bare, set_id=1), "--data-type")
