@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 
 enum { MOST_REGISTERS = 2048, MOST_REMEMBERED = 64, PRIMARY_MASK = 0xc0, ROW_SIZE = 8 };
+enum { CFA_NEGATE_SIGNING_WITH_PC = 0x2c }; /* of arm64. libdw gives up at it, but only on that function */
 
 /* r is a register that gets a rule, n any other LEB128 number, b a block, a an address, and a digit a size.
  */
@@ -31,6 +32,8 @@ static const char *const OPERANDS[DW_CFA_high_user + 1] = {
     [DW_CFA_val_offset] = "rn",
     [DW_CFA_val_offset_sf] = "rn",
     [DW_CFA_val_expression] = "rb",
+    [DW_CFA_MIPS_advance_loc8] = "8",
+    [CFA_NEGATE_SIGNING_WITH_PC] = "",
     [DW_CFA_GNU_window_save] = "",
     [DW_CFA_GNU_args_size] = "n",
     [DW_CFA_GNU_negative_offset_extended] = "rn",
@@ -198,33 +201,44 @@ static bool find_by_segment(FrameGuard *guard, const ElfImage *image, Elf *elf)
     return false;
 }
 
-/* libdw takes a table only from before the entries, and only if it is about those. */
-static bool find_entries(FrameGuard *guard, const ElfImage *image, Elf *elf)
+/* libdw takes a table only if it is about the entries. One that comes after them, as gold puts it, is used
+ * only by newer versions, so either way to an entry must be safe. Where a name recurs, versions differ in
+ * their choice. */
+static bool find_entries(FrameGuard *guard, const ElfImage *image, Elf *elf, bool *is_table_late)
 {
-    GElf_Shdr header, table = {0};
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
-        if (g_str_equal(section_name(elf, &header), ".eh_frame_hdr"))
-            table = header;
-        if (!g_str_equal(section_name(elf, &header), ".eh_frame"))
+    GElf_Shdr header, table = {0}, entries = {0};
+    for (Elf_Scn *section = NULL; !(table.sh_name && entries.sh_name) &&
+                                  (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+        const char *name = section_name(elf, &header);
+        GElf_Shdr *found = g_str_equal(name, ".eh_frame_hdr") ? &table
+                           : g_str_equal(name, ".eh_frame")   ? &entries
+                                                              : NULL;
+        if (!found)
             continue;
-        guard->entries = part_of(image, header.sh_offset, header.sh_size);
-        guard->table_base = table.sh_addr;
-        if (table.sh_size && table.sh_type != SHT_NOBITS &&
-            !read_table(guard, part_of(image, table.sh_offset, table.sh_size)))
+        if (found->sh_name || !header.sh_name || header.sh_type == SHT_NOBITS)
             return false;
-        if (guard->entries_address != header.sh_addr)
-            guard->table = (Bytes){0};
-        return header.sh_type != SHT_NOBITS;
+        *found = header;
+        *is_table_late = found == &table;
     }
-    return find_by_segment(guard, image, elf);
+    if (!entries.sh_name)
+        return find_by_segment(guard, image, elf);
+    guard->entries = part_of(image, entries.sh_offset, entries.sh_size);
+    guard->table_base = table.sh_addr;
+    if (table.sh_size && !read_table(guard, part_of(image, table.sh_offset, table.sh_size)))
+        return false;
+    if (guard->entries_address != entries.sh_addr)
+        guard->table = (Bytes){0};
+    return true;
 }
 
 FrameGuard frame_guard_of_eh_frame(const ElfImage *image, Elf *elf)
 {
     FrameGuard guard = {image->bytes.data, .is_eh_frame = true};
-    if (!find_entries(&guard, image, elf) || !guard.entries.size)
+    bool is_table_late = false;
+    if (!find_entries(&guard, image, elf, &is_table_late) || !guard.entries.size ||
+        ((is_table_late || !guard.table.size) && !are_all_tame(&guard)))
         return (FrameGuard){0};
-    guard.is_tame = !guard.table.size && are_all_tame(&guard);
+    guard.is_tame = true;
     return guard;
 }
 

@@ -160,7 +160,7 @@ int main(void) { return 0; }
 """
 
 
-@pytest.mark.parametrize("form", ["table", "no table", "no sections", "debug_frame"])
+@pytest.mark.parametrize("form", ["table", "late table", "no table", "no sections", "debug_frame"])
 @pytest.mark.parametrize(
     ("rules", "is_followed"),
     [
@@ -173,7 +173,11 @@ int main(void) { return 0; }
     ],
 )
 def test_rules_that_would_take_much_memory_end_the_stack(hotlens, compile_program, form, rules, is_followed):
-    flags = {"no table": ["-Wl,--no-eh-frame-hdr"], "debug_frame": DEBUG_FRAME}.get(form, [])
+    flags = {
+        "late table": ["-fuse-ld=gold"],
+        "no table": ["-Wl,--no-eh-frame-hdr"],
+        "debug_frame": DEBUG_FRAME,
+    }.get(form, [])
     prefix = 'asm(".cfi_sections .debug_frame");' if form == "debug_frame" else ""
     program = compile_program(prefix + RULED % rules, *flags)
     recording = Recording(Event(stack_size=64))
@@ -186,6 +190,12 @@ def test_rules_that_would_take_much_memory_end_the_stack(hotlens, compile_progra
         program.path.write_bytes(program.path.read_bytes().replace(b".eh_frame", b".no_frame"))
     (stack,) = hotlens.folded(recording)
     assert stack.endswith("main;inner") == is_followed, stack
+
+
+@pytest.mark.parametrize("instruction", ["0x2c", "0x1d, 0, 0, 0, 0, 0, 0, 0, 0"])
+def test_a_rare_instruction_in_one_function_leaves_the_rules_of_others(hotlens, compile_program, instruction):
+    other = f'asm(".text; .cfi_startproc; nop; .cfi_escape {instruction}; ret; .cfi_endproc");'
+    assert_true_stacks(hotlens, Trace(compile_program(SOURCE + other, *OPTIMISED, "-fuse-ld=gold")))
 
 
 def test_a_signal_handler_unwinds_into_the_interrupted_instruction(hotlens, compile_program):
