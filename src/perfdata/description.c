@@ -56,10 +56,8 @@ static void add(GArray *facts, const char *key, const char *title, char *value)
 
 static char *processors(const Header *header)
 {
-    Cursor cursor = feature_open(header, FEATURE_PROCESSORS);
-    const uint32_t available = cursor_u32(&cursor), online = cursor_u32(&cursor);
-    /* Versions of perf disagree on their order. */
-    return cursor.overrun ? NULL : g_strdup_printf("%u", MIN(available, online));
+    const uint32_t online = feature_processors(header).online;
+    return online ? g_strdup_printf("%u", online) : NULL;
 }
 
 static char *memory(const Header *header)

@@ -15,6 +15,19 @@ const char *feature_string(const Header *header, unsigned feature)
     return feature_take_string(&cursor);
 }
 
+/* perf writes the available ones first, but its description of the format long had them last. */
+Processors feature_take_processors(Cursor *cursor)
+{
+    const uint32_t one = cursor_u32(cursor), other = cursor_u32(cursor);
+    return (Processors){MAX(one, other), MIN(one, other)};
+}
+
+Processors feature_processors(const Header *header)
+{
+    Cursor cursor = feature_open(header, FEATURE_PROCESSORS);
+    return feature_take_processors(&cursor);
+}
+
 void feature_add_build_id(Header *header, const Record *record)
 {
     Cursor body = record->body;

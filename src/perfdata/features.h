@@ -20,3 +20,10 @@ const char *feature_string(const Header *header, unsigned feature);
 
 /* What to add to a sample's time to get nanoseconds since 1970; 0 unless `perf record -k` noted it. */
 uint64_t feature_wall_clock_shift(const Header *header);
+
+typedef struct {
+    uint32_t available, online; /* 0 if they were not recorded */
+} Processors;
+
+Processors feature_take_processors(Cursor *cursor);
+Processors feature_processors(const Header *header);

@@ -3,20 +3,9 @@
 
 #include <inttypes.h>
 
-typedef struct {
-    uint32_t available, online;
-} Processors;
-
-/* Versions of perf disagree on their order. */
-static Processors take_processors(Cursor *cursor)
-{
-    const uint32_t one = cursor_u32(cursor), other = cursor_u32(cursor);
-    return (Processors){MAX(one, other), MIN(one, other)};
-}
-
 void list_processors(GPtrArray *lines, Cursor *cursor, const Header *header)
 {
-    const Processors processors = take_processors(cursor);
+    const Processors processors = feature_take_processors(cursor);
     add_line(lines, "nrcpus online : %u", processors.online);
     add_line(lines, "nrcpus avail : %u", processors.available);
 }
@@ -30,8 +19,7 @@ static void list_siblings(GPtrArray *lines, Cursor *cursor, const char *kind)
 /* The feature grew twice: by each CPU's core and socket, and then by dies. */
 void list_topology(GPtrArray *lines, Cursor *cursor, const Header *header)
 {
-    Cursor counts = feature_open(header, FEATURE_PROCESSORS);
-    const uint32_t cpus = take_processors(&counts).available;
+    const uint32_t cpus = feature_processors(header).available;
     list_siblings(lines, cursor, "sockets");
     list_siblings(lines, cursor, "threads");
     Cursor rest = *cursor;

@@ -11,14 +11,13 @@ static void skip_strings(Cursor *cursor)
 /* Two lists of siblings come first. Since Linux 4.4, a core and a socket follow for each CPU. */
 uint32_t topology_socket_of(const Header *header, uint32_t cpu)
 {
-    Cursor counts = feature_open(header, FEATURE_PROCESSORS), cursor = feature_open(header, FEATURE_TOPOLOGY);
-    const uint32_t available = cursor_u32(&counts), online = cursor_u32(&counts);
+    Cursor cursor = feature_open(header, FEATURE_TOPOLOGY);
     skip_strings(&cursor);
     skip_strings(&cursor);
     cursor_array(&cursor, cpu, 2 * sizeof(uint32_t));
     cursor_u32(&cursor); /* core */
     const uint32_t socket = cursor_u32(&cursor);
-    return cursor.overrun || cpu >= MAX(available, online) ? NO_SOCKET : socket;
+    return cursor.overrun || cpu >= feature_processors(header).available ? NO_SOCKET : socket;
 }
 
 uint32_t topology_cache_line_size(const Header *header)

@@ -111,9 +111,7 @@ static bool misses_processors(const Header *header)
         const uint32_t count = ++counts[((const Event *)event)->index];
         most = MAX(most, count);
     }
-    Cursor processors = cursor_over(header->features[FEATURE_PROCESSORS], header->swapped);
-    cursor_u32(&processors); /* those that exist; those online follow */
-    return most && most < cursor_u32(&processors);
+    return most && most < feature_processors(header).online;
 }
 
 static bool follows_one_command(const EventList *list)
