@@ -234,12 +234,12 @@ Server *server_start(Listener *listener, Session *session, GError **error)
     server->daemon =
         server->http.start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC,
                                   0, NULL, NULL, serve, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    listener->socket = -1; /* the library closes it, also when it cannot start its thread */
     if (!server->daemon) {
         set_error(error, ERROR_NO_RESULT,
                   "libmicrohttpd cannot start; check the limits on threads and files");
         return NULL;
     }
-    listener->socket = -1;
     return g_steal_pointer(&server);
 }
 
