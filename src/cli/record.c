@@ -35,6 +35,33 @@ static int64_t change_time(const char *path)
                                     : 0;
 }
 
+/* With --timestamp-filename, perf ends by adding a dot and the time to the name. Returns the latest such
+ * file, or `path` if there is none. */
+static char *latest_stamped(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *base = g_path_get_basename(path);
+    g_autoptr(GDir) names = g_dir_open(folder, 0, NULL);
+    char *latest = NULL;
+    for (const char *name; names && (name = g_dir_read_name(names));) {
+        if (!g_str_has_prefix(name, base) ||
+            !g_regex_match_simple("^\\.[0-9]{16}$", name + strlen(base), G_REGEX_RAW, 0))
+            continue;
+        g_autofree char *stamped = g_strconcat(path, name + strlen(base), NULL);
+        if (!latest || change_time(stamped) > change_time(latest)) {
+            g_free(latest);
+            latest = g_steal_pointer(&stamped);
+        }
+    }
+    return latest ? latest : g_strdup(path);
+}
+
+static char *written_path(const PerfWords *asked)
+{
+    const PerfOption *output = perf_words_find(asked, "output");
+    const char *path = output && output->value ? output->value : "perf.data";
+    return perf_words_find(asked, "timestamp-filename") ? latest_stamped(path) : g_strdup(path);
+}
+
 /* The recording is sound without the copies, so a failure is only a warning. */
 static void keep_sampled_binaries(const Input *input)
 {
@@ -102,16 +129,16 @@ static bool pass_on_status(PerfEnding ending, const char *program, GError **erro
 
 static bool record(const PerfWords *asked, char **words, GError **error)
 {
-    const PerfOption *output = perf_words_find(asked, "output");
-    const char *path = output && output->value ? output->value : "perf.data";
+    g_autofree char *earlier = written_path(asked);
     const char *program = asked->command[0] ? asked->command[0] : "perf";
-    const int64_t before = change_time(path);
+    const int64_t before = change_time(earlier);
     PerfEnding ending;
     if (!perf_run(words, &ending, error))
         return false;
+    g_autofree char *path = written_path(asked);
     const bool is_stream =
         g_str_equal(path, "-") || (before && !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR));
-    if (is_stream || perf_words_find(asked, "switch-output switch-output-event timestamp-filename"))
+    if (is_stream || perf_words_find(asked, "switch-output switch-output-event"))
         return pass_on_status(ending, program, error);
     const bool is_whole = change_time(path) != before && is_finished(path);
     if (!is_whole && WIFSIGNALED(ending.status))

@@ -47,11 +47,12 @@ void explain_refusal(const char *messages, GError **error)
                   "the sysctl kernel.perf_event_mlock_kb");
     else if (strstr(messages, "perf_event_paranoid") || strstr(messages, "No permission") ||
              strstr(messages, "Operation not permitted"))
-        set_error(error, ERROR_NO_RESULT,
-                  "recording is forbidden; run as root, or lower the sysctl kernel.perf_event_paranoid (now "
-                  "%d) to 2 for your own programs, 1 with the kernel, or 0 for -a; a container also needs "
-                  "--cap-add PERFMON",
-                  (int)kernel_setting("perf_event_paranoid"));
+        set_error(
+            error, ERROR_NO_RESULT,
+            "recording is forbidden; run as root, or lower the sysctl kernel.perf_event_paranoid (now "
+            "%d) to 2 for your own programs, 1 with the kernel, 0 for -a, or -1 for tracepoints; a container "
+            "also needs --cap-add PERFMON",
+            (int)kernel_setting("perf_event_paranoid"));
     else
         set_error(error, ERROR_NO_RESULT, "perf could not record: %s", *said ? said : "it gave no reason");
 }

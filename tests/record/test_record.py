@@ -164,6 +164,7 @@ def test_the_printed_command_can_be_pasted(hotlens):
             "Consider adjusting /proc/sys/kernel/perf_event_paranoid",
             "lower the sysctl kernel.perf_event_paranoid",
         ),
+        ("No permission to enable sched:sched_switch event.", "-1 for tracepoints"),
         ("WARNING: perf not found for kernel 6.8", "linux-tools-"),
         ("something\nelse\n\n Usage: perf record", "perf could not record: something else"),
     ],
@@ -222,6 +223,17 @@ def test_names_outlast_a_rebuild_in_a_cache_that_perf_can_use(hotlens, rebuilt, 
 def test_no_copies_are_kept_where_perf_was_told_to_keep_none(hotlens, rebuilt, options, config):
     (hotlens.folder / "home/.perfconfig").write_text(config)
     assert "leaf" not in rebuilt(*options.split())
+
+
+def test_a_recording_named_by_its_time_keeps_names_through_a_rebuild(hotlens, work):
+    earlier = hotlens.folder / "perf.data.9999010100000000"
+    earlier.write_text("an earlier one")
+    copy = Path(shutil.copy(work, hotlens.folder / "work"))
+    said = hotlens("record", *QUICK, "--timestamp-filename", copy).stderr
+    (written,) = set(hotlens.folder.glob("perf.data.*")) - {earlier}
+    copy.unlink()
+    assert f"samples in {written.name}." in said
+    assert hotlens.samples(written, "symbol")["leaf"] > 0
 
 
 def test_a_cache_that_cannot_be_written_does_not_fail_the_recording(hotlens, work):
