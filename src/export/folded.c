@@ -17,7 +17,7 @@ static KeyValue name_of(const Key *key, const KeyScope *scope, const Frame *fram
                             : (KeyValue){location->object->name, 0, true};
 }
 
-/* flamegraph.pl would take a number after a space for the line's count, and the count for a later one. */
+/* flamegraph.pl takes a line that ends in two numbers for a comparison of two profiles. */
 static void join_final_number(char *name)
 {
     size_t start = strlen(name);
