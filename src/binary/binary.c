@@ -5,11 +5,8 @@
 #include "binary/binary_internal.h"
 #include "binary/data_catalog.h"
 #include "binary/debug_info.h"
-#include "binary/elf_symbols.h"
 #include "binary/go_table.h"
-#include "binary/hunt.h"
 #include "binary/jit_dump.h"
-#include "binary/jit_map.h"
 #include "binary/locate.h"
 #include "binary/source_cache.h"
 
@@ -78,8 +75,7 @@ static bool is_elf(const Binary *binary)
     return binary->identity.kind == BINARY_ELF || binary->identity.kind == BINARY_VDSO;
 }
 
-/* The kernel of the recording that a module or vdso is from, or NULL. */
-static Binary *kernel_of(const Binary *binary)
+Binary *binary_kernel(const Binary *binary)
 {
     if (binary->identity.kernel)
         return binary->identity.kernel;
@@ -94,7 +90,7 @@ static Binary *kernel_of(const Binary *binary)
 /* A recording without a header says nothing of its vdso, but its kernel's addresses may vouch for it. */
 static bool is_vouched_for(const Binary *vdso)
 {
-    const Binary *kernel = kernel_of(vdso);
+    const Binary *kernel = binary_kernel(vdso);
     return !vdso->identity.build_id.size && !vdso->identity.kernel_release && kernel &&
            kernel_symbols_are_running(kernel->kernel);
 }
@@ -145,92 +141,6 @@ const ElfImage *binary_alt_image(Binary *binary)
     return binary->alt;
 }
 
-/* `names` ends with NULL. */
-static void release_sections(const ElfImage *image, const char *const *names)
-{
-    for (; image && image->file && *names; names++)
-        mapped_file_release(elf_image_section(image, *names));
-}
-
-/* Returns false if there is no file. */
-static bool read_elf_symbols(Binary *binary)
-{
-    const ElfImage *code = binary_code_image(binary), *full = binary_debug_image(binary);
-    if (!code)
-        return false;
-    if (code->has_symbol_table || !full->has_symbol_table)
-        full = code;
-    if (!full->has_symbol_table)
-        binary->mini = elf_image_of_mini_debug(code);
-    elf_symbols_read(&binary->symbols, code, binary->mini ? binary->mini : full);
-    release_sections(code, (const char *[]){".symtab", ".dynsym", ".dynstr", ".rela.dyn", NULL});
-    return true;
-}
-
-static void read_module_symbols(Binary *binary)
-{
-    const Binary *owner = kernel_of(binary);
-    binary->listing =
-        owner ? kernel_symbols_of_module(owner->kernel, &binary->identity, &binary->symbols) : NULL;
-    if (!binary->listing)
-        read_elf_symbols(binary);
-}
-
-static void read_jit_symbols(Binary *binary)
-{
-    if (binary->identity.is_superseded) {
-        set_problem(&binary->symbols_problem, BINARY_NO_JIT_MAP,
-                    "processes of several hosts would share %s, so their JIT code has no names; run `hotlens "
-                    "archive` on each host",
-                    binary->identity.path);
-        return;
-    }
-    g_autofree char *path = locate_jit_map(binary->search, &binary->identity);
-    g_autoptr(GError) problem = NULL;
-    if (binary->identity.kind == BINARY_JIT_MAP)
-        jit_map_read(&binary->symbols, path, &problem);
-    else if ((binary->dump = jit_dump_open(path, &problem)))
-        jit_dump_symbols(binary->dump, &binary->symbols);
-    if (!problem)
-        binary->jit_path = g_steal_pointer(&path);
-    else if (!is_missing_file(problem))
-        set_problem(&binary->symbols_problem, BINARY_DAMAGED,
-                    "%s, so that process's JIT code has no names; give --symfs a folder with a readable copy",
-                    problem->message);
-}
-
-static const SymbolTable *symbols_of(Binary *binary)
-{
-    if (once_begin(&binary->symbols_once)) {
-        switch (binary->identity.kind) {
-        case BINARY_ELF:
-        case BINARY_VDSO:
-            read_elf_symbols(binary);
-            break;
-        case BINARY_KERNEL:
-            if (!read_elf_symbols(binary))
-                binary->listing =
-                    kernel_symbols_take(binary->kernel, &binary->symbols, &binary->symbols_problem);
-            break;
-        case BINARY_MODULE:
-            read_module_symbols(binary);
-            break;
-        case BINARY_JIT_MAP:
-        case BINARY_JIT_DUMP:
-            read_jit_symbols(binary);
-            break;
-        case BINARY_LISTED:
-            break;
-        case BINARY_KERNEL_CODE:
-            symbol_table_add(&binary->symbols, (Symbol){0, UINT32_MAX, binary->identity.path}, 0);
-            symbol_table_finish(&binary->symbols, ALIASES_LAST);
-            break;
-        }
-        once_end(&binary->symbols_once);
-    }
-    return &binary->symbols;
-}
-
 const GoTable *binary_go_table(Binary *binary)
 {
     const ElfImage *code = binary_code_image(binary);
@@ -241,14 +151,6 @@ const GoTable *binary_go_table(Binary *binary)
     return &binary->go;
 }
 
-const JitDump *binary_jit_dump(Binary *binary)
-{
-    if (binary->identity.kind != BINARY_JIT_DUMP)
-        return NULL;
-    symbols_of(binary);
-    return binary->dump;
-}
-
 bool binary_address_of(Binary *binary, uint64_t offset, uint64_t *address)
 {
     if (!is_elf(binary)) {
@@ -257,18 +159,6 @@ bool binary_address_of(Binary *binary, uint64_t offset, uint64_t *address)
     }
     const ElfImage *code = binary_code_image(binary);
     return code && elf_image_address_of(code, offset, address);
-}
-
-const Symbol *binary_symbol_at(Binary *binary, uint64_t address)
-{
-    return symbol_table_find(symbols_of(binary), address);
-}
-
-const Symbol *binary_symbols(Binary *binary, size_t *count)
-{
-    const SymbolTable *table = symbols_of(binary);
-    *count = table->count;
-    return table->symbols;
 }
 
 bool binary_is_code(Binary *binary, uint64_t address)
@@ -284,7 +174,7 @@ bool binary_is_code(Binary *binary, uint64_t address)
 static Bytes running_code(Binary *binary, uint64_t address, uint64_t size, unsigned *machine)
 {
     const bool is_module = binary->identity.kind == BINARY_MODULE;
-    const Binary *owner = is_module ? kernel_of(binary) : binary;
+    const Binary *owner = is_module ? binary_kernel(binary) : binary;
     if (!owner || !owner->kernel)
         return (Bytes){0};
     const uint64_t recorded = address + (is_module ? binary->identity.reference_address : binary->slide);
@@ -374,7 +264,7 @@ BuildId binary_build_id(Binary *binary)
 
 void binary_release_code(Binary *binary)
 {
-    release_sections(binary_code_image(binary),
-                     (const char *[]){".text", ".rodata", ".eh_frame", ".symtab", ".dynsym", ".dynstr",
-                                      ".gnu.hash", ".rela.dyn", ".eh_frame_hdr", NULL});
+    elf_image_release_sections(binary_code_image(binary),
+                               (const char *[]){".text", ".rodata", ".eh_frame", ".symtab", ".dynsym",
+                                                ".dynstr", ".gnu.hash", ".rela.dyn", ".eh_frame_hdr", NULL});
 }

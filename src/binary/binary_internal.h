@@ -44,6 +44,9 @@ const ElfImage *binary_code_image(Binary *binary);
 const ElfImage *binary_debug_image(Binary *binary);
 const ElfImage *binary_alt_image(Binary *binary);
 
+/* The kernel of the recording that a module or vdso is from, or NULL. */
+Binary *binary_kernel(const Binary *binary);
+
 /* Copies the identity. `search` is the store's own. */
 Binary *binary_new(BinaryStore *store, const BinarySearch *search, const BinaryIdentity *identity);
 void binary_free(Binary *binary);

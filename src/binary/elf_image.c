@@ -292,3 +292,9 @@ const char *elf_symbol_get(const ElfSymbols *symbols, size_t index, GElf_Sym *sy
         return NULL;
     return (const char *)symbols->names.data + symbol->st_name;
 }
+
+void elf_image_release_sections(const ElfImage *image, const char *const *names)
+{
+    for (; image && image->file && *names; names++)
+        mapped_file_release(elf_image_section(image, *names));
+}

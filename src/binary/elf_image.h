@@ -91,3 +91,6 @@ ElfSymbols elf_symbols_of_type(Elf *elf, unsigned section_type);
 
 /* The name points into the image, and is not read. NULL for a symbol without one. */
 const char *elf_symbol_get(const ElfSymbols *symbols, size_t index, GElf_Sym *symbol);
+
+/* Gives back the memory of sections, which can still be read. `names` ends with NULL; `image` may be NULL. */
+void elf_image_release_sections(const ElfImage *image, const char *const *names);

@@ -43,6 +43,7 @@ sources += files(
   'stub_formats.c',
   'symbol_lines.c',
   'symbol_table.c',
+  'symbols.c',
   'type_names.c',
   'type_reader.c',
   'types.c',

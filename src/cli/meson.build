@@ -15,6 +15,7 @@ sources += files(
   'info.c',
   'input.c',
   'input_files.c',
+  'input_options.c',
   'interactive.c',
   'listing_options.c',
   'options.c',

@@ -3,5 +3,6 @@ sources += files(
   'jit_code.c',
   'machine.c',
   'objects.c',
+  'origin.c',
   'tasks.c',
 )

@@ -1,10 +1,7 @@
 #include "process/objects.h"
 
 #include "binary/binary.h"
-#include "binary/elf_image.h"
-#include "binary/running.h"
-#include "perfdata/features.h"
-#include "perfdata/sample.h"
+#include "process/origin.h"
 
 #include <inttypes.h>
 
@@ -60,66 +57,17 @@ void object_list_clear(ObjectList *list)
     g_hash_table_unref(list->tenants);
 }
 
-static const DataFile *main_file(const ObjectList *list)
-{
-    return g_ptr_array_index(list->recording->files, 0);
-}
-
-static int64_t recording_time(const ObjectList *list)
-{
-    const struct timespec *written = &main_file(list)->mapped->status.st_mtim;
-    return CLAMP(written->tv_sec, 0, UINT32_MAX) * INT64_C(1000000000) + written->tv_nsec;
-}
-
-/* `perf record --kcore` writes a folder with the recording and a copy of the kernel's code. */
-static char *find_kcore_dir(const ObjectList *list)
-{
-    g_autofree char *folder = g_path_get_dirname(main_file(list)->name);
-    g_autofree char *path = g_build_filename(folder, "kcore_dir", NULL);
-    g_autofree char *name = g_path_get_basename(main_file(list)->name);
-    return g_str_equal(name, "data") && g_file_test(path, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&path) : NULL;
-}
-
 static char *object_key(CpuMode mode, const BinaryIdentity *identity)
 {
     return g_strdup_printf("%u %" PRIx64 " %" PRIx64 " %s %s", mode, identity->reference_address,
                            identity->file.inode, build_id_hex(&identity->build_id).text, identity->path);
 }
 
-static void add_origin(const ObjectList *list, BinaryIdentity *identity)
-{
-    const char *release = feature_string(&list->recording->header, FEATURE_OS_RELEASE);
-    if (identity->kind != BINARY_ELF && *release)
-        identity->kernel_release = release;
-    const char *host = feature_string(&list->recording->header, FEATURE_HOST_NAME);
-    identity->host = *host ? host : NULL;
-    identity->part = list->recording->part_number;
-    identity->symfs = list->recording->symfs;
-    identity->kernel = list->kernel;
-    /* Files and JIT maps may change between the snapshots of a live recording, but the kernel does not. */
-    const bool is_lasting =
-        identity->kind == BINARY_KERNEL || identity->kind == BINARY_MODULE || identity->kind == BINARY_VDSO;
-    const int64_t started = list->recording->live.started;
-    identity->recording_time = is_lasting && started ? started : recording_time(list);
-}
-
-static BinaryIdentity complete_identity(const ObjectList *list, BinaryIdentity identity, bool has_binary)
-{
-    const BuildId *listed = g_hash_table_lookup(list->recording->header.build_ids, identity.path);
-    if (!identity.build_id.size && listed)
-        identity.build_id = *listed;
-    add_origin(list, &identity);
-    /* A build id says it all. Without one, each file that has been at the path is a binary of its own. */
-    if (identity.build_id.size || !has_binary)
-        identity.file = (FileNumber){0};
-    return identity;
-}
-
 /* Without `has_binary`, the identity gives only the path. */
 static SharedObject *object_for(ObjectList *list, const char *name, CpuMode mode, BinaryIdentity identity,
                                 bool has_binary)
 {
-    identity = complete_identity(list, identity, has_binary);
+    identity = origin_complete(list, identity, has_binary);
     g_autofree char *key = object_key(mode, &identity);
     SharedObject *object = g_hash_table_lookup(list->known, key);
     if (!object) {
@@ -158,7 +106,7 @@ static bool map_kernel(ObjectList *list, const SideBand *record, Mapping *mappin
     const char *path = record->text;
     BinaryIdentity identity = {.path = path, .build_id = record->map.build_id};
     if (g_str_has_prefix(path, KERNEL_NAME)) {
-        g_autofree char *kcore_dir = find_kcore_dir(list);
+        g_autofree char *kcore_dir = origin_kcore_dir(list);
         identity.kcore_dir = kcore_dir;
         identity.kind = BINARY_KERNEL;
         identity.path = KERNEL_NAME;
@@ -256,41 +204,15 @@ static bool is_same_file(const FileNumber *a, const FileNumber *b)
 static void supersede(ObjectList *list, const Tenant *tenant)
 {
     const BinaryIdentity before =
-        complete_identity(list, (BinaryIdentity){.path = tenant->object->path, .file = tenant->file}, true);
+        origin_complete(list, (BinaryIdentity){.path = tenant->object->path, .file = tenant->file}, true);
     g_autofree char *key = object_key(MODE_USER, &before);
     g_hash_table_remove(list->known, key);
     BinaryIdentity identity = {
         .path = tenant->object->path, .file = tenant->file, .is_superseded = true, .pid = tenant->pid};
-    add_origin(list, &identity);
+    origin_add(list, &identity);
     if (tenant->overwritten)
         identity.recording_time = tenant->overwritten - 1;
     tenant->object->binary = binary_store_get(list->binaries, &identity);
-}
-
-/* The latest time of day that a record's time can stand for, since the recording was written after its last
- * record. File times lag by up to a tick, and the two clocks may drift. */
-static int64_t latest_time_of_day(const ObjectList *list, uint64_t time)
-{
-    enum { TICKS = 20000000, DRIFT = 1000 };
-    Cursor sample_times = feature_open(&list->recording->header, FEATURE_SAMPLE_TIMES);
-    cursor_u64(&sample_times); /* the first */
-    const uint64_t last_sample = cursor_u64(&sample_times);
-    const uint64_t last =
-        MAX(list->recording->last_side_band_time, last_sample < MADE_UP_TIMES ? last_sample : 0);
-    const int64_t since = time && time < last ? (int64_t)MIN(last - time, INT64_MAX) : 0;
-    return recording_time(list) + TICKS - (since - since / DRIFT);
-}
-
-/* 0 unless the file that would give the names was written after `mapped`. */
-static int64_t time_of_overwriting(const ObjectList *list, BinaryIdentity identity, int64_t mapped)
-{
-    add_origin(list, &identity);
-    const int64_t written = file_written_at(&identity);
-    if (written <= mapped)
-        return 0;
-    const BuildId *listed = g_hash_table_lookup(list->recording->header.build_ids, identity.path);
-    const BuildId own = elf_file_build_id(identity.path);
-    return !listed || build_id_matches(listed, &own) ? written : 0;
 }
 
 /* perf reads a path's build id when it ends, so that says nothing of a file that had the path earlier. */
@@ -299,7 +221,7 @@ static SharedObject *tenant_of_path(ObjectList *list, const BinaryIdentity *iden
     const FileNumber *file = &identity->file;
     Tenant tenant = {NULL, *file, identity->pid, identity->path, 0};
     Tenant *last = g_hash_table_lookup(list->tenants, &tenant);
-    const int64_t mapped = latest_time_of_day(list, time);
+    const int64_t mapped = origin_latest_time_of_day(list, time);
     if (last && !is_same_file(&last->file, file)) {
         supersede(list, last);
     } else if (last && (last->overwritten ? mapped < last->overwritten
@@ -310,7 +232,7 @@ static SharedObject *tenant_of_path(ObjectList *list, const BinaryIdentity *iden
         return last->object;
     }
     tenant.object = object_for(list, base_name(identity->path), MODE_USER, *identity, true);
-    tenant.overwritten = time_of_overwriting(list, *identity, mapped);
+    tenant.overwritten = origin_time_of_overwriting(list, *identity, mapped);
     if (tenant.overwritten)
         supersede(list, &tenant);
     g_hash_table_add(list->tenants, g_memdup2(&tenant, sizeof tenant));

@@ -2,6 +2,7 @@ sources += files(
   'blocks.c',
   'branch_history.c',
   'chain_end.c',
+  'column_values.c',
   'fold.c',
   'guide.c',
   'joiner.c',

@@ -63,6 +63,7 @@ sources += files(
   'time_key.c',
   'time_ranges.c',
   'timeline.c',
+  'trace_field_keys.c',
   'trace_guard.c',
   'trace_keys.c',
   'trace_library.c',

@@ -13,6 +13,8 @@ sources += files(
     'flame_view.c',
   'info_view.c',
   'live.c',
+  'report_columns.c',
+  'report_identities.c',
   'report_keys.c',
   'report_lines.c',
   'report_view.c',

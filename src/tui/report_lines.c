@@ -1,6 +1,7 @@
 #include "tui/report_lines.h"
 
 #include "query/call_graph.h"
+#include "tui/report_identities.h"
 
 static void free_graph(void *graph)
 {
@@ -23,63 +24,6 @@ void report_lines_clear(ReportLines *lines)
     g_hash_table_unref(lines->graphs);
     g_ptr_array_unref(lines->hashes);
     g_hash_table_unref(lines->states);
-}
-
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-    hash = (hash + word + 1) * 0x9e3779b97f4a7c15;
-    return hash ^ hash >> 29;
-}
-
-static uint64_t mix_text(uint64_t hash, const char *text)
-{
-    for (; text && *text; text++)
-        hash = mix(hash, (uint8_t)*text);
-    return hash;
-}
-
-/* Most texts are made anew for each query, so their characters count. The names of functions stay, and only
- * where they are tells apart the `main` of two programs. */
-static uint64_t mix_value(uint64_t hash, const ValueSet *values, uint32_t id)
-{
-    const KeyValue value = value_set_get(values, id);
-    hash = values->key == symbol_key ? mix(hash, (uintptr_t)value.text) : mix_text(hash, value.text);
-    return mix(mix(hash, value.number), value.detail);
-}
-
-static const ReportColumn *key_of_row(const Table *table, const TableRow *row, size_t index)
-{
-    const ReportColumn *column = &g_array_index(table->columns, ReportColumn, index);
-    return column->key && column->level <= row->level ? column : NULL;
-}
-
-static uint64_t value_hash(const ReportLines *lines, const TableRow *row, const ReportColumn *column)
-{
-    const uint32_t id = table_value(lines->table, row, column->index);
-    uint64_t *hashes = g_ptr_array_index(lines->hashes, column->index);
-    if (!hashes[id])
-        hashes[id] =
-            mix_value(mix_text(0, column->key->name), &lines->table->report->rows->values[column->index], id);
-    return hashes[id];
-}
-
-/* A sum, so that the order of the keys does not matter. */
-static uint64_t row_identity(const ReportLines *lines, const TableRow *row)
-{
-    uint64_t hash = 0;
-    for (size_t i = 0; i < lines->table->columns->len; i++) {
-        const ReportColumn *column = key_of_row(lines->table, row, i);
-        hash += column ? value_hash(lines, row, column) : 0;
-    }
-    return hash;
-}
-
-static uint64_t node_identity(const ReportLines *lines, uint64_t parent, const GraphNode *node)
-{
-    const Grouping *names = lines->table->report->names;
-    for (size_t key = 0; key < names->key_count; key++)
-        parent = mix_value(parent, &names->values[key], grouping_value(names, key, 0, node->name));
-    return parent;
 }
 
 typedef struct {
@@ -238,13 +182,6 @@ static void rebuild(ReportLines *lines)
     }
 }
 
-static void forget_hashes(ReportLines *lines, const Table *table)
-{
-    g_ptr_array_set_size(lines->hashes, 0);
-    for (size_t key = 0; table && key < table->report->rows->key_count; key++)
-        g_ptr_array_add(lines->hashes, g_new0(uint64_t, table->report->rows->values[key].values.count));
-}
-
 void report_lines_set(ReportLines *lines, Table *table, const GArray *order, double limit, GraphMode mode)
 {
     if (table != lines->table || mode != lines->mode)
@@ -253,7 +190,7 @@ void report_lines_set(ReportLines *lines, Table *table, const GArray *order, dou
     outline_clear(&lines->outline);
     g_clear_pointer(&lines->identities, g_free);
     if (table != lines->table)
-        forget_hashes(lines, table);
+        identities_forget(lines, table);
     lines->table = table;
     lines->mode = mode;
     if (table) {
@@ -276,52 +213,6 @@ void report_lines_fold_all(ReportLines *lines, bool opens)
     rebuild(lines);
 }
 
-Bookmark report_lines_bookmark(const ReportLines *lines, const ReportLine *line)
-{
-    Bookmark bookmark = {.line = line->identity};
-    const TableRow *row = table_row(lines->table, line->row);
-    for (size_t i = 0; i < lines->table->columns->len && bookmark.count < BOOKMARK_KEYS; i++) {
-        const ReportColumn *column = key_of_row(lines->table, row, i);
-        if (column) {
-            bookmark.keys[bookmark.count].name = mix_text(0, column->key->name);
-            bookmark.keys[bookmark.count++].value = value_hash(lines, row, column);
-        }
-    }
-    return bookmark;
-}
-
-/* `wanted` has a value's hash for each of the table's columns, or 0 for any. */
-static size_t shared_keys(const ReportLines *lines, const TableRow *row, const uint64_t *wanted)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < lines->table->columns->len; i++) {
-        const ReportColumn *column = wanted[i] ? key_of_row(lines->table, row, i) : NULL;
-        if (column && value_hash(lines, row, column) != wanted[i])
-            return 0;
-        count += column != NULL;
-    }
-    return count;
-}
-
-static uint32_t nearest_row(const ReportLines *lines, const Bookmark *bookmark)
-{
-    const Table *table = lines->table;
-    g_autofree uint64_t *wanted = g_new0(uint64_t, table->columns->len);
-    for (size_t i = 0; i < table->columns->len; i++) {
-        const Key *key = g_array_index(table->columns, ReportColumn, i).key;
-        for (size_t j = 0; key && j < bookmark->count; j++)
-            if (bookmark->keys[j].name == mix_text(0, key->name))
-                wanted[i] = bookmark->keys[j].value;
-    }
-    uint32_t nearest = NO_ROW;
-    for (size_t i = 0, most = 0; most < bookmark->count && i < lines->outline.count; i++) {
-        const size_t count = shared_keys(lines, table_row(table, lines->outline.entries[i].row), wanted);
-        nearest = count > most ? lines->outline.entries[i].row : nearest;
-        most = MAX(most, count);
-    }
-    return nearest;
-}
-
 static bool find_line(const ReportLines *lines, uint64_t identity, size_t *index)
 {
     for (*index = 0; *index < lines->lines->len; ++*index)
@@ -336,7 +227,8 @@ size_t report_lines_find(ReportLines *lines, const Bookmark *bookmark, bool unfo
     size_t index;
     if (find_line(lines, bookmark->line, &index))
         return index;
-    for (uint32_t id = nearest_row(lines, bookmark); id != NO_ROW; id = table_row(table, id)->parent) {
+    for (uint32_t id = bookmark_nearest_row(lines, bookmark); id != NO_ROW;
+         id = table_row(table, id)->parent) {
         const uint64_t identity = row_identity(lines, table_row(table, id));
         if (unfolds && !find_line(lines, identity, &index)) {
             for (uint32_t above = id; (above = table_row(table, above)->parent) != NO_ROW;)
