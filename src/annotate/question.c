@@ -12,7 +12,6 @@ Question annotate_question(const Recording *recording, const QueryOptions *asked
                               .branch_stack = SWITCH_OFF,
                               .graphs.mode = GRAPH_NONE,
                               .filter = asked->filter};
-    options->filter.keeps_self_costs = true;
     const bool has_branches = event_list_fields(&recording->header.events) & PERF_SAMPLE_BRANCH_STACK;
     return (Question){options, zooms, .also = {.stacks = true, .blocks = has_branches},
                       .without_report = true};

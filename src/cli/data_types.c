@@ -29,7 +29,7 @@ static bool select_samples(Input *input, Filter filter, GError **error)
     if (!input_open(input, error))
         return false;
     LoadNeeds needs = {0};
-    filter.is_relative = filter.keeps_self_costs = true;
+    filter.is_relative = true;
     if (!filter_add_needs(&filter, input->recording, &needs, error))
         return false;
     type_profile_add_needs(input->recording, &needs);

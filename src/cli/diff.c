@@ -98,6 +98,7 @@ static bool settle_query(Settings *settings, FilterSettings *filters, const Inpu
     if (!filter_settings_finish(filters, input_name_style(input), error))
         return false;
     settings->query.filter = filters->filter;
+    settings->query.splits_by_callee = filters->callees;
     settings->query.inlines = input->inlines;
     return true;
 }

@@ -41,6 +41,7 @@ bool diff_show_in_browser(const DiffShow *show, Diff *diff, Listener *listener, 
     g_auto(Session) session = {0};
     if (!web_session_prepare(&session, show->input, show->question.options, listing, error))
         return false;
+    session.options.splits_by_callee = false; /* only the diff's own table is */
     session.explorer = comparison->explorers[AFTER];
     comparison->explorers[AFTER].loaded = NULL;
     session.before = &comparison->explorers[BEFORE];

@@ -90,7 +90,7 @@ static bool add_rules(FilterSettings *settings, GError **error)
     return add_rule(filter, RULE_IGNORE_CALLEES, TEST_FUNCTION_REGEX, settings->ignored_callees,
                     "--ignore-callees", error) &&
            add_rule(filter, RULE_CALLERS, TEST_FUNCTION_NAMES, settings->callers, "--callers", error) &&
-           add_rule(filter, RULE_CALLEES, TEST_FUNCTION_NAMES, settings->callees, "--callees", error) &&
+           add_rule(filter, RULE_ROOT, TEST_FUNCTION_NAMES, settings->callees, "--callees", error) &&
            add_rule(filter, RULE_ROWS, TEST_FUNCTION_NAMES, settings->symbols, "--symbols", error) &&
            add_rule(filter, RULE_ROWS, TEST_FUNCTION_PART, settings->symbol_part, "--symbol-filter", error) &&
            add_rule(filter, RULE_ROWS, TEST_OBJECT_NAMES, settings->objects, "--dsos", error);

@@ -191,7 +191,7 @@ bool input_select_samples(Input *input, LoadNeeds needs, bool inlines, Filter fi
 
 bool input_select_stacks(Input *input, LoadNeeds needs, bool inlines, Filter filter, GError **error)
 {
-    needs.stacks = filter.keeps_self_costs = true;
+    needs.stacks = true;
     return input_open(input, error) && filter_add_needs(&filter, input->recording, &needs, error) &&
            input_load(input, &needs, error) &&
            input_select(input,

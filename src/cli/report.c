@@ -224,6 +224,7 @@ bool run_report(char **arguments, GError **error)
     if (!filter_settings_finish(&filters, input_name_style(&input), error))
         return false;
     settings.query.filter = filters.filter;
+    settings.query.splits_by_callee = filters.callees;
     settings.query.omits_fixed_keys =
         writers[format] == report_write_text && !is_interactive(&settings, format);
     /* A program that reads the data should not have to work counts out from percentages. */

@@ -80,7 +80,7 @@ static bool select_records(Input *input, LoadNeeds *needs, FrameOptions frames, 
 static bool select_moments(Input *input, FrameOptions frames, Filter filter, GError **error)
 {
     LoadNeeds needs = {.stacks = frames.inlines, .columns = SCRIPT_COLUMNS, .moments = true};
-    filter.is_relative = filter.keeps_self_costs = true;
+    filter.is_relative = true;
     frames.inlines |= filter_needs_inlines(&filter);
     return table_check_moments(input->recording, error) &&
            filter_add_needs(&filter, input->recording, &needs, error) && input_load(input, &needs, error) &&

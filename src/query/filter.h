@@ -34,7 +34,6 @@ typedef enum {
     RULE_HIDE,
     RULE_COLLAPSE_RECURSION,
     RULE_ROOT,
-    RULE_CALLEES,
     RULE_CALLERS,
     RULE_ROWS, /* only they have rows */
 } FrameAction;
@@ -57,7 +56,6 @@ typedef struct {
     char **comms, **hosts;
     GArray *pids, *tids, *sockets; /* of NumberRange */
     GArray *rules;                 /* of FilterRule */
-    bool keeps_self_costs;         /* RULE_CALLEES acts as RULE_ROOT, since only a table is split by callee */
     bool trims_starts;             /* see `stacks_trim_starts` */
     unsigned max_stack;            /* 0 for no limit */
 
@@ -66,6 +64,7 @@ typedef struct {
 
     /* As in perf, `max_stack` and `parent` read a stack in the order of the call graphs. */
     bool callers_first;
+    bool charges_callees; /* of the last RULE_ROOT. Like `callers_first`, a query sets it from its options */
 
     NameStyle names; /* the spelling that parts and regexes are matched against */
 } Filter;

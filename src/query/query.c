@@ -40,7 +40,8 @@ static bool settle_filter(Query *query, const Recording *recording, GError **err
     Filter *filter = &query->options.filter;
     if (!filter->parent && columns_find(query->layout.shown, parent_keys, NULL))
         filter->parent = DEFAULT_PARENT;
-    if (filter_rule(filter, RULE_CALLEES))
+    filter->charges_callees = query->options.splits_by_callee;
+    if (filter->charges_callees)
         query->callers_first = switch_or(query->options.graphs.callers_first, true);
     filter->callers_first = query->callers_first;
     if (query->options.omits_fixed_keys && !query->options.hierarchy)
@@ -113,9 +114,9 @@ static bool choose_counting(const Recording *recording, const QueryOptions *opti
 }
 
 /* Then each row's own cost is the answer, and Children would add the indirect callers or callees. */
-static bool splits_one_function(const Filter *filter)
+static bool splits_one_function(const QueryOptions *options)
 {
-    return filter_rule(filter, RULE_CALLERS) || filter_rule(filter, RULE_CALLEES);
+    return filter_rule(&options->filter, RULE_CALLERS) || options->splits_by_callee;
 }
 
 static bool shows_ipc(const Layout *layout)
@@ -164,8 +165,7 @@ Query *query_new(const Recording *recording, const QueryOptions *options, GError
     const bool has_stacks = counting != COUNT_BRANCHES && counting != COUNT_BLOCKS &&
                             event_list_fields(&recording->header.events) & STACK_FIELDS;
     const bool children = has_stacks && counting == COUNT_SAMPLES &&
-                          switch_or(options->children, !splits_one_function(&options->filter)) &&
-                          !options->hierarchy;
+                          switch_or(options->children, !splits_one_function(options)) && !options->hierarchy;
     g_autofree char *fields = g_strconcat(
         children ? "overhead_children," : "",
         options->total_cycles ? "cycles_share,total_cycles,mean_cycles_share,mean_cycles" : "overhead",

@@ -17,6 +17,7 @@ typedef struct {
     Switch branch_stack; /* by default, for a recording that has branch records */
     bool memory, total_cycles;
     bool hierarchy, sample_counts, total_period, cpu_utilization, full_paths;
+    bool splits_by_callee; /* the cost below the filter's root, as a table of --callees does */
     bool omits_fixed_keys; /* those that the filter leaves one value, as in perf's text */
     unsigned group_sort_index;
     double percent_limit;

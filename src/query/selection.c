@@ -34,10 +34,17 @@ static const struct {
     [RULE_HIDE] = {stacks_hide, false},
     [RULE_COLLAPSE_RECURSION] = {stacks_collapse_recursion, false},
     [RULE_ROOT] = {stacks_to_root, true},
-    [RULE_CALLEES] = {stacks_to_callees, true},
     [RULE_CALLERS] = {stacks_to_callers, true},
     [RULE_ROWS] = {deny_rows, true},
 };
+
+static bool is_last_root(const Filter *filter, size_t index)
+{
+    for (size_t i = index + 1; i < filter_rule_count(filter); i++)
+        if (filter_rule_at(filter, i)->action == RULE_ROOT)
+            return false;
+    return filter_rule_at(filter, index)->action == RULE_ROOT;
+}
 
 static bool apply_rules(Selection *selection, const Filter *filter, FrameAction action, GError **error)
 {
@@ -48,8 +55,10 @@ static bool apply_rules(Selection *selection, const Filter *filter, FrameAction 
         g_auto(FrameMatches) matches = frame_test_run(&rule->test, selection->frames, filter->names);
         if (!accept(selection, &matches, actions[action].must_match, error))
             return false;
-        actions[action == RULE_CALLEES && filter->keeps_self_costs ? RULE_ROOT : action].apply(
-            selection, matches.passes);
+        if (filter->charges_callees && is_last_root(filter, i))
+            stacks_to_callees(selection, matches.passes);
+        else
+            actions[action].apply(selection, matches.passes);
         if (!selection_check_left(selection, rule->test.label, error))
             return false;
     }
@@ -128,7 +137,7 @@ static bool is_changed(const Selection *selection)
 static void limit_stacks(Selection *selection, const Filter *filter)
 {
     /* A mark is a node that is no frame. */
-    const bool ends_in_mark = filter_rule(filter, RULE_CALLEES) && !filter->keeps_self_costs;
+    const bool ends_in_mark = filter->charges_callees;
     if (filter->max_stack && filter->callers_first)
         stacks_keep_outermost(selection, filter->max_stack);
     else if (filter->max_stack)

@@ -24,7 +24,7 @@ bool session_open(Session *session, GError **error)
 {
     session->keeper = keeper_new(MOST_KEPT);
     session->indexes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)stack_index_free);
-    session->options.filter.is_relative = session->options.filter.keeps_self_costs = true;
+    session->options.filter.is_relative = true;
     session->query = query_new(session->explorer.recording, &session->options, error);
     if (!session->query)
         return false;
