@@ -70,6 +70,7 @@ bool interactive_run(const Interactive *interactive, Input *input, const Questio
     if (!answer)
         return false;
     /* These stay on the terminal, behind the screen. */
+    input_reword(input, answer->selection->whole->profile->warnings);
     g_auto(Trust) trust = trust_assess(answer->selection->whole->profile, TRUST_BRIEF);
     g_autoptr(GPtrArray) warnings = trust_warnings(&trust);
     g_ptr_array_extend(warnings, answer->selection->whole->warnings, copy_text, NULL);

@@ -249,3 +249,10 @@ def test_the_scratch_folder_is_private_and_goes_however_hotlens_ends(hotlens, sc
             os.killpg(process.pid, ending)
         process.stderr.read()
     assert process.returncode == -ending
+
+
+def test_a_warning_on_the_screen_names_the_archive_and_not_its_scratch_folder(hotlens, screen, abc, tmp_path):
+    path = with_stacks(abc, {"main;alpha": 50}).write(tmp_path / "cut.data", **FORMS["pipe"])
+    path.write_bytes(path.read_bytes()[:-20])
+    hotlens("archive", "-i", path, "-o", tmp_path / "packed.tar.zst")
+    screen("report", "-i", "packed.tar.zst", cwd=tmp_path).shows("W warnings: packed.tar.zst")
