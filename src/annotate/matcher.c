@@ -20,13 +20,11 @@ static const char *skip_arguments(const char *name)
     return name;
 }
 
-static bool is_suffix_of_copy(const char *rest)
+/* A cold part is no copy: it comes with its function. */
+static bool may_follow_name(const char *rest)
 {
-    static const char *const suffixes[] = {".constprop.", ".isra.", ".part.", ".lto_priv.", ".llvm."};
-    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
-        if (g_str_has_prefix(rest, suffixes[i]))
-            return true;
-    return false;
+    return !*rest || (*rest == '@' && strcmp(rest, "@plt") != 0) ||
+           (is_suffix_of_copy(rest) && !g_str_has_prefix(rest, ".cold"));
 }
 
 static bool spelling_matches(const Matcher *matcher, const char *name)
@@ -35,7 +33,7 @@ static bool spelling_matches(const Matcher *matcher, const char *name)
         if (*name == '<' && *wanted != '<' && wanted != matcher->wanted)
             name = skip_arguments(name);
         if (!*wanted)
-            return !*name || (*name == '@' && strcmp(name, "@plt") != 0) || is_suffix_of_copy(name);
+            return may_follow_name(name);
         if (*name != *wanted)
             return false;
     }

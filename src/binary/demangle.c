@@ -90,7 +90,7 @@ static void append_spelling(GString *to, const char *name, NameStyle style)
 }
 
 /* What follows a copy's suffix is more of the same. In Go, where dots are usual, a word may follow. */
-static bool is_suffix_of_copy(const char *rest)
+bool is_suffix_of_copy(const char *rest)
 {
     static const char *const words[] = {"constprop", "isra",       "part",        "lto_priv", "llvm",
                                         "cold",      "localalias", "specialized", "__uniq",   "clone"};
@@ -106,7 +106,7 @@ static bool is_suffix_of_copy(const char *rest)
             return false;
         is_numbered = true;
     }
-    return true;
+    return is_numbered;
 }
 
 void demangle_append(GString *to, const char *name, NameStyle style)

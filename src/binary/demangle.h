@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef enum {
     NAMES_DEMANGLED = 0,
@@ -13,3 +14,6 @@ typedef enum {
 
 /* Appends the name, keeping any @plt or @VERSION. It is not yet safe for a terminal: see base/text.h. */
 void demangle_append(GString *to, const char *name, NameStyle style);
+
+/* Whether `rest` is what a compiler adds to the name of a copy or a part, such as ".isra.0" or ".cold". */
+bool is_suffix_of_copy(const char *rest);

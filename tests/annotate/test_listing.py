@@ -186,6 +186,15 @@ def test_template_arguments_may_be_left_out(hotlens, compile_program):
     assert [function["symbol"] for function in functions(hotlens, recording, "twice")] == ["twice<int>"]
 
 
+@pytest.mark.parametrize("suffix", [".isra.0", ".specialized.1", ".__uniq.123"])
+def test_a_compilers_copy_is_found_by_the_name_of_its_original(hotlens, compile_program, suffix):
+    source = f'void work(void) __asm__("work{suffix}");\nvoid work(void) {{}}\nint main(void) {{ work(); }}\n'
+    program = compile_program(source)
+    recording = recording_of(program)
+    recording.sample(PID, program.at(f"work{suffix}"))
+    assert [function["symbol"] for function in functions(hotlens, recording, "work")] == [f"work{suffix}"]
+
+
 @pytest.mark.parametrize("name", ["check", "check.cold"])
 def test_a_cold_part_comes_with_its_function(hotlens, compile_program, name):
     program = compile_program(SPLIT, "-O2")
