@@ -3,11 +3,11 @@
 // and hidden columns.
 
 import { createHottest } from "./annotate_hottest.js";
-import { baseName, isFile, parseAddress, prepare } from "./annotate_listing.js";
+import { isFile, parseAddress, prepare } from "./annotate_listing.js";
 import { Panes, paramsOf } from "./annotate_panes.js";
 import { searchBox, segmented, select } from "./controls.js";
 import { h } from "./dom.js";
-import { count, counted, fixed, percent } from "./format.js";
+import { baseName, count, counted, fixed, percent } from "./format.js";
 
 /** @import { Hottest } from "./annotate_hottest.js" */
 /** @import { Choice, Listing } from "./annotate_listing.js" */

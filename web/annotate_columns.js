@@ -1,10 +1,10 @@
 // The columns of the source and of the assembly: what each shows, and what it sorts by.
 
 import { arrowsWidth, drawArrows } from "./annotate_arrows.js";
-import { baseName, callsOf, referenceTo, weightOf } from "./annotate_listing.js";
+import { callsOf, referenceTo, weightOf } from "./annotate_listing.js";
 import { heatCell } from "./cells.js";
 import { h } from "./dom.js";
-import { count, fixed, percent } from "./format.js";
+import { baseName, count, fixed, percent } from "./format.js";
 import { coloured, colouredOperands, languageOf, tokenize } from "./syntax.js";
 
 /** @import { Costs, Link, Listing, Row } from "./annotate_listing.js" */

@@ -1,6 +1,7 @@
 // A reply of api/annotate as two lists of rows that know each other. src/web/annotate.c and
 // src/web/annotation_rows.h describe the members.
 
+import { baseName } from "./format.js";
 import { endsInComment, languageOf } from "./syntax.js";
 
 /** @typedef {[samples: number, period: number][]} Costs one for each event */
@@ -159,11 +160,6 @@ export function instructionAt({ assembly }, address) {
  */
 export function isFile(path, name) {
     return path !== null && (path === name || path.endsWith(`/${name}`));
-}
-
-/** @param {string} path */
-export function baseName(path) {
-    return path.slice(path.lastIndexOf("/") + 1);
 }
 
 /**

@@ -3,7 +3,7 @@
 
 import { functionItems } from "./actions.js";
 import { h, isShortcut, placeNear } from "./dom.js";
-import { openMenu } from "./menu.js";
+import { openMenu, runItem } from "./menu.js";
 import { formatState, parseState } from "./state.js";
 
 /** @import { Fn, Param, Params, Source, State, Summary, ViewKind } from "./types.js" */
@@ -206,14 +206,8 @@ export class App extends EventTarget {
      * @returns Whether the key was used.
      */
     functionKey(event, fn) {
-        const item =
-            isShortcut(event) &&
-            functionItems(this, fn)
-                .flat()
-                .find(({ key }) => key === event.key);
-        if (!item) return false;
+        if (!isShortcut(event) || !runItem(functionItems(this, fn), event.key)) return false;
         event.preventDefault();
-        item.run();
         return true;
     }
 }

@@ -6,7 +6,7 @@ import { searchBox } from "./controls.js";
 import { h } from "./dom.js";
 import { cost, count, counted, percent } from "./format.js";
 import { Grid } from "./grid.js";
-import { openMenu } from "./menu.js";
+import { openMenu, runItem } from "./menu.js";
 import { pagesIn } from "./pages.js";
 import { AskError, NO_RESULT } from "./source.js";
 
@@ -93,13 +93,7 @@ class CallList {
             onOpen: (call) => this.#open(call),
             onSort: (id) => app.setParams({ [role]: id === "cost" ? null : id }),
             onMenu: (call, x, y) => call.function && openMenu(call.function.name, this.#items(call), x, y),
-            onKey: (event, call) => {
-                const item = this.#items(call)
-                    .flat()
-                    .find(({ key }) => key === event.key);
-                item?.run();
-                return Boolean(item);
-            },
+            onKey: (event, call) => runItem(this.#items(call), event.key),
         });
     }
 

@@ -3,7 +3,7 @@
 import { shareCell, widthFor } from "./cells.js";
 import { searchBox, toggle } from "./controls.js";
 import { h } from "./dom.js";
-import { count, counted } from "./format.js";
+import { baseName, count, counted } from "./format.js";
 import { Grid } from "./grid.js";
 
 /** @import { Column } from "./columns.js" */
@@ -325,7 +325,7 @@ class DataTypes {
                 id: "line",
                 title: "Line",
                 width: 170,
-                render: ({ file, line }) => (file ? `${file.split("/").at(-1)}:${line}` : ""),
+                render: ({ file, line }) => (file ? `${baseName(file)}:${line}` : ""),
             },
         ];
     }

@@ -7,7 +7,7 @@ import { FIGURE, fromTo, MEASURE_TITLES, verdict } from "./diff_text.js";
 import { h } from "./dom.js";
 import { count, counted } from "./format.js";
 import { Grid } from "./grid.js";
-import { openMenu } from "./menu.js";
+import { openMenu, runItem } from "./menu.js";
 import { pagesIn } from "./pages.js";
 import { keyPicker } from "./report_keys.js";
 
@@ -91,13 +91,7 @@ class DiffTable {
             onSort: (sort) =>
                 app.setParams({ sort, reverse: sort === app.state.params.sort && !app.state.params.reverse }),
             onMenu: (row, x, y) => openMenu(row.texts.at(-1) ?? "", this.#items(row), x, y),
-            onKey: (event, row) => {
-                const item = this.#items(row)
-                    .flat()
-                    .find(({ key }) => key === event.key);
-                item?.run();
-                return Boolean(item);
-            },
+            onKey: (event, row) => runItem(this.#items(row), event.key),
         });
         this.#grid = grid;
         this.#showPages = pagesIn(app, "diff", grid, (answer) => this.#prepare(answer));

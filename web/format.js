@@ -84,3 +84,8 @@ export function idLabel(id) {
     if (id === null) return "";
     return id < 2 ** 32 ? String(id) : `${id % 2 ** 32} #${Math.floor(id / 2 ** 32)}`;
 }
+
+/** @param {string} path */
+export function baseName(path) {
+    return path.slice(path.lastIndexOf("/") + 1);
+}

@@ -43,6 +43,18 @@ export function openMenu(title, groups, x, y) {
 }
 
 /**
+ * Runs the item that has this key, as its menu would.
+ * @param {MenuItem[][]} groups
+ * @param {string} key
+ * @returns Whether there is one.
+ */
+export function runItem(groups, key) {
+    const item = groups.flat().find((each) => each.key === key);
+    item?.run();
+    return Boolean(item);
+}
+
+/**
  * @param {MenuItem} item
  * @param {() => void} close
  */

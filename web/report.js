@@ -4,9 +4,9 @@ import { functionItems } from "./actions.js";
 import { functionCell, heatCell, widthFor } from "./cells.js";
 import { searchBox, toggle } from "./controls.js";
 import { h } from "./dom.js";
-import { count, counted } from "./format.js";
+import { count, counted, idLabel } from "./format.js";
 import { Grid } from "./grid.js";
-import { openMenu } from "./menu.js";
+import { openMenu, runItem } from "./menu.js";
 import { pagesIn } from "./pages.js";
 import { keyPicker } from "./report_keys.js";
 
@@ -43,7 +43,7 @@ function itemsOf(app, row) {
     const { library, ...others } = row.zooms;
     const filters = Object.entries(others).map(([kind, value], index) => ({
         key: index ? undefined : "o",
-        title: `Only ${kind === "cpu" ? "CPU" : kind} ${value}`,
+        title: `Only ${kind === "cpu" ? "CPU" : kind} ${kind === "command" ? value : idLabel(Number(value))}`,
         run: () => app.pushZoom(`${kind}:${value}`),
     }));
     const fn = row.function ?? (library ? { name: library, symbol: null, dso: library } : null);
@@ -151,7 +151,7 @@ class Report {
             onSort: (id) =>
                 app.setParams({ sort: id, reverse: id === this.#answer.sort && !this.#answer.reversed }),
             onMenu: (row, x, y) => this.#openMenu(row, x, y),
-            onKey: (event, row) => this.#useKey(event.key, row),
+            onKey: (event, row) => runItem([...itemsOf(app, row), this.#foldItems()], event.key),
         });
         this.#grid = grid;
         this.#showPages = pagesIn(app, "report", grid, (answer) => this.#prepare(answer));
@@ -217,18 +217,6 @@ class Report {
             { key: "E", title: "Unfold all", run: () => foldAll(true) },
             { key: "C", title: "Fold all", run: () => foldAll(false) },
         ];
-    }
-
-    /**
-     * @param {string} key
-     * @param {Row} row
-     */
-    #useKey(key, row) {
-        const item = [...itemsOf(this.#app, row).flat(), ...this.#foldItems()].find(
-            (each) => each.key === key,
-        );
-        item?.run();
-        return Boolean(item);
     }
 }
 

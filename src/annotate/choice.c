@@ -5,8 +5,6 @@
 #include "base/interner.h"
 #include "base/sort.h"
 
-#include <gelf.h>
-
 double heat_of(const Profile *profile, const Cost *costs)
 {
     double heat = 0;

@@ -1,6 +1,7 @@
 #include "binary/data_catalog.h"
 
 #include "binary/binary_internal.h"
+#include "binary/entries.h"
 #include "binary/unit_index.h"
 
 #include <dwarf.h>
@@ -173,6 +174,17 @@ static const UnitIndex *index_of(DataReader *reader, size_t number)
         once_end(&own->once);
     }
     return &own->index;
+}
+
+const SortItem *data_reader_named(DataReader *reader, IndexKind kind, const char *name, size_t *count)
+{
+    size_t total = 0;
+    const SortItem *items = reader ? data_reader_index(reader, kind, &total) : NULL;
+    const uint64_t key = name_hash(0, name);
+    const size_t first = first_key_from(items, total, key);
+    for (*count = 0; first + *count < total && items[first + *count].key == key;)
+        ++*count;
+    return *count ? items + first : NULL;
 }
 
 bool data_reader_entry(DataReader *reader, uint64_t value, Dwarf_Die *entry)

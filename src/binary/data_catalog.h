@@ -54,6 +54,9 @@ typedef enum {
 
 /* Of the whole binary: by key, and then in the order of the file. Its values are for `data_reader_entry`. */
 const SortItem *data_reader_index(DataReader *reader, IndexKind kind, size_t *count);
+/* The items of an index by name that have this one. `reader` may be NULL, and then there are none. */
+const SortItem *data_reader_named(DataReader *reader, IndexKind kind, const char *name, size_t *count);
+
 bool data_reader_entry(DataReader *reader, uint64_t value, Dwarf_Die *entry);
 
 /* Of all units, those that `dwz` shares included. An unreadable one has no root. */

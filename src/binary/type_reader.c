@@ -189,11 +189,10 @@ static uint64_t definition_mark(Dwarf_Die *entry)
 static const DataType *find_definition(DataReader *reader, const char *name, unsigned depth)
 {
     size_t count;
-    const SortItem *items = data_reader_index(reader, INDEX_DEFINITIONS, &count);
-    const uint64_t key = name_hash(0, name);
+    const SortItem *items = data_reader_named(reader, INDEX_DEFINITIONS, name, &count);
     const DataType *found = NULL;
     uint64_t mark = 0;
-    for (size_t i = first_key_from(items, count, key); i < count && items[i].key == key; i++) {
+    for (size_t i = 0; i < count; i++) {
         Dwarf_Die entry;
         if (!data_reader_entry(reader, items[i].value, &entry) || (found && definition_mark(&entry) == mark))
             continue;

@@ -232,14 +232,11 @@ const DataType *variables_function_type(Binary *binary, uint64_t address)
 const DataType *variables_function_type_by_name(Binary *binary, const char *name)
 {
     g_autoptr(DataReader) reader = data_reader_take(binary);
-    if (!reader)
-        return NULL;
     size_t count;
-    const SortItem *items = data_reader_index(reader, INDEX_PROTOTYPES, &count);
-    const uint64_t key = name_hash(0, name);
+    const SortItem *items = data_reader_named(reader, INDEX_PROTOTYPES, name, &count);
     const DataType *type = NULL;
     /* Some declarations give nothing but the name. */
-    for (size_t i = first_key_from(items, count, key); i < count && items[i].key == key; i++) {
+    for (size_t i = 0; i < count; i++) {
         Dwarf_Die entry;
         type = data_reader_entry(reader, items[i].value, &entry) ? type_of_function(reader, &entry) : NULL;
         if (type && (type->member_count || type->element->kind != TYPE_VOID))
@@ -291,13 +288,10 @@ bool variables_thread_local_at(Binary *binary, uint64_t offset, GlobalVariable *
 const DataType *variables_unplaced_type(Binary *binary, const char *name)
 {
     g_autoptr(DataReader) reader = data_reader_take(binary);
-    if (!reader)
-        return NULL;
     size_t count;
-    const SortItem *items = data_reader_index(reader, INDEX_UNPLACED, &count);
-    const uint64_t key = name_hash(0, name);
+    const SortItem *items = data_reader_named(reader, INDEX_UNPLACED, name, &count);
     const DataType *type = NULL;
-    for (size_t i = first_key_from(items, count, key); i < count && items[i].key == key; i++) {
+    for (size_t i = 0; i < count; i++) {
         Dwarf_Die entry;
         if (!data_reader_entry(reader, items[i].value, &entry))
             continue;

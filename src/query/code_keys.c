@@ -102,7 +102,7 @@ static void append_function(GString *to, KeyValue value, NameStyle names, unsign
 {
     if (value.text) {
         demangle_append(to, value.text, names);
-        g_string_append(to, value.detail & INLINED ? " (inlined)" : "");
+        g_string_append(to, value.detail & INLINED ? INLINED_MARK : "");
     } else {
         g_string_append(to, value.number ? "0x" : "");
         text_append_hex(to, value.number, digits);

@@ -138,7 +138,7 @@ const char *diff_row_text(const Diff *diff, const DiffRow *row, const Key *key)
 
 char *diff_row_function(const Diff *diff, const DiffRow *row)
 {
-    const char *text = diff_row_text(diff, row, symbol_key), *mark = " (inlined)";
+    const char *text = diff_row_text(diff, row, symbol_key), *mark = INLINED_MARK;
     if (!text || *text == '[' || g_str_has_prefix(text, "0x"))
         return NULL;
     return g_strndup(text, strlen(text) - (g_str_has_suffix(text, mark) ? strlen(mark) : 0));

@@ -91,7 +91,7 @@ static bool spelling_is_wanted(Matcher *matcher, const Frame *frame, NameStyle s
     char *name = spell(matcher, frame_function(frame), style), *version = strchr(name, '@');
     const bool is_wanted = name_set_meet(&matcher->wanted, name);
     if (frame->inlined)
-        name = g_string_append(matcher->spelling, " (inlined)")->str;
+        name = g_string_append(matcher->spelling, INLINED_MARK)->str;
     else if (version && strcmp(version, "@plt") != 0)
         *version = '\0';
     else

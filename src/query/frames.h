@@ -6,6 +6,8 @@
 #include "base/progress.h"
 #include "profile/profile.h"
 
+#define INLINED_MARK " (inlined)" /* follows the name of such a frame */
+
 typedef struct {
     const Location *location;
     const char *inlined; /* the inlined function's name, not demangled; NULL for the real function */

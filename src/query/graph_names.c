@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#define INLINED_MARK " (inlined)"
-
 /* A grouping has the first one, two or three of these. */
 enum { FUNCTION, LINE, OFFSET };
 

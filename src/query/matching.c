@@ -5,8 +5,6 @@
 #include "query/renames.h"
 #include "query/values.h"
 
-#define INLINED_NOTE " (inlined)"
-
 struct Matching {
     const FrameSet *frames[SIDES];
     uint32_t events[SIDES];
@@ -87,7 +85,7 @@ static void spell(const MatchedKey *matched, KeyValue value)
     else
         g_string_assign(matching->identity, matching->text->str);
     if (key == symbol_key && value.detail & INLINED)
-        g_string_truncate(matching->identity, matching->identity->len - strlen(INLINED_NOTE));
+        g_string_truncate(matching->identity, matching->identity->len - strlen(INLINED_MARK));
     if (key->has_mark)
         g_string_append_c(matching->identity, (char)('0' + (value.detail & MARK_MASK)));
 }

@@ -150,7 +150,7 @@ static uint32_t add_level(Table *table, uint32_t level, uint32_t first)
 {
     g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (size_t i = 0; i < table->columns->len; i++) {
-        const ReportColumn *column = &g_array_index(table->columns, ReportColumn, i);
+        const ReportColumn *column = table_column(table, i);
         if (column->key && column->level <= level)
             g_array_append_val(keys, column->index);
     }
@@ -269,7 +269,7 @@ char *table_hierarchy_title(const Table *table)
 {
     GString *title = g_string_new(NULL);
     for (size_t i = 0; i < table->columns->len; i++) {
-        const ReportColumn *column = &g_array_index(table->columns, ReportColumn, i);
+        const ReportColumn *column = table_column(table, i);
         if (column->key && title->len)
             g_string_append(title, column->level == column[-1].level ? "+" : " / ");
         if (column->key)
@@ -306,4 +306,15 @@ void table_append_number(GString *to, const Table *table, const TableRow *row, c
         text_append_percent(to, sum, whole_of(table, row, column->field, member));
     else
         text_append_fixed(to, table_number(table, row, column, member), 1);
+}
+
+const ReportColumn *table_column_naming(const Table *table, const TableRow *row, const char *name)
+{
+    for (size_t i = 0; i < table->columns->len; i++) {
+        const ReportColumn *column = table_column(table, i);
+        if (column->key && !column->key->applies_to && column->level <= row->level &&
+            g_str_equal(column->key->name, name))
+            return column;
+    }
+    return NULL;
 }

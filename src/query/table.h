@@ -35,6 +35,11 @@ Table *table_new(const Report *report, const EventGroup *group);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
+static inline const ReportColumn *table_column(const Table *table, size_t index)
+{
+    return &g_array_index(table->columns, ReportColumn, index);
+}
+
 static inline TableRow *table_row(const Table *table, uint32_t id)
 {
     return interner_record(&table->rows, id);
@@ -90,3 +95,7 @@ typedef struct {
 
 /* Fills `shares`, an array of ChainShare, with the rows of one of `table->chains`: each once. */
 void table_visit_chain(Table *table, const Chain *chain, GArray *shares);
+
+/* The column of this key if it holds for all of the row, or NULL. A tracepoint's field of that name is
+ * another key. */
+const ReportColumn *table_column_naming(const Table *table, const TableRow *row, const char *name);

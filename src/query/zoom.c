@@ -45,17 +45,14 @@ bool zoom_of_row(const Table *table, const TableRow *row, ZoomKind kind, Zoom *z
 {
     *zoom = (Zoom){.kind = kind};
     for (size_t i = 0; i < G_N_ELEMENTS(determiners); i++) {
-        for (size_t j = 0; determiners[i].asked == kind && j < table->columns->len; j++) {
-            const ReportColumn *column = &g_array_index(table->columns, ReportColumn, j);
-            if (!column->key || column->key->applies_to || column->level > row->level ||
-                !g_str_equal(column->key->name, determiners[i].key))
-                continue;
-            const KeyValue value = value_set_get(&table->report->rows->values[column->index],
-                                                 table_value(table, row, column->index));
-            *zoom = (Zoom){determiners[i].given, (char *)value.text, value.number};
-            return kind == ZOOM_FUNCTION ? value.text != NULL
-                                         : kind != ZOOM_SOCKET || zoom->number != UINT32_MAX;
-        }
+        const ReportColumn *column =
+            determiners[i].asked == kind ? table_column_naming(table, row, determiners[i].key) : NULL;
+        if (!column)
+            continue;
+        const KeyValue value = value_set_get(&table->report->rows->values[column->index],
+                                             table_value(table, row, column->index));
+        *zoom = (Zoom){determiners[i].given, (char *)value.text, value.number};
+        return kind == ZOOM_FUNCTION ? value.text != NULL : kind != ZOOM_SOCKET || zoom->number != UINT32_MAX;
     }
     return false;
 }

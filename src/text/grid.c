@@ -82,7 +82,7 @@ Grid grid_new(const Table *table, const Outline *outline, const ReportStyle *sty
         is_shown[outline->entries[i].row] = true;
     for (size_t i = 0; i < grid.count; i++) {
         GridColumn *column = &grid.columns[i];
-        column->column = &g_array_index(table->columns, ReportColumn, i);
+        column->column = table_column(table, i);
         if (column->column->key)
             column->texts = shown_texts(&grid, column->column, is_shown);
         column->width =

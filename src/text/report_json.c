@@ -102,7 +102,7 @@ static void write_rows(Writer *writer, Output *output, Table *table, unsigned jo
         close_levels(writer, open_levels, row->level);
         json_begin_object(&writer->json, NULL);
         for (size_t j = 0; j < table->columns->len; j++) {
-            const ReportColumn *column = &g_array_index(table->columns, ReportColumn, j);
+            const ReportColumn *column = table_column(table, j);
             if (!column->key || column->level == row->level)
                 write_cell(writer, row, column, writer->column_names[j]);
         }

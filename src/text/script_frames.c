@@ -116,7 +116,7 @@ static FrameText *make_text(const FrameTexts *texts, const ScriptSample *at, con
     if (shown & SHOW_LINE)
         append_line(to, frame, location->address + step);
     if (frame->inlined)
-        g_string_append(to, " (inlined)");
+        g_string_append(to, INLINED_MARK);
     if (shown & SHOW_STACK)
         g_string_append_c(to, '\n');
     FrameText *text = g_malloc(sizeof *text + to->len - start);

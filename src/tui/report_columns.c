@@ -21,7 +21,7 @@ static void append_level(GString *to, const ReportView *view, const ReportLine *
     text_append_repeated(to, ' ', (size_t)row->level * INDENT);
     const size_t start = to->len;
     for (size_t i = 0; i < view->table->columns->len; i++) {
-        const ReportColumn *column = &g_array_index(view->table->columns, ReportColumn, i);
+        const ReportColumn *column = table_column(view->table, i);
         if (!column->key || column->level != row->level)
             continue;
         append_value(g_string_truncate(value, 0), view, row, column);
@@ -113,7 +113,7 @@ void report_make_columns(ReportView *view)
     g_array_set_size(view->columns, 0);
     add_column(view, (ViewColumn){0}, "", NULL);
     for (size_t i = 0; i < table->columns->len; i++) {
-        const ReportColumn *column = &g_array_index(table->columns, ReportColumn, i);
+        const ReportColumn *column = table_column(table, i);
         if (column->key && query->options.hierarchy) {
             g_autofree char *title = table_hierarchy_title(table);
             if (view->sorted_by && view->view.sheet.sort_column == NO_COLUMN)

@@ -24,7 +24,7 @@ static uint64_t mix_value(uint64_t hash, const ValueSet *values, uint32_t id)
 
 static const ReportColumn *key_of_row(const Table *table, const TableRow *row, size_t index)
 {
-    const ReportColumn *column = &g_array_index(table->columns, ReportColumn, index);
+    const ReportColumn *column = table_column(table, index);
     return column->key && column->level <= row->level ? column : NULL;
 }
 

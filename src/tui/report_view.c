@@ -51,7 +51,7 @@ static void arrange(ReportView *view, Bookmark bookmark)
     g_autoptr(GArray) order = g_array_copy(view->answer->query->layout.order);
     const char *sorted_by = g_steal_pointer(&view->sorted_by);
     for (size_t i = 0; sorted_by && i < view->table->columns->len; i++) {
-        const ReportColumn *column = &g_array_index(view->table->columns, ReportColumn, i);
+        const ReportColumn *column = table_column(view->table, i);
         if (g_str_equal(column_name(column), sorted_by)) {
             g_array_prepend_vals(order, column, 1);
             view->sorted_by = g_intern_string(sorted_by);
@@ -155,9 +155,8 @@ static void sort(View *base, size_t index)
     if (!index)
         return;
     /* The keys of a hierarchy share a column, which sorts by the first of them. */
-    const ReportColumn *column = shown.column ? shown.column
-                                              : &g_array_index(view->table->columns, ReportColumn,
-                                                               (index - 1) / view->table->group->count);
+    const ReportColumn *column =
+        shown.column ? shown.column : table_column(view->table, (index - 1) / view->table->group->count);
     view->sorted_by = g_intern_string(column_name(column));
     if (column->field && shown.member != view->table->lead) {
         QueryOptions options = view->answer->options;

@@ -195,18 +195,6 @@ static void write_cells(const Writer *writer, const TableRow *row)
     json_end_array(writer->json);
 }
 
-/* The column of this key if it holds for all of the row. A tracepoint's field of that name is another key. */
-static const ReportColumn *column_naming(const Table *table, const TableRow *row, const char *name)
-{
-    for (size_t i = 0; i < table->columns->len; i++) {
-        const ReportColumn *column = table_column(table, i);
-        if (column->key && !column->key->applies_to && column->level <= row->level &&
-            g_str_equal(column->key->name, name))
-            return column;
-    }
-    return NULL;
-}
-
 static void write_zooms(const Writer *writer, const TableRow *row)
 {
     static const struct {
@@ -220,13 +208,13 @@ static void write_zooms(const Writer *writer, const TableRow *row)
     const Table *table = writer->table;
     json_begin_object(writer->json, "zooms");
     for (size_t i = 0; i < G_N_ELEMENTS(zooms); i++) {
-        const ReportColumn *column = column_naming(table, row, zooms[i].key);
-        column = column ? column : column_naming(table, row, zooms[i].other_key);
+        const ReportColumn *column = table_column_naming(table, row, zooms[i].key);
+        column = column ? column : table_column_naming(table, row, zooms[i].other_key);
         if (!column)
             continue;
         const KeyValue value = value_set_get(&table->report->rows->values[column->index],
                                              table_value(table, row, column->index));
-        g_string_printf(writer->scratch, "%u", (uint32_t)value.number);
+        g_string_printf(writer->scratch, "%" G_GUINT64_FORMAT, value.number);
         if (zooms[i].is_number ? (uint32_t)value.number != UINT32_MAX : value.text != NULL)
             json_string(writer->json, zooms[i].kind, zooms[i].is_number ? writer->scratch->str : value.text);
     }
@@ -254,7 +242,8 @@ static void write_row(const Writer *writer, TableLine line)
               (Cost){table_sum(table, row, writer->member, SUM_SAMPLES),
                      table_sum(table, row, writer->member, SUM_PERIOD)});
     write_cells(writer, row);
-    if (column_naming(table, row, symbol_key->name) || column_naming(table, row, offset_key->name))
+    if (table_column_naming(table, row, symbol_key->name) ||
+        table_column_naming(table, row, offset_key->name))
         write_function(writer, grouping_frame(table->report->rows, row->frame_class));
     write_zooms(writer, row);
     json_end_object(json);

@@ -45,8 +45,3 @@ void table_lines_choose(TableLines *lines, const LineChoice *choice);
 
 /* Tells a row from the others by its values, so it is the same under any filter or order. */
 uint64_t table_row_key(const Table *table, const TableRow *row);
-
-static inline const ReportColumn *table_column(const Table *table, size_t index)
-{
-    return &g_array_index(table->columns, ReportColumn, index);
-}

@@ -159,3 +159,20 @@ def test_enter_leaves_the_search_and_t_goes_to_the_timeline(web, page, threads):
     assert view.run("return document.activeElement.closest('.timeline-place') !== null")
     assert view.state()["search"] == ["worker"]
     assert "z" not in view.state()
+
+
+@pytest.mark.parametrize(("key", "kind"), [("tid", "thread"), ("tgid", "process")])
+def test_a_rows_filter_leaves_out_the_same_id_in_another_recording(web, tmp_path, key, kind):
+    for count in (2, 5):
+        recording = one_process()
+        recording.sample(PID, LIBRARY, count=count)
+        recording.write(tmp_path / f"run{count}.data")
+    server = web("-i", tmp_path / "run2.data", "-i", tmp_path / "run5.data")
+    zooms = [f"{kind}:{row['zooms'][kind]}" for row in server.get("api/report", keys=key)["rows"]]
+    assert [server.get("api/trail", z=zoom)["totals"][0][0] for zoom in zooms] == [5, 2]
+
+
+def test_a_root_filter_goes_on_below_the_command_lines_callees(web, abc):
+    server = web("-i", with_stacks(abc, STACKS), "--callees", "main")
+    rows = server.get("api/report", keys="symbol", children=0, z="callees:alpha")["rows"]
+    assert {row["function"]["name"]: row["self"][0] for row in rows} == {"gamma": 5, "alpha": 2}
