@@ -85,13 +85,6 @@ def page(chromium, web):
     assert not complaints
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if "chromium" in item.fixturenames:
-            item.add_marker("browser")
-
-
 @pytest.fixture
 def perf(tmp_path):
     """The same for perf, or for the version of it that $PERF names."""

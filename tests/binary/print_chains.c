@@ -2,6 +2,7 @@
  * tabs between them, each as FUNCTION|FILE|LINE. Half are asked for beforehand, so both ways to an answer are
  * used. */
 #include "binary/sources.h"
+#include "printer.h"
 
 #include <stdio.h>
 
@@ -13,15 +14,8 @@ static void print_chain(SourceChain chain)
     putchar('\n');
 }
 
-int main(int count, char **arguments)
+static void print_answers(Binary *binary, unsigned jobs, char *text)
 {
-    g_autofree char *text = NULL;
-    if (count != 4 || !g_file_get_contents(arguments[3], &text, NULL, NULL))
-        return count != 1;
-    g_autoptr(BinaryStore) store = binary_store_new(&(BinarySearch){0});
-    Binary *binary = binary_store_get(store, &(BinaryIdentity){.kind = BINARY_ELF, .path = arguments[1]});
-    const unsigned jobs = (unsigned)g_ascii_strtoull(arguments[2], NULL, 10);
-
     g_autoptr(GArray) list = g_array_new(false, false, sizeof(SourceRequest));
     for (char *at = text; g_ascii_isxdigit(*at); at += *at == '\n')
         g_array_append_vals(list,
@@ -33,5 +27,9 @@ int main(int count, char **arguments)
         print_chain(requests[i].chain);
     if (sources_warning(binary))
         g_printerr("%s\n", sources_warning(binary));
-    return 0;
+}
+
+int main(int count, char **arguments)
+{
+    return printer_main(count, arguments, print_answers);
 }

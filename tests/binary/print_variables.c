@@ -3,6 +3,7 @@
  * places, n for a function by name, g for the global at an address, and t for a thread-local at an offset. */
 #include "base/parallel.h"
 #include "binary/variables.h"
+#include "printer.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -110,18 +111,16 @@ static void answer(void *context, size_t index, unsigned worker G_GNUC_UNUSED)
     questions->lines[index] = g_string_free(out, false);
 }
 
-int main(int count, char **arguments)
+static void print_answers(Binary *binary, unsigned jobs, char *text)
 {
-    g_autofree char *text = NULL;
-    if (count != 4 || !g_file_get_contents(arguments[3], &text, NULL, NULL))
-        return count != 1;
-    g_autoptr(BinaryStore) store = binary_store_new(&(BinarySearch){0});
-    Binary *binary = binary_store_get(store, &(BinaryIdentity){.kind = BINARY_ELF, .path = arguments[1]});
-    const unsigned jobs = (unsigned)g_ascii_strtoull(arguments[2], NULL, 10);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", 0);
     variables_prepare(&binary, 1, jobs);
     parallel_for(jobs, g_strv_length(lines), answer, &(Questions){binary, lines});
     for (char **line = lines; *line; line++)
         puts(*line);
-    return 0;
+}
+
+int main(int count, char **arguments)
+{
+    return printer_main(count, arguments, print_answers);
 }

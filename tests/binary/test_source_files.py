@@ -9,9 +9,8 @@ from functools import partial
 
 import pytest
 
-from support import Recording
+from support.scenes import PID, recording_of
 
-PID = 100
 SOURCE = "\nint main(void)\n{ /* caf\u00e9 */\n    return 41 + 1;\n}\n"
 BUILT_AT = "/nowhere/shop/src"
 MARK = "return 41 + 1;"
@@ -23,9 +22,7 @@ def program(compile_program):
 
 
 def annotate(hotlens, program, *options, **how):
-    recording = Recording()
-    recording.comm(PID, "prog")
-    program.map_into(recording, PID)
+    recording = recording_of(program)
     for instruction in program.instructions("main"):
         recording.sample(PID, program.bias + instruction.address)
     return hotlens("annotate", "-i", recording, "main", *options, **how).stdout

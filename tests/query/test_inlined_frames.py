@@ -2,8 +2,7 @@
 
 import pytest
 
-from support import Recording
-from support.scenes import LIBRARY, PID, one_process
+from support.scenes import LIBRARY, PID, one_process, recording_of
 
 SOURCE = """\
 volatile int sink;
@@ -32,9 +31,7 @@ def program(compile_program):
 @pytest.fixture
 def recording(program):
     """Three samples in leaf, and one on the call to it."""
-    recording = Recording()
-    recording.comm(PID, "app")
-    program.map_into(recording, PID)
+    recording = recording_of(program, comm="app")
     recording.sample(PID, program.at("leaf", 8), callers=program.returns("main"), count=3)
     recording.sample(PID, program.bias + program.calls("main")[0].address, callers=[])
     return recording

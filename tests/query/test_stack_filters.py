@@ -6,8 +6,7 @@ from itertools import groupby
 
 import pytest
 
-from support import Recording
-from support.scenes import LIBRARY, PID, busy_machine, with_stacks
+from support.scenes import LIBRARY, PID, busy_machine, recording_of, with_stacks
 
 STACKS = {"main;alpha;beta": 40, "main;alpha": 20, "main;gamma;alpha;alpha;gamma": 30, "main;beta": 10}
 
@@ -162,9 +161,8 @@ def test_random_stacks_change_as_a_model_says(hotlens, abc, steps):
 @pytest.fixture(scope="module")
 def inlined(compile_program):
     """Three samples in main;middle;inner;leaf and one in main;middle;inner."""
-    program, recording = compile_program(INLINING), Recording()
-    recording.comm(PID, "app")
-    program.map_into(recording, PID)
+    program = compile_program(INLINING)
+    recording = recording_of(program, comm="app")
     recording.sample(PID, program.at("leaf", 8), callers=program.returns("main"), count=3)
     recording.sample(PID, program.bias + program.calls("main")[0].address, callers=[])
     return recording
@@ -207,9 +205,8 @@ inline void step(void) { sink++; again(); }
 extern void step(void);
 int main(void) { return 0; }
 """
-    program, recording = compile_program(source), Recording()
-    recording.comm(PID, "app")
-    program.map_into(recording, PID)
+    program = compile_program(source)
+    recording = recording_of(program, comm="app")
     callers = [*program.returns("step") * 2, *program.returns("outer")]
     recording.sample(PID, program.at("step", 8), callers=callers)
     assert hotlens.folded(recording) == {"app;outer;step;step;step;step": 1}

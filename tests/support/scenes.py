@@ -6,6 +6,18 @@ from support.recording import Recording
 
 PID = 100
 LIBRARY, OTHER_LIBRARY = 0x7F0000000000, 0x7F0000100000
+# `work` has two callers, and calls `leaf` from two lines.
+CALL_SITES = """void leaf(void) {}
+void work(void) {
+    leaf();
+    leaf();
+}
+void other(void) { work(); }
+int main(void) {
+    work();
+    other();
+}
+"""
 
 
 def one_process(*events, **options):
@@ -17,19 +29,17 @@ def one_process(*events, **options):
     return recording
 
 
-def recording_of(program, *events, **options):
-    """A process named "prog" that runs `program`, and has no samples yet."""
+def recording_of(program, *events, comm="prog", **options):
+    """A process that runs `program`, and has no samples yet."""
     recording = Recording(*events, **options)
-    recording.comm(PID, "prog")
+    recording.comm(PID, comm)
     program.map_into(recording, PID)
     return recording
 
 
 def with_stacks(program, stacks):
     """A process named "app" that runs `program`. `stacks` maps "root;leaf" to a number of samples."""
-    recording = Recording()
-    recording.comm(PID, "app")
-    program.map_into(recording, PID)
+    recording = recording_of(program, comm="app")
     for stack, count in stacks.items():
         leaf, *callers = (program.at(function, 8) for function in reversed(stack.split(";")))
         recording.sample(PID, leaf, callers=callers, count=count)

@@ -3,19 +3,8 @@
 import pytest
 
 from support.recording import Recording
-from support.scenes import PID, with_stacks
+from support.scenes import CALL_SITES, PID, with_stacks
 
-SOURCE = """void leaf(void) {}
-void work(void) {
-    leaf();
-    leaf();
-}
-void other(void) { work(); }
-int main(void) {
-    work();
-    other();
-}
-"""
 WORK = [
     "caller 70.00% 7 prog.c:8 main",
     "caller 20.00% 2 prog.c:6 other",
@@ -27,7 +16,7 @@ WORK = [
 
 @pytest.fixture(scope="module")
 def recording(compile_program):
-    program, recording = compile_program(SOURCE), Recording()
+    program, recording = compile_program(CALL_SITES), Recording()
     program.map_into(recording, PID)
     to_work, to_other = program.returns("main")
     first, second = program.returns("work")

@@ -3,19 +3,7 @@
 import pytest
 from selenium.webdriver import Keys
 
-from support.scenes import LIBRARY, PID, busy_machine, one_process, recording_of
-
-SOURCE = """void leaf(void) {}
-void work(void) {
-    leaf();
-    leaf();
-}
-void other(void) { work(); }
-int main(void) {
-    work();
-    other();
-}
-"""
+from support.scenes import CALL_SITES, LIBRARY, PID, busy_machine, one_process, recording_of
 
 
 def calls(view, role):
@@ -24,7 +12,7 @@ def calls(view, role):
 
 @pytest.fixture
 def recording(compile_program):
-    program = compile_program(SOURCE)
+    program = compile_program(CALL_SITES)
     recording, (to_work, to_other) = recording_of(program), program.returns("main")
     by_other = [*program.returns("other"), to_other]
     for site, callers, count in zip(program.returns("work"), (by_other, [to_work]), (2, 3), strict=True):

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import pytest
 
-from support.recording import Recording
-from support.scenes import PID
+from support.scenes import PID, recording_of
 
 START, STEP, STEPS = 5_000_000_000, 1000, 200
 FUNCTIONS = ("main", "alpha", "beta", "gamma")
@@ -23,9 +22,8 @@ class Sample(NamedTuple):
 @pytest.fixture(scope="module")
 def scene(abc, tmp_path_factory):
     """Large enough for several threads, out of order, and with many samples at each time."""
-    choose, recording = random.Random(3), Recording()
-    recording.comm(PID, "app")
-    abc.map_into(recording, PID)
+    choose = random.Random(3)
+    recording = recording_of(abc, comm="app")
     places = {(name, offset): abc.at(name, offset) for name in FUNCTIONS for offset in (4, 8)}
     samples = []
     for step in choose.sample(list(range(STEPS)) * 8, STEPS * 8):
