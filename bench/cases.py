@@ -79,7 +79,7 @@ DEEP = ["deep-chains", "deep-dumps"]
 ONLY_OURS = ["jit-dump"]
 
 # There is no code to annotate.
-ONLY_IN_KERNEL = ["trace", "tiny-kernel"]
+ONLY_IN_KERNEL = ["trace", "many-events", "tiny-kernel"]
 
 OTHER_CASES = [
     Case("deep-chains", "export folded", "export --format folded -i FILE", None),

@@ -43,6 +43,7 @@ INPUTS = {
     "long-function": Input(programs.long_function, stacks=True),
     # Other kinds of sample.
     "trace": Input(sample_kinds.tracepoints),
+    "many-events": Input(sample_kinds.many_events, stacks=True),
     "waits": Input(sample_kinds.waits, stacks=True),
     "branches": Input(sample_kinds.branches),
     "memory": Input(sample_kinds.memory),

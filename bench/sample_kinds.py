@@ -26,6 +26,11 @@ def tracepoints(shop: Workshop) -> None:
     shop.record("", *compile_loop(shop), event=events)
 
 
+def many_events(shop: Workshop) -> None:
+    """Hundreds of tracepoints, each with a few of the stacks."""
+    shop.record("-g -m 4096", *compile_loop(shop), event="syscalls:sys_enter_*,kmem:*")
+
+
 def waits(shop: Workshop) -> None:
     pipeline = f"dd if=/dev/zero bs=64k count={20000 * shop.scale} | cat | cksum"
     shop.record("-F 5000 -g --switch-events", "sh", "-c", pipeline, event="cpu-clock,cs/period=1/")

@@ -123,6 +123,12 @@ class Stage:
         turns = range(max(len(commands), len(inputs)))
         return [bytes([turn % len(commands)]) + inputs[turn % len(inputs)] for turn in turns]
 
+    def use_jobs(self, jobs: int) -> None:
+        """In place of one, which is faster and repeats."""
+        commands = self.folder / "commands"
+        if commands.exists():
+            commands.write_text(commands.read_text().replace("--jobs 1", f"--jobs {jobs}"))
+
     def set_template(self, template: bytes, slots: list[int]) -> None:
         self.write("template", template + bytes(-len(template) % 8))
         self.write("slots", struct.pack(f"{len(slots)}Q", *slots))

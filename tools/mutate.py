@@ -82,11 +82,12 @@ def replay(program: Path, stage: Any, files: list[Path]) -> list[tuple[Path, str
     ]
 
 
-def run_target(target: str, count: int, build: Path) -> int:
+def run_target(target: str, count: int, build: Path, jobs: int = 1) -> int:
     """Returns the number of failures, whose inputs it keeps in the build's findings folder."""
     failures = 0
     with tempfile.TemporaryDirectory() as scratch:
         stage, seeds = stages.lay_out(target, Path(scratch), build)
+        stage.use_jobs(jobs)
         numbers = range(len(seeds) + count)
         for first in numbers[::BATCH]:
             files = {Path(scratch, f"{target}-{number}"): number for number in numbers[first : first + BATCH]}
@@ -105,12 +106,14 @@ def run_target(target: str, count: int, build: Path) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build-address"))
+    parser.add_argument("--jobs", type=int, default=3, help="the threads of each command (default: 3)")
     parser.add_argument("work", nargs="*", metavar="TARGET=COUNT", default=["records=10000", "binaries=2000"])
     options = parser.parse_args()
     work = [item.partition("=") for item in options.work]
     if not all(target in stages.TARGETS and count.isdigit() for target, _, count in work):
         parser.error(f"give TARGET=COUNT, with a target of {', '.join(stages.TARGETS)}")
-    return sum(run_target(target, int(count), options.build.resolve()) for target, _, count in work) > 0
+    build = options.build.resolve()
+    return sum(run_target(target, int(count), build, options.jobs) for target, _, count in work) > 0
 
 
 if __name__ == "__main__":

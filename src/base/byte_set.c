@@ -1,6 +1,6 @@
 #include "base/byte_set.h"
 
-enum { WORD = sizeof(uint64_t), FIRST_BLOCK = 1 << 10, LARGEST_BLOCK = 64 << 10 };
+enum { WORD = sizeof(uint64_t), FIRST_BLOCK = 128, LARGEST_BLOCK = 64 << 10 };
 
 /* Runs of one hash and size have their own numbers, from 0 on. */
 typedef struct {

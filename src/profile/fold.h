@@ -16,7 +16,7 @@ typedef struct {
     bool stacks, branch_history, blocks, moments;
     const PayloadNeeds *payload_needs; /* or NULL */
     struct StackGuide *guide;          /* or NULL */
-    PayloadPool *payloads;
+    TextPool *payloads;
     Counting counting;
     uint64_t time_quantum, cache_line_size;
     Column columns[COLUMNS];

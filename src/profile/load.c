@@ -153,7 +153,7 @@ Profile *profile_load(Recording *recording, const LoadOptions *options, BinarySt
     recording->profile_count++;
     profile->machine = machine_new(recording, binaries);
     work_log_stage("replay");
-    profile->payloads = payload_pool_new();
+    profile->payloads = text_pool_new();
     profile->warnings = g_ptr_array_new_with_free_func(g_free);
     profile->lost_samples = recording_lost_samples(recording);
     describe_events(profile);
@@ -208,7 +208,7 @@ void profile_free(Profile *profile)
     g_free(profile->blocks);
     g_free(profile->events);
     g_ptr_array_unref(profile->warnings);
-    payload_pool_free(profile->payloads);
+    g_clear_pointer(&profile->payloads, text_pool_free);
     machine_free(profile->machine);
     g_clear_pointer(&profile->part_machines, g_ptr_array_unref);
     profile->recording->profile_count--;

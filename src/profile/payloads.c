@@ -3,19 +3,7 @@
 #include "base/byte_set.h"
 #include "perfdata/tracing_data.h"
 
-#include <pthread.h>
-
-enum { RECENT_PAYLOADS = 4096, SHARD_BITS = 6, SHARDS = 1 << SHARD_BITS };
-
-/* Threads seldom meet at a lock, since a payload's hash chooses one of many. */
-typedef struct {
-    pthread_mutex_t lock;
-    ByteSet *payloads; /* made on first use */
-} Shard;
-
-struct PayloadPool {
-    Shard shards[SHARDS];
-};
+enum { RECENT_PAYLOADS = 4096 };
 
 typedef struct {
     uint64_t hash;
@@ -23,7 +11,7 @@ typedef struct {
 } RecentPayload;
 
 struct PayloadCutter {
-    PayloadPool *pool;
+    TextPool *pool;
     const PayloadNeeds *needs;
     Payload *scratch; /* its bytes are zeros between calls */
     RecentPayload recent[RECENT_PAYLOADS];
@@ -34,38 +22,12 @@ static size_t whole_size(const Payload *payload)
     return sizeof *payload + payload->size;
 }
 
-PayloadPool *payload_pool_new(void)
+const Payload *payload_pool_add(TextPool *pool, const Payload *payload)
 {
-    PayloadPool *pool = g_new(PayloadPool, 1);
-    for (size_t i = 0; i < SHARDS; i++)
-        pool->shards[i] = (Shard){.lock = PTHREAD_MUTEX_INITIALIZER};
-    return pool;
+    return text_pool_add_bytes(pool, payload, whole_size(payload), hash_bytes(payload, whole_size(payload)));
 }
 
-void payload_pool_free(PayloadPool *pool)
-{
-    for (size_t i = 0; pool && i < SHARDS; i++)
-        g_clear_pointer(&pool->shards[i].payloads, byte_set_free);
-    g_free(pool);
-}
-
-static const Payload *add_hashed(PayloadPool *pool, const Payload *payload, uint64_t hash)
-{
-    Shard *shard = &pool->shards[hash >> (64 - SHARD_BITS)];
-    pthread_mutex_lock(&shard->lock);
-    if (!shard->payloads)
-        shard->payloads = byte_set_new();
-    const Payload *kept = byte_set_add(shard->payloads, payload, whole_size(payload), hash);
-    pthread_mutex_unlock(&shard->lock);
-    return kept;
-}
-
-const Payload *payload_pool_add(PayloadPool *pool, const Payload *payload)
-{
-    return add_hashed(pool, payload, hash_bytes(payload, whole_size(payload)));
-}
-
-PayloadCutter *payload_cutter_new(PayloadPool *pool, const PayloadNeeds *needs)
+PayloadCutter *payload_cutter_new(TextPool *pool, const PayloadNeeds *needs)
 {
     PayloadCutter *cutter = g_new(PayloadCutter, 1);
     *cutter = (PayloadCutter){pool, needs, g_malloc0(sizeof(Payload) + MAX_PAYLOAD), {{0}}};
@@ -111,7 +73,8 @@ const Payload *payload_cut(PayloadCutter *cutter, const Sample *sample)
     RecentPayload *recent = &cutter->recent[hash % RECENT_PAYLOADS];
     if (!recent->payload || recent->hash != hash || recent->payload->size != payload->size ||
         memcmp(recent->payload->bytes, payload->bytes, payload->size) != 0)
-        *recent = (RecentPayload){hash, add_hashed(cutter->pool, payload, hash)};
+        *recent =
+            (RecentPayload){hash, text_pool_add_bytes(cutter->pool, payload, whole_size(payload), hash)};
     memset(payload->bytes, 0, payload->size);
     return recent->payload;
 }

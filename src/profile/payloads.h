@@ -4,6 +4,7 @@
  * kept stays at its offset, so the event's format still describes it. */
 #pragma once
 
+#include "base/text_pool.h"
 #include "perfdata/sample.h"
 
 typedef struct PayloadNeeds {
@@ -22,20 +23,14 @@ static inline Bytes payload_bytes(const Payload *payload)
     return payload ? (Bytes){payload->bytes, payload->size} : (Bytes){0};
 }
 
-/* Holds each distinct payload once, for all threads. */
-typedef struct PayloadPool PayloadPool;
-
-PayloadPool *payload_pool_new(void);
-void payload_pool_free(PayloadPool *pool);
-
 /* Returns the pool's own copy. */
-const Payload *payload_pool_add(PayloadPool *pool, const Payload *payload);
+const Payload *payload_pool_add(TextPool *pool, const Payload *payload);
 
 /* One thread's way into the pool. It takes one of the pool's locks only for payloads that it has not seen
  * lately. */
 typedef struct PayloadCutter PayloadCutter;
 
-PayloadCutter *payload_cutter_new(PayloadPool *pool, const PayloadNeeds *needs);
+PayloadCutter *payload_cutter_new(TextPool *pool, const PayloadNeeds *needs);
 void payload_cutter_free(PayloadCutter *cutter);
 
 /* NULL if no field of the sample's event is needed. */

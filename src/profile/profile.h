@@ -182,7 +182,7 @@ typedef struct {
     /* Of a combined recording, else NULL: each part's own, or NULL. They are kept only for the parts that
      * have waits or payloads, whose threads and kernel addresses they name. */
     GPtrArray *part_machines;
-    struct PayloadPool *payloads;
+    struct TextPool *payloads;
 } Profile;
 
 static inline double profile_seconds(const Profile *profile)

@@ -45,8 +45,8 @@ static KeyValue block_of(const Key *key, const KeyScope *scope, uint32_t context
     g_autoptr(GString) text = g_string_new("[");
     append_end(text, scope, start);
     append_end(g_string_append(text, " -> "), scope, end);
-    return (KeyValue){byte_set_add_text(scope->texts, g_string_append_c(text, ']')->str),
-                      start->location->offset, end->location->offset};
+    return (KeyValue){text_pool_add(scope->texts, g_string_append_c(text, ']')->str), start->location->offset,
+                      end->location->offset};
 }
 
 static void add_blocks(const Key *key, LoadNeeds *needs)

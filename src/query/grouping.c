@@ -1,9 +1,10 @@
 #include "query/grouping.h"
 
+#include "base/parallel.h"
 #include "query/block_figures.h"
 #include "query/sample_accesses.h"
 
-enum { REMEMBERED_VALUES = 1024 };
+enum { REMEMBERED_VALUES = 1024, SLOW_VALUES_IN_ROUND = 1 << 16 };
 
 typedef struct {
     uint64_t column;
@@ -24,19 +25,66 @@ static uint32_t context_value(ValueSet *set, const KeyScope *scope, uint32_t con
     return known->id;
 }
 
+/* The slow keys' values for some contexts, which are worked out side by side. */
+typedef struct {
+    const KeyScope *scope;
+    GPtrArray *keys;
+    uint32_t first, end;
+    KeyValue *values; /* by context from `first` on, and then by key */
+} Round;
+
+static void find_slow_values(void *context, size_t index, unsigned worker)
+{
+    const Round *round = context;
+    KeyScope scope = *round->scope;
+    scope.worker = worker;
+    for (size_t at = index * INTERNED_AT_ONCE;
+         at < MIN((index + 1) * INTERNED_AT_ONCE, round->end - round->first); at++) {
+        for (size_t i = 0; i < round->keys->len; i++) {
+            const Key *key = round->keys->pdata[i];
+            round->values[at * round->keys->len + i] = key->of_context(key, &scope, round->first + at);
+        }
+    }
+}
+
+static void classify_round(Grouping *grouping, const Round *round, Remembered *recent)
+{
+    const uint32_t width = grouping->context_classes.record_words;
+    g_autofree uint64_t *ids = g_new(uint64_t, (size_t)width * INTERNED_AT_ONCE + 1);
+    for (uint32_t first = round->first; first < round->end; first += INTERNED_AT_ONCE) {
+        const uint32_t count = MIN(round->end - first, INTERNED_AT_ONCE);
+        for (size_t key = 0, slow = 0; key < grouping->key_count; key++) {
+            ValueSet *set = &grouping->values[key];
+            for (size_t i = 0; set->key->of_context && i < count; i++)
+                ids[i * width + grouping->slots[key]] =
+                    set->key->is_slow
+                        ? value_set_add(set,
+                                        round->values[(first - round->first + i) * round->keys->len + slow])
+                        : context_value(set, round->scope, first + i, recent + key * REMEMBERED_VALUES);
+            slow += set->key->is_slow;
+        }
+        intern_many(&grouping->context_classes, ids, width, count, grouping->class_of_context + first);
+    }
+}
+
 static void classify_contexts(Grouping *grouping, const KeyScope *scope)
 {
-    const uint32_t total = grouping->profile->context_count, width = grouping->context_classes.record_words;
+    const uint32_t total = grouping->profile->context_count;
     g_autofree Remembered *recent = g_new0(Remembered, grouping->key_count * REMEMBERED_VALUES);
-    g_autofree uint64_t *ids = g_new(uint64_t, (size_t)width * INTERNED_AT_ONCE + 1);
+    g_autoptr(GPtrArray) slow_keys = g_ptr_array_new();
+    for (size_t key = 0; key < grouping->key_count; key++)
+        if (grouping->values[key].key->is_slow)
+            g_ptr_array_add(slow_keys, (void *)grouping->values[key].key);
+    const uint32_t most = MIN(SLOW_VALUES_IN_ROUND / MAX(slow_keys->len, 1) + 1, total);
+    g_autofree KeyValue *values = g_new(KeyValue, (size_t)most * slow_keys->len + 1);
     grouping->class_of_context = g_new(uint32_t, total);
-    for (uint32_t first = 0; first < total; first += INTERNED_AT_ONCE) {
-        const uint32_t count = MIN(total - first, INTERNED_AT_ONCE);
-        for (size_t key = 0; key < grouping->key_count; key++)
-            for (uint32_t i = 0; grouping->values[key].key->of_context && i < count; i++)
-                ids[i * width + grouping->slots[key]] =
-                    context_value(&grouping->values[key], scope, first + i, recent + key * REMEMBERED_VALUES);
-        intern_many(&grouping->context_classes, ids, width, count, grouping->class_of_context + first);
+    for (Round round = {scope, slow_keys, .values = values}; round.first < total; round.first = round.end) {
+        round.end = MIN(round.first + most, total);
+        if (slow_keys->len)
+            parallel_for(grouping->selection->whole->jobs,
+                         (round.end - round.first + INTERNED_AT_ONCE - 1) / INTERNED_AT_ONCE,
+                         find_slow_values, &round);
+        classify_round(grouping, &round, recent);
     }
 }
 
@@ -90,11 +138,11 @@ Grouping *grouping_new(const Selection *selection, KeyList keys)
     grouping->selection = selection;
     grouping->profile = &selection->profile;
     grouping->frames = selection->frames;
-    grouping->texts = byte_set_new();
+    grouping->texts = text_pool_new();
     g_autoptr(BlockIndex) blocks = block_index_new(grouping->profile);
     g_autofree Access *accesses =
         keys_need_accesses(keys) ? context_accesses_find(grouping->profile, selection->whole->jobs) : NULL;
-    const KeyScope scope = {grouping->profile, grouping->frames, grouping->texts, blocks, accesses};
+    const KeyScope scope = {grouping->profile, grouping->frames, grouping->texts, blocks, accesses, 0};
     grouping->key_count = keys.count;
     grouping->values = g_new(ValueSet, keys.count);
     grouping->slots = g_new(uint32_t, keys.count);
@@ -123,7 +171,7 @@ void grouping_free(Grouping *grouping)
         interner_clear(&grouping->values[i].values);
     interner_clear(&grouping->context_classes);
     interner_clear(&grouping->frame_classes);
-    byte_set_free(grouping->texts);
+    text_pool_free(grouping->texts);
     g_array_unref(grouping->frame_of_class);
     g_free(grouping->values);
     g_free(grouping->slots);

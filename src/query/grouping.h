@@ -13,7 +13,7 @@ typedef struct {
     const Selection *selection;
     const Profile *profile; /* the selection's */
     const FrameSet *frames;
-    ByteSet *texts;
+    TextPool *texts;
     size_t key_count;
     ValueSet *values; /* one for each key */
     uint32_t *slots;  /* each key's place among those of its kind */

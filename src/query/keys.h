@@ -3,7 +3,7 @@
  * Keys come in families, one to a file; query/catalog.h finds them by name. */
 #pragma once
 
-#include "base/byte_set.h"
+#include "base/text_pool.h"
 #include "binary/demangle.h"
 #include "code/accesses.h"
 #include "profile/needs.h"
@@ -26,9 +26,10 @@ typedef struct {
 typedef struct {
     const Profile *profile;
     const FrameSet *frames;
-    ByteSet *texts; /* for texts that the key makes itself */
+    TextPool *texts; /* for texts that the key makes itself */
     struct BlockIndex *blocks;
     const Access *accesses; /* by context; only for keys with `needs_accesses` */
+    unsigned worker;        /* below MAX_JOBS, and 0 but for keys that are slow */
 } KeyScope;
 
 /* What a recording must have for a key or a field to mean anything. */
@@ -61,6 +62,7 @@ struct Key {
     bool times_samples;  /* a row shows the number multiplied by its samples */
 
     uint64_t columns; /* the COLUMN_BITs of all that it reads, but for the event */
+    bool is_slow;     /* threads share out its contexts */
     bool needs_lines, needs_stacks, needs_accesses;
     Requirement requirement;
 

@@ -1,5 +1,6 @@
 #include "query/matching.h"
 
+#include "base/byte_set.h"
 #include "query/code_keys.h"
 #include "query/line_shifts.h"
 #include "query/renames.h"

@@ -59,7 +59,7 @@ static KeyValue words_of(const Key *key, const KeyScope *scope, uint32_t context
     DataSourceWords *const *append = key->data;
     g_autoptr(GString) words = g_string_new(NULL);
     (*append)(words, profile_column(scope->profile, context, COLUMN_DATA_SOURCE));
-    return (KeyValue){.text = byte_set_add_text(scope->texts, words->str)};
+    return (KeyValue){.text = text_pool_add(scope->texts, words->str)};
 }
 
 #define ADDRESSES .requirement = {PERF_SAMPLE_ADDR, "-d"}

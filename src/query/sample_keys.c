@@ -24,7 +24,7 @@ static KeyValue comm_pattern_of(const Key *key, const KeyScope *scope, uint32_t 
         else if (!g_ascii_isdigit(at[1]))
             g_string_append(pattern, "<N>");
     }
-    return (KeyValue){.text = byte_set_add_text(scope->texts, pattern->str)};
+    return (KeyValue){.text = text_pool_add(scope->texts, pattern->str)};
 }
 
 static KeyValue thread_of(const Key *key, const KeyScope *scope, uint32_t context)

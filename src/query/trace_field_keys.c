@@ -31,10 +31,10 @@ static KeyValue field_of(const Key *key, const KeyScope *scope, uint32_t context
                 contents = trace_field_bytes(at->field, payload, swapped);
     if (!contents.data)
         return (KeyValue){0};
-    if (!trace_print_span(keys->printer, g_string_truncate(keys->scratch, 0), &at->span, payload,
-                          scope->profile))
-        trace_print_raw(keys->scratch, at->field, payload, swapped);
-    KeyValue value = {.text = byte_set_add_text(scope->texts, g_strstrip(keys->scratch->str))};
+    const TraceDesk *desk = trace_keys_desk(keys, scope);
+    if (!trace_print_span(desk->printer, desk->text, &at->span, payload, scope->profile))
+        trace_print_raw(desk->text, at->field, payload, swapped);
+    KeyValue value = {.text = text_pool_add(scope->texts, g_strstrip(desk->text->str))};
     if (at->field->kind == TRACE_NUMBER) {
         value.number =
             trace_field_number(at->field, contents, swapped) ^ (at->field->is_signed ? SIGN_BIT : 0);

@@ -26,6 +26,15 @@ TracePrinter *trace_keys_new_printer(const TraceKeys *keys)
     return trace_printer_new(keys->parser, keys->data->swapped);
 }
 
+const TraceDesk *trace_keys_desk(TraceKeys *keys, const KeyScope *scope)
+{
+    TraceDesk *desk = &keys->desks[scope->worker];
+    if (!desk->printer)
+        *desk = (TraceDesk){trace_keys_new_printer(keys), g_string_new(NULL)};
+    g_string_truncate(desk->text, 0);
+    return desk;
+}
+
 static void strip_blanks(GString *text, size_t start)
 {
     while (text->len > start && g_ascii_isspace(text->str[text->len - 1]))
@@ -59,12 +68,12 @@ bool trace_keys_append(const TraceKeys *keys, TracePrinter *printer, GString *to
 
 static KeyValue output_of(const Key *key, const KeyScope *scope, uint32_t context)
 {
-    const TraceKeys *keys = key->data;
+    TraceKeys *keys = (TraceKeys *)key->data;
     const uint32_t event = profile_column(scope->profile, context, COLUMN_EVENT);
-    GString *text = g_string_truncate(keys->scratch, 0);
+    const TraceDesk *desk = trace_keys_desk(keys, scope);
     const bool is_known =
-        trace_keys_append(keys, keys->printer, text, event, payload_of(scope, context), scope->profile);
-    return (KeyValue){.text = is_known ? byte_set_add_text(scope->texts, text->str) : NULL};
+        trace_keys_append(keys, desk->printer, desk->text, event, payload_of(scope, context), scope->profile);
+    return (KeyValue){.text = is_known ? text_pool_add(scope->texts, desk->text->str) : NULL};
 }
 
 static void add_output_needs(const Key *key, LoadNeeds *needs)
@@ -94,11 +103,10 @@ TraceKeys *trace_keys_new(const Recording *recording, const KeyOptions *options)
                         g_new0(Tracepoint, count),
                         {g_new(GPtrArray *, count), data->swapped},
                         {"trace", "Trace output", output_of, .format = key_format_text,
-                         .columns = COLUMN_BIT(COLUMN_PAYLOAD), .add_needs = add_output_needs, .data = keys},
+                         .columns = COLUMN_BIT(COLUMN_PAYLOAD), .is_slow = true,
+                         .add_needs = add_output_needs, .data = keys},
                         g_ptr_array_new_with_free_func(g_free),
-                        trace_parser_new(data),
-                        .scratch = g_string_new(NULL)};
-    keys->printer = trace_keys_new_printer(keys);
+                        .parser = trace_parser_new(data)};
     for (uint32_t i = 0; i < count; i++) {
         const TraceFormat *format = tracing_data_format(data, event_at(events, i));
         keys->needs.fields[i] = g_ptr_array_new();
@@ -112,7 +120,12 @@ void trace_keys_free(TraceKeys *keys)
 {
     if (!keys)
         return;
-    trace_printer_free(keys->printer);
+    for (TraceDesk *desk = keys->desks; desk < keys->desks + MAX_JOBS; desk++) {
+        if (desk->printer) {
+            trace_printer_free(desk->printer);
+            g_string_free(desk->text, TRUE);
+        }
+    }
     trace_parser_free(keys->parser);
     for (uint32_t i = 0; i < keys->count; i++) {
         g_ptr_array_unref(keys->needs.fields[i]);
@@ -121,7 +134,6 @@ void trace_keys_free(TraceKeys *keys)
     g_free(keys->needs.fields);
     g_free(keys->tracepoints);
     g_ptr_array_unref(keys->field_keys);
-    g_string_free(keys->scratch, TRUE);
     tracing_data_free(keys->data);
     g_free(keys);
 }

@@ -1,6 +1,7 @@
 /* What the `trace` key and the keys of single fields share. */
 #pragma once
 
+#include "base/parallel.h"
 #include "profile/payloads.h"
 #include "query/trace_keys.h"
 
@@ -8,6 +9,12 @@ typedef struct {
     const TraceFormat *format; /* NULL for an event without payloads that can be read */
     GArray *pieces;
 } Tracepoint;
+
+/* What one thread prints with. */
+typedef struct {
+    TracePrinter *printer;
+    GString *text;
+} TraceDesk;
 
 struct TraceKeys {
     const EventList *events;
@@ -19,9 +26,11 @@ struct TraceKeys {
     Key output;
     GPtrArray *field_keys;
     TraceParser *parser;
-    TracePrinter *printer;
-    GString *scratch;
+    TraceDesk desks[MAX_JOBS]; /* each made on first use */
 };
+
+/* With an empty text. */
+const TraceDesk *trace_keys_desk(TraceKeys *keys, const KeyScope *scope);
 
 /* Has the loader keep these fields of an event's payloads. */
 void trace_keys_need(TraceKeys *keys, uint32_t event, const TraceField *field, LoadNeeds *needs);

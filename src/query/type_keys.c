@@ -23,8 +23,7 @@ static KeyValue type_of(const Key *key, const KeyScope *scope, uint32_t context)
     (key == &type_keys[OFFSET] ? access_append_place : access_append_type)(text, access);
     if (key == &type_keys[CACHE_LINE] && access->type)
         append_cache_line(text, access, topology_cache_line_size(&scope->profile->recording->header));
-    return (KeyValue){byte_set_add_text(scope->texts, text->str),
-                      .detail = access->type ? access->type->id : 0};
+    return (KeyValue){text_pool_add(scope->texts, text->str), .detail = access->type ? access->type->id : 0};
 }
 
 #define TYPED                                                                                                \

@@ -79,8 +79,8 @@ UNPRINTABLE = [
 ]
 
 
-def shown(hotlens, recording, keys):
-    result = hotlens("report", "-i", recording, "-q", "-F", keys)
+def shown(hotlens, recording, keys, *options):
+    result = hotlens("report", "-i", recording, "-q", "-F", keys, *options)
     assert all(line.startswith("hotlens: ") for line in result.stderr.splitlines())
     return [line.strip() for line in result.stdout.splitlines() if line.strip()]
 
@@ -187,6 +187,7 @@ def test_any_number_of_threads_prints_each_payload_in_its_place(hotlens):
     path = hotlens.path_of(trace.recording)
     for jobs in 1, 2, 16:
         assert hotlens("script", "-i", path, "-F", "trace", "--jobs", jobs).stdout.splitlines() == expected
+        assert shown(hotlens, path, "trace", "--jobs", jobs) == sorted(expected)
 
 
 @pytest.mark.parametrize("argument", ['v"\u06cc"', 'REC->v ? "caf\u00e9" : "\1"', 'v"\t"'])
