@@ -219,10 +219,8 @@ static bool find_row_before_system_call(FrameRules *rules, uint64_t address, Dwa
            find_row(&rules->eh_frame, address - code.size - 1, frame);
 }
 
-FrameRule frame_rules_at(FrameRules *rules, uint64_t address)
+static FrameRule find_rule(FrameRules *rules, uint64_t address)
 {
-    if (!rules->code)
-        return (FrameRule){0};
     Dwarf_Frame *frame;
     if (!find_row(&rules->eh_frame, address, &frame) && !find_row(debug_frame(rules), address, &frame) &&
         !find_row_before_system_call(rules, address, &frame))
@@ -230,5 +228,15 @@ FrameRule frame_rules_at(FrameRules *rules, uint64_t address)
                                                                  : go_rule(rules, address);
     const FrameRule rule = compile_rule(rules, frame);
     free(frame);
+    return rule;
+}
+
+FrameRule frame_rules_at(FrameRules *rules, uint64_t address)
+{
+    if (!rules->code)
+        return (FrameRule){0};
+    FrameRule rule = find_rule(rules, address);
+    rule.switches_stacks =
+        rule.kind != RULE_OUTERMOST && go_table_switches_stacks(binary_go_table(rules->binary), address);
     return rule;
 }

@@ -39,6 +39,7 @@ typedef enum {
 /* A small value, to be cached by address. All zeros means that no rule is known. */
 typedef struct {
     uint8_t kind;
+    bool switches_stacks; /* the caller may be on another stack, which the rule does not know of */
     int32_t cfa_offset;
     union {
         int8_t slots[MAX_SLOTS]; /* where each is saved, in words from the CFA; 0 if it is not */

@@ -85,6 +85,7 @@ static GoTable read_table(const GoFile *file, Bytes bytes, uint64_t address)
         return (GoTable){0};
     GoTable go = {.records = bytes, .names = bytes, .programs = bytes, .swapped = file->swapped};
     go.width = is_relative ? 4 : file->word;
+    go.flags_place = version == GO_1_2 ? 0 : version == GO_1_20 ? 37 : 33;
     go.instruction_unit = cursor_u8(&header);
     if (cursor_u8(&header) != file->word)
         return (GoTable){0};
@@ -172,7 +173,8 @@ static uint32_t take_varint(Cursor *cursor)
     return value;
 }
 
-bool go_table_frame_size(const GoTable *go, uint64_t address, uint32_t *size)
+/* How many functions start at or below the address. */
+static size_t functions_up_to(const GoTable *go, uint64_t address)
 {
     size_t low = 0, high = go->count;
     while (low < high) {
@@ -182,6 +184,23 @@ bool go_table_frame_size(const GoTable *go, uint64_t address, uint32_t *size)
         else
             high = middle;
     }
+    return low;
+}
+
+bool go_table_switches_stacks(const GoTable *go, uint64_t address)
+{
+    enum { WRITES_STACK_POINTER = 1 << 1 };
+    const size_t count = functions_up_to(go, address);
+    if (!count || !go->flags_place || address >= start_of(go, count))
+        return false;
+    Cursor record = record_of(go, count - 1);
+    cursor_take(&record, go->flags_place);
+    return cursor_u8(&record) & WRITES_STACK_POINTER && !record.overrun;
+}
+
+bool go_table_frame_size(const GoTable *go, uint64_t address, uint32_t *size)
+{
+    const size_t low = functions_up_to(go, address);
     if (!low)
         return false;
     Cursor record = record_of(go, low - 1);

@@ -14,6 +14,7 @@ typedef struct {
     uint64_t text;  /* what starts count from */
     unsigned width; /* of a start */
     unsigned instruction_unit;
+    unsigned flags_place; /* in a record, after its start; 0 if it has none */
     bool swapped;
 } GoTable;
 
@@ -24,6 +25,10 @@ void go_table_add_symbols(const GoTable *go, SymbolTable *table);
 
 /* How far the stack pointer at `address` is below the one that its function was entered with. */
 bool go_table_frame_size(const GoTable *go, uint64_t address, uint32_t *size);
+
+/* Whether the function there sets the stack pointer at will, as those do that go to the system stack. Go
+ * marks them since 1.17. */
+bool go_table_switches_stacks(const GoTable *go, uint64_t address);
 
 /* Whether this is a function that the runtime begins a stack with. */
 bool go_is_outermost(const char *function);

@@ -47,13 +47,13 @@ enum { MARK_NO_OFFSET = 16 }; /* never written: the line has no offsets */
 /* A kernel is at another address after each boot, so its offsets count from this symbol. */
 #define TABLE_KERNEL_START "_text"
 
-enum { TABLE_MOST_FRAMES = 16384, TABLE_MOST_LINE_BYTES = 64 << 20, TABLE_STACK_ENDS = 10 };
+enum { TABLE_MOST_FRAMES = 16384, TABLE_MOST_LINE_BYTES = 64 << 20, TABLE_STACK_ENDS = 11 };
 
 /* By StackEnd. The first is for a line that does not say, and the last for one without a stack. */
 static inline const char *table_stack_end(unsigned end)
 {
     return (const char *const[TABLE_STACK_ENDS]){
-        "",       "complete",    "dump_too_short", "not_dumped",       "no_rule",
-        "broken", "unsupported", "too_deep",       "no_frame_pointer", "none",
+        "",         "complete",    "dump_too_short", "not_dumped",       "no_rule", "broken",
+        "switched", "unsupported", "too_deep",       "no_frame_pointer", "none",
     }[end];
 }

@@ -1,5 +1,7 @@
 #include "query/trust_causes.h"
 
+#include "binary/go_table.h"
+
 /* A record's size has 16 bits, and a dump is whole words. */
 enum { LARGEST_STACK_DUMP = 65528 };
 
@@ -96,12 +98,18 @@ TrustCause cause_of_stack_end(StackEnd end, const SharedObject *object, const Ev
         return cause("wrong frame rules",
                      "mend the .cfi directives of assembly that moves the stack, or build "
                      "with -fno-omit-frame-pointer and use --call-graph fp");
+    case STACK_SWITCHED:
+        return cause("Go's system stack",
+                     "a dump has only one of a goroutine's two stacks, so record with --call-graph fp");
     case STACK_UNSUPPORTED:
         return cause("cannot be unwound", "only 64-bit x86 and Arm dumps can be, so build with "
                                           "-fno-omit-frame-pointer and use --call-graph fp");
     case STACK_TOO_DEEP:
         return cause("too deep", "raise the sysctl kernel.perf_event_max_stack, or use --call-graph dwarf");
     case STACK_NO_FRAME_POINTER:
+        if (object->binary && binary_go_table(object->binary)->count)
+            return cause("Go code without a frame", "no option helps; the direct caller of such code, mostly "
+                                                    "the runtime's assembly, may be missing");
         return cause("no frame pointers",
                      "build with -fno-omit-frame-pointer, or record with --call-graph dwarf");
     case STACK_NOT_RECORDED:

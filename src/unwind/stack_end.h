@@ -8,6 +8,7 @@ typedef enum {
     STACK_NOT_DUMPED,       /* so it does, and a larger dump would have held no more */
     STACK_NO_RULE,          /* nothing says how to leave this frame */
     STACK_BROKEN,           /* the rules led nowhere sensible */
+    STACK_SWITCHED,         /* the caller is on another stack, which is not in the dump */
     STACK_UNSUPPORTED,      /* no registers, or an architecture that cannot be unwound */
     STACK_TOO_DEEP,         /* the chain is as long as the kernel, or the processor's branch stack, allows */
     STACK_NO_FRAME_POINTER, /* the chain ended in or passed through code that keeps none, or left all maps */

@@ -191,6 +191,8 @@ StackEnd unwinder_step(Unwinder *unwinder, const FrameRule *rule)
 {
     if (!unwinder->layout)
         return STACK_UNSUPPORTED;
+    if (rule->switches_stacks)
+        return STACK_SWITCHED;
     Value base = unwinder->state.registers[unwinder->layout->stack_pointer];
     switch (rule->kind) {
     case RULE_FROM_STACK_POINTER:

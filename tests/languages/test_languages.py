@@ -2,11 +2,12 @@
 
 import os
 import re
+import struct
 import subprocess
 
 import pytest
 
-from support import Program, Recording
+from support import Event, Program, Recording
 from support.programs import output_of
 from support.scenes import PID
 from support.stacks import share
@@ -122,6 +123,20 @@ def test_go_stacks_are_whole(hotlens, record, build_go, graph, flags):
         )
         > 0.7
     )
+
+
+@pytest.mark.parametrize("flags", [[], ["-ldflags=-w"]], ids=["dwarf", "table"])
+def test_a_go_stack_ends_where_the_runtime_switched_to_it(hotlens, build_go, flags):
+    program, recording = Program(build_go(*flags, GOARCH="amd64")), Recording(Event(stack_size=512))
+    program.bias = 0
+    program.map_into(recording, PID)
+    stale = struct.pack("Q", program.at("main.main", 1)) * 64
+    for name in "runtime.systemstack.abi0", "runtime.mcall", "main.total":
+        registers = {"ip": program.at(name), "sp": 0x7000}
+        recording.sample(PID, registers["ip"], regs_user=registers, stack_user=stale)
+    ends = {stack.split(";")[-1]: "main.main" in stack for stack in hotlens.folded(recording)}
+    assert ends == {"runtime.systemstack.abi0": False, "runtime.mcall": False, "main.total": True}
+    assert "Go's system stack" in hotlens("info", "-i", recording).stdout
 
 
 @pytest.mark.parametrize(
