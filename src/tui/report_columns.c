@@ -1,6 +1,7 @@
 #include "tui/report_columns.h"
 
 #include "base/text.h"
+#include "perfdata/recording.h"
 #include "query/graph_names.h"
 
 enum { INDENT = 3 };
@@ -105,6 +106,22 @@ static void add_column(ReportView *view, ViewColumn shown, const char *title, co
     g_array_append_val(view->columns, shown);
 }
 
+/* Waits must leave room for the names: their reasons have short captions, and stand only under Children if
+ * that is shown. */
+static void add_member_columns(ReportView *view, const ReportColumn *column)
+{
+    const Table *table = view->table;
+    const Layout *layout = &view->answer->query->layout;
+    for (uint32_t member = 0; member < table->group->count; member++) {
+        const Event *event = event_at(&view->answer->selection->profile.recording->header.events,
+                                      table->group->events[member]);
+        const char *reason = event_is_waiting(event) ? strchr(event->name, ':') : NULL;
+        if (!reason || !layout->has_children || column->field == children_field || member == table->lead)
+            add_column(view, (ViewColumn){column, member}, column_title(layout, column),
+                       reason ? reason + 1 : event->name);
+    }
+}
+
 void report_make_columns(ReportView *view)
 {
     const Table *table = view->table;
@@ -121,12 +138,10 @@ void report_make_columns(ReportView *view)
             add_column(view, (ViewColumn){0}, title, NULL);
             return;
         }
-        const uint32_t members = column->key ? 1 : table->group->count;
-        for (uint32_t member = 0; member < members; member++)
-            add_column(view, (ViewColumn){column, member}, column_title(&query->layout, column),
-                       members > 1
-                           ? view->answer->selection->profile.events[table->group->events[member]].name
-                           : NULL);
+        if (column->key || table->group->count == 1)
+            add_column(view, (ViewColumn){column, 0}, column_title(&query->layout, column), NULL);
+        else
+            add_member_columns(view, column);
     }
 }
 

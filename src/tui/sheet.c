@@ -2,9 +2,10 @@
 
 #include "base/text.h"
 
-/* Where the screen is too narrow, wide columns are cut, so that one long name cannot push the rest out. None
- * is cut below NARROWEST_CUT, which holds any number. Scrolling to the right shows them whole. */
-enum { GAP = 2, NARROWEST_CUT = 20, SCROLL_STEP = 16, WHEEL_STEP = 3 };
+/* Where the screen is too narrow, wide columns are cut, so that one long name cannot push the rest out. A
+ * number is never cut, and the last column keeps more room than the others. Scrolling to the right shows them
+ * whole. */
+enum { GAP = 2, NARROWEST_CUT = 12, WIDEST_NUMBER = 20, SCROLL_STEP = 16, WHEEL_STEP = 3 };
 
 static void column_clear(void *pointer)
 {
@@ -136,7 +137,8 @@ static size_t cut_columns(Sheet *sheet, size_t limit)
     size_t total = 0;
     for (size_t i = 0; i < sheet->columns->len; i++) {
         SheetColumn *column = sheet_column(sheet, i);
-        column->width = MIN(column->widest, limit);
+        const bool needs_room = column->right_aligned || is_last_shown(sheet, i);
+        column->width = MIN(column->widest, MAX(limit, needs_room ? WIDEST_NUMBER : 0));
         total += column_advance(column);
     }
     return total - MIN(total, GAP);

@@ -326,3 +326,9 @@ def test_the_waits_of_several_recordings_are_cut_and_added(hotlens, abc):
     for at in (0, 25, 50):
         plain.sample(PID, abc.at("beta"), callers=[], time=START + at * MS)
     assert hotlens.folded(plain, "-i", other, "--time", "0.02s,0.03s", "-e", "cpu-clock") == {"prog;beta": 1}
+
+
+def test_a_narrow_screen_has_room_for_the_names(screen, abc):
+    shown = screen("report", "-i", two_waits(abc), "-s", "symbol")
+    shown.shows("cpu-clock").press("Down", "Down", "Enter").shows("off-cpu blocked preempted off-cpu")
+    shown.shows("88.89% 100.00% 0.00% 88.89% [.] alpha")
