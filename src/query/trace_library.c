@@ -127,13 +127,9 @@ static bool is_simple(const TracePiece *piece)
 {
     static const char *const forms[][2] = {
         {"REC->", ""}, {"(void *)REC->", ""}, {"((unsigned long)(REC->", "))"}, {"__get_str(", ")"}};
-    const TraceField *field =
-        piece->fields && piece->fields->len ? g_ptr_array_index(piece->fields, 0) : NULL;
-    for (size_t i = 0; field && i < G_N_ELEMENTS(forms); i++) {
-        g_autofree char *form = g_strconcat(forms[i][0], field->name, forms[i][1], NULL);
-        if (g_str_equal(form, piece->arguments))
+    for (size_t i = 0; piece->fields && i < G_N_ELEMENTS(forms); i++)
+        if (trace_piece_has_form(piece, forms[i][0], forms[i][1]))
             return true;
-    }
     return !piece->fields;
 }
 

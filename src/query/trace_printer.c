@@ -22,11 +22,35 @@ void trace_printer_free(TracePrinter *printer)
     g_free(printer);
 }
 
+/* Addresses and sizes are too many to remember, and the library is slow. */
+static bool print_number(GString *to, const TracePiece *piece, Bytes payload, bool swapped)
+{
+    const TraceField *field = piece->fields->pdata[0];
+    const Bytes contents = trace_field_bytes(field, payload, swapped);
+    if (!contents.data)
+        return false;
+    const PlainNumber form = piece->number;
+    uint64_t number = trace_field_number(field, contents, swapped);
+    if (!form.is_long)
+        number = form.letter == 'd' ? (uint64_t)(int32_t)number : (uint32_t)number;
+    const size_t start = to->len;
+    if (form.letter == 'x')
+        text_append_hex(to, number, form.filler == '0' ? form.width : 1);
+    else if (form.letter == 'd' && number >> 63)
+        text_append_decimal(g_string_append_c(to, '-'), -number);
+    else
+        text_append_padded(to, number, form.width, form.filler);
+    text_align(to, start, form.width);
+    return true;
+}
+
 /* A piece's text depends on its fields alone. They are its key, if they have fixed places and are small
  * enough. */
 static bool print_piece(TracePrinter *printer, GString *to, const TracePiece *piece, Bytes payload,
                         const Profile *profile)
 {
+    if (piece->number.letter)
+        return print_number(to, piece, payload, printer->swapped);
     KeptKey key = {{(uintptr_t)piece}};
     size_t size = sizeof *key.words;
     for (size_t i = 0; i < piece->fields->len; i++) {

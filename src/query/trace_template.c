@@ -141,6 +141,28 @@ static char *take_conversion(const char **at, unsigned long_size)
                            (int)(end - letter), letter);
 }
 
+bool trace_piece_has_form(const TracePiece *piece, const char *before, const char *after)
+{
+    const TraceField *field = piece->fields->len ? piece->fields->pdata[0] : NULL;
+    g_autofree char *form = field ? g_strconcat(before, field->name, after, NULL) : NULL;
+    return g_strcmp0(form, piece->arguments) == 0;
+}
+
+static PlainNumber plain_number(const TracePiece *piece, unsigned long_size)
+{
+    char *rest = piece->conversion + 1;
+    const char filler = *rest == '0' ? '0' : ' ';
+    const unsigned width = g_ascii_isdigit(*rest) ? g_ascii_strtoull(rest, &rest, 10) : 0;
+    const bool is_long = g_str_has_prefix(rest, "ll");
+    const char letter = rest[is_long ? 2 : 0];
+    const bool is_field = trace_piece_has_form(piece, "REC->", "") ||
+                          (long_size == 8 && trace_piece_has_form(piece, "((unsigned long)(REC->", "))"));
+    if (!is_field || ((const TraceField *)piece->fields->pdata[0])->kind != TRACE_NUMBER ||
+        !strchr(width ? "ux" : "dux", letter))
+        return (PlainNumber){0};
+    return (PlainNumber){letter, filler, is_long, width};
+}
+
 /* Fills in a piece from `*at` on. */
 static bool take_piece(Splitter *splitter, const char **at, TracePiece *piece)
 {
@@ -159,6 +181,8 @@ static bool take_piece(Splitter *splitter, const char **at, TracePiece *piece)
         is_whole = strchr(piece->conversion, '*') == strrchr(piece->conversion, '*') &&
                    take_argument(splitter, g_string_append(arguments, ", "), piece->fields);
     piece->arguments = g_string_free(arguments, FALSE);
+    if (is_whole && piece->conversion)
+        piece->number = plain_number(piece, splitter->long_size);
     return is_whole;
 }
 

@@ -8,12 +8,24 @@
 
 enum { WIDEST_CONVERSION = 999 };
 
+/* How to print a number that a piece shows as it is, with a conversion such as "%08llx". */
+typedef struct {
+    char letter; /* d, u or x; 0 for any other piece */
+    char filler;
+    bool is_long;
+    unsigned width;
+} PlainNumber;
+
 typedef struct {
     char *before;      /* the literal text that precedes it */
     char *conversion;  /* such as "%08lx", as a 64-bit machine would spell it; NULL for the text at the end */
     char *arguments;   /* C expressions: one, or two with a width of `*` */
     GPtrArray *fields; /* the TraceFields that they read */
+    PlainNumber number;
 } TracePiece;
+
+/* Whether its argument is `before`, the name of its first field, and `after`. */
+bool trace_piece_has_form(const TracePiece *piece, const char *before, const char *after);
 
 /* Some neighbouring pieces, of which the first starts with `prefix` in place of its own text. */
 typedef struct {

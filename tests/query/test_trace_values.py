@@ -193,3 +193,19 @@ def test_any_number_of_threads_prints_each_payload_in_its_place(hotlens):
 @pytest.mark.parametrize("argument", ['v"\u06cc"', 'REC->v ? "caf\u00e9" : "\1"', 'v"\t"'])
 def test_an_argument_that_is_not_plain_text_leaves_the_raw_fields(hotlens, argument):
     assert shown(hotlens, one_hit("int v", f'"%s", {argument}', {"v": 7}), "trace") == ["v=7"]
+
+
+@pytest.mark.parametrize("field", ["s8 v", "u16 v", "int v", "u32 v", "s64 v", "u64 v"])
+def test_a_plain_number_reads_as_the_library_prints_an_expression(hotlens, field):
+    conversions = ["%d", "%u", "%x", "%lld", "%llu", "%lx", "%08lx", "%6x", "%05u", "%12lu"]
+    plain, computed = (
+        Tracepoint(f"demo:{name}", field, f'"{"|".join(conversions)}|"' + f", {argument}" * len(conversions))
+        for name, argument in (("plain", "REC->v"), ("computed", "REC->v + 0"))
+    )
+    trace = Trace(plain, computed)
+    for byte in 0, 1, 0x7F, 0x80, 0xFF:
+        for tracepoint in plain, computed:
+            trace.hit(tracepoint, raw=bytes(8) + bytes([byte]) * 12)
+    lines = hotlens("script", "-i", trace.recording, "-F", "trace").stdout.splitlines()
+    assert lines[0] == "0|0|0|0|0|0|00000000|     0|00000|           0|"
+    assert lines[0::2] == lines[1::2]
