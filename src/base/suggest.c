@@ -29,8 +29,9 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 static size_t distance_to(const char *wanted, const char *name)
 {
     const size_t wanted_length = strlen(wanted), length = strlen(name);
-    /* A C++ or Rust name without its namespace. */
-    if (length > wanted_length && name[length - wanted_length - 1] == ':' && g_str_has_suffix(name, wanted))
+    /* A name without its namespace or package. */
+    if (length > wanted_length && strchr(":.", name[length - wanted_length - 1]) &&
+        g_str_has_suffix(name, wanted))
         return 0;
     const size_t longer = MAX(length, wanted_length), allowed = 1 + MIN(wanted_length / 4, 3);
     if (longer <= LONGEST_COMPARED && longer - MIN(length, wanted_length) <= allowed) {

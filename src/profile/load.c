@@ -129,7 +129,11 @@ static void warn_about_recording(Profile *profile)
     const Recording *recording = profile->recording;
     if (recording->early_end)
         g_ptr_array_add(profile->warnings,
-                        g_strdup_printf("%s; every whole record before that was read", recording->early_end));
+                        g_strdup_printf("%s; every whole record before that was read%s", recording->early_end,
+                                        recording->header.is_unfinished
+                                            ? ", but event names, tracepoint formats and build ids stand "
+                                              "after the records, and may be lost"
+                                            : ""));
     if (profile->damaged_samples)
         g_ptr_array_add(
             profile->warnings,

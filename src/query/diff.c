@@ -43,12 +43,15 @@ static uint32_t counterpart(const Event *event, const EventList *others)
 
 static bool explain_different_events(Explorer *const explorers[SIDES], GError **error)
 {
+    enum { MOST_NAMED = 4 };
     g_autoptr(GString) text = g_string_new(NULL);
     for (Side side = BEFORE; side < SIDES; side++) {
         const EventList *list = events_of(explorers[side]);
         g_string_append_printf(text, "%s%s has ", side ? ", and " : "", explorers[side]->recording->name);
-        for (uint32_t i = 0; i < list->events->len; i++)
+        for (uint32_t i = 0; i < MIN(list->events->len, MOST_NAMED); i++)
             g_string_append_printf(text, "%s%s", i ? " and " : "", event_at(list, i)->name);
+        if (list->events->len > MOST_NAMED)
+            g_string_append_printf(text, " and %u more", list->events->len - MOST_NAMED);
     }
     return fail(error, "different events cannot be compared: %s; record both with the same `perf record -e`",
                 text->str);

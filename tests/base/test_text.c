@@ -61,7 +61,7 @@ TEST(json_is_valid_whatever_the_values)
 
 static void assert_suggested(const char *wanted, const char *expected)
 {
-    const char *const names[] = {"symbol_size", "dso", "symbol", "pid", "tid", "symbol"};
+    const char *const names[] = {"symbol_size", "dso", "symbol", "pid", "tid", "symbol", "main.work", "fork"};
     g_auto(Suggestions) near = {.wanted = wanted};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         suggestions_offer(&near, names[i]);
@@ -75,6 +75,7 @@ TEST(only_near_names_are_suggested_and_the_nearest_first)
     assert_suggested("DSO", "; did you mean dso?");
     assert_suggested("gid", "; did you mean pid or tid?");
     assert_suggested("symbo", "; did you mean symbol or symbol_size?");
+    assert_suggested("work", "; did you mean main.work or fork?");
     assert_suggested("weather", "");
 }
 

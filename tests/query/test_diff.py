@@ -267,6 +267,13 @@ def test_different_events_are_an_error_that_names_both(hotlens, abc):
     assert "cpu-clock" in line and "page-faults" in line
 
 
+def test_of_many_different_events_only_the_first_are_named(hotlens, abc):
+    many = recording_of(abc, *(f"event{number}" for number in range(300)))
+    many.sample(PID, abc.at("alpha"))
+    line = hotlens.error("diff", many, flat(abc, {"alpha": 1}, event="page-faults"))
+    assert "event3 and 296 more" in line and "event4" not in line
+
+
 def test_events_are_paired_by_name_and_not_by_position(hotlens, abc):
     sides = [
         recording_of(abc, *names) for names in (["cpu-clock", "page-faults"], ["page-faults", "cpu-clock"])
