@@ -10,6 +10,8 @@
 #include "stage.h"
 #include "unwind/unwind.h"
 
+#include <signal.h>
+
 enum { TEXT_START = 0x800, TEXT_SIZE = 0x180 }; /* of the stage's program */
 
 static void fuzz_file(unsigned choice, Bytes input)
@@ -191,8 +193,15 @@ static const struct {
     {"requests", fuzz_requests},
 };
 
+/* GLib ends a fatal message with a trap, at which libFuzzer would not keep the input. */
+static void abort_at_trap(int number)
+{
+    abort();
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    sigaction(SIGTRAP, &(struct sigaction){.sa_handler = abort_at_trap}, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
         if (g_strcmp0(g_getenv("HOTLENS_FUZZ_TARGET"), targets[i].name) != 0)
             continue;

@@ -203,7 +203,13 @@ Recording *recording_open(const char *path, bool force, RecordingDepth depth, un
         return NULL;
     if (!check_event_names(recording, error))
         return NULL;
-    if (depth == DEPTH_SAMPLES || depth == DEPTH_PART)
+    const bool reads_samples = depth == DEPTH_SAMPLES || depth == DEPTH_PART;
+    if (reads_samples && recording->sample_records && !recording->header.events.events->len) {
+        fail(error, "%s is damaged: it has samples, but describes no event; copy or record it again",
+             recording->name);
+        return NULL;
+    }
+    if (reads_samples)
         waits_find(recording, jobs);
     work_log_stage("scan");
     if (depth == DEPTH_SAMPLES && !recording_check_samples(recording, error))

@@ -50,7 +50,7 @@ static void find_slow_values(void *context, size_t index, unsigned worker)
 static void classify_round(Grouping *grouping, const Round *round, Remembered *recent)
 {
     const uint32_t width = grouping->context_classes.record_words;
-    g_autofree uint64_t *ids = g_new(uint64_t, (size_t)width * INTERNED_AT_ONCE + 1);
+    g_autofree uint64_t *ids = g_new0(uint64_t, (size_t)width * INTERNED_AT_ONCE + 1);
     for (uint32_t first = round->first; first < round->end; first += INTERNED_AT_ONCE) {
         const uint32_t count = MIN(round->end - first, INTERNED_AT_ONCE);
         for (size_t key = 0, slow = 0; key < grouping->key_count; key++) {

@@ -40,8 +40,8 @@ static void add_some_self_costs(Table *table, const ProfileRow *first, const Pro
     const Profile *profile = grouping->profile;
     const GPtrArray *measured = table->report->query->layout.measured;
     const ProfileRow *from[INTERNED_AT_ONCE];
-    uint64_t identities[INTERNED_AT_ONCE];
-    uint32_t ids[INTERNED_AT_ONCE], count = 0;
+    uint64_t identities[INTERNED_AT_ONCE] = {0};
+    uint32_t ids[INTERNED_AT_ONCE] = {0}, count = 0;
     for (const ProfileRow *row = first; row < end; row++) {
         if (member_of(table, row) >= table->group->count)
             continue;

@@ -50,7 +50,7 @@ static size_t needed_width(const Grid *grid, const GridColumn *column)
 {
     const Table *table = grid->table;
     size_t width = grid->is_hierarchy && column->column->key ? 0 : plain_text(title_of(grid, column)).width;
-    if (column->column->field) {
+    if (!column->column->key) {
         const size_t least =
             (size_t[]){[FIELD_SHARE] = SHARE_WIDTH, [FIELD_TOTAL] = TOTAL_WIDTH, [FIELD_MEAN] = MEAN_WIDTH}
                 [column->column->field->form];

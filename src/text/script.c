@@ -30,7 +30,8 @@ typedef struct {
 } Worker;
 
 typedef struct {
-    GString *label;
+    char *label;
+    size_t label_length;
     FrameTexts *texts;
 } EventStyle;
 
@@ -108,7 +109,7 @@ static void append_trace(const Script *script, const Worker *worker, const Sampl
 {
     const size_t start = worker->text->len;
     if (trace_keys_append(script->traces, worker->printer, worker->text, sample->event->index, sample->raw,
-                          script->guide->profile))
+                          script->frames->profile))
         text_make_printable(worker->text, start);
     else
         g_string_append(worker->text, "unknown");
@@ -133,7 +134,7 @@ static void append_sample(Script *script, Worker *worker, const Sample *sample, 
         g_string_append_c(to, ' ');
     }
     if (shown & SHOW_EVENT)
-        text_append(to, style->label->str, style->label->len);
+        text_append(to, style->label, style->label_length);
     if (shown & SHOW_TRACE)
         append_trace(script, worker, sample);
     script_append_access(to, &at);
@@ -221,15 +222,16 @@ static void make_styles(Script *script, const EventList *events)
         GString *label = g_string_new(NULL);
         text_append_printable(label, event_at(events, i)->name);
         text_align(label, 0, width);
+        const size_t length = g_string_append(label, ": ")->len;
         script->styles[i] =
-            (EventStyle){g_string_append(label, ": "), g_hash_table_lookup(script->texts, key)};
+            (EventStyle){g_string_free(label, FALSE), length, g_hash_table_lookup(script->texts, key)};
     }
 }
 
 static void free_styles(Script *script, const EventList *events)
 {
     for (uint32_t i = 0; i < events->events->len; i++)
-        g_string_free(script->styles[i].label, TRUE);
+        g_free(script->styles[i].label);
     g_free(script->styles);
     g_hash_table_unref(script->texts);
 }

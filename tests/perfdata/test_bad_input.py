@@ -93,3 +93,10 @@ def test_damage_at_any_byte_gives_a_report_or_a_reason(hotlens, tmp_path, whole)
         (tmp_path / "damaged").write_bytes(data)
         result = hotlens("report", "-i", "damaged", status=None)
         assert (result.returncode == 0 and result.stdout) or (result.returncode == 1 and result.stderr)
+
+
+@pytest.mark.parametrize("command", ["report", "script", "annotate", "info", "export --format samples"])
+def test_samples_without_any_event_are_refused(hotlens, tmp_path, command):
+    path = tmp_path / "eventless.data"
+    path.write_bytes(b"PERFILE2" + struct.pack("<QIHHQ", 16, 9, 2, 16, 0x1000))
+    assert "describes no event" in hotlens.error(*command.split(), "-i", path)

@@ -20,8 +20,8 @@ typedef struct {
 #define WORD(index) (TOP + 8 * (index))
 
 static const FrameRule none = {0};
-static const FrameRule leaf = {RULE_FROM_STACK_POINTER, 8, .slots = {-1}};
-static const FrameRule framed = {RULE_FROM_FRAME_POINTER, 16, .slots = {-1, -2}};
+static const FrameRule leaf = {RULE_FROM_STACK_POINTER, .cfa_offset = 8, .slots = {-1}};
+static const FrameRule framed = {RULE_FROM_FRAME_POINTER, .cfa_offset = 16, .slots = {-1, -2}};
 
 static const Dwarf_Op rbx_plus_8[] = {{DW_OP_bregx, DWARF_RBX, 8, 0}};
 static const Dwarf_Op below_cfa[] = {{DW_OP_call_frame_cfa, 0, 0, 0}, {DW_OP_plus_uconst, -8ULL, 0, 0}};
@@ -77,7 +77,7 @@ static void a_register_comes_from_the_outermost_callee_that_saved_it(void **stat
 {
     const Sample sample = {.registers = {ON_X86, [X86_BX] = 1},
                            {2, 0x200, WORD(9), 0x300, 0x400, [9] = 0x500}};
-    const FrameRule saves_rbx = {RULE_FROM_STACK_POINTER, 16, .slots = {-1, [RBX_SLOT] = -2}};
+    const FrameRule saves_rbx = {RULE_FROM_STACK_POINTER, .cfa_offset = 16, .slots = {-1, [RBX_SLOT] = -2}};
     Unwinder unwinder = start("x86_64", &sample);
     assert_returns_to(&unwinder, &saves_rbx, 0x200);
     assert_returns_to(&unwinder, &saves_rbx, 0x300);
@@ -89,7 +89,8 @@ static void a_popped_register_keeps_its_value(void **state G_GNUC_UNUSED)
 {
     const Sample sample = {.registers = {ON_X86, [X86_BP] = WORD(2)}, {0x200, 0, 0, 0x300}};
     Unwinder unwinder = start("x86_64", &sample);
-    assert_returns_to(&unwinder, &(FrameRule){RULE_FROM_STACK_POINTER, 8, .slots = {-1, -2}}, 0x200);
+    assert_returns_to(&unwinder, &(FrameRule){RULE_FROM_STACK_POINTER, .cfa_offset = 8, .slots = {-1, -2}},
+                      0x200);
     assert_returns_to(&unwinder, &framed, 0x300);
 }
 
@@ -134,8 +135,8 @@ static void a_stack_says_why_it_ends(void **state G_GNUC_UNUSED)
         FrameRule rule;
         StackEnd end;
     } cases[] = {
-        {{RULE_FROM_STACK_POINTER, 8 * WORDS, .slots = {-1}}, STACK_CONTINUES},
-        {{RULE_FROM_STACK_POINTER, 8 * WORDS + 8, .slots = {-1}}, STACK_DUMP_TOO_SHORT},
+        {{RULE_FROM_STACK_POINTER, .cfa_offset = 8 * WORDS, .slots = {-1}}, STACK_CONTINUES},
+        {{RULE_FROM_STACK_POINTER, .cfa_offset = 8 * WORDS + 8, .slots = {-1}}, STACK_DUMP_TOO_SHORT},
         {leaf, STACK_COMPLETE},
         {framed, STACK_BROKEN},
         {{RULE_GENERAL, .general = &goes_nowhere}, STACK_BROKEN},
@@ -169,7 +170,8 @@ static void an_arm64_leaf_returns_through_its_signed_link_register(void **state 
     const FrameRule frameless = {.kind = RULE_FROM_STACK_POINTER};
     Unwinder unwinder = start("aarch64", &sample);
     assert_returns_to(&unwinder, &frameless, 0x200);
-    assert_returns_to(&unwinder, &(FrameRule){RULE_FROM_STACK_POINTER, 32, .slots = {-3, -4}}, 0x300);
+    assert_returns_to(&unwinder, &(FrameRule){RULE_FROM_STACK_POINTER, .cfa_offset = 32, .slots = {-3, -4}},
+                      0x300);
     assert_int_equal(unwinder_step(&unwinder, &frameless), STACK_BROKEN);
 }
 
@@ -178,7 +180,8 @@ static void an_arm64_frame_record_does_not_give_the_stack_pointer(void **state G
     const Sample sample = {.registers = {ON_ARM, [ARM_FP] = TOP}, {WORD(6), 0x200, 1, 1, 1, 1, 0, 0x300}};
     Unwinder unwinder = start("aarch64", &sample);
     assert_returns_to(&unwinder, &none, 0x200);
-    assert_returns_to(&unwinder, &(FrameRule){RULE_FROM_STACK_POINTER, 16, .slots = {-1, -2}}, 0x300);
+    assert_returns_to(&unwinder, &(FrameRule){RULE_FROM_STACK_POINTER, .cfa_offset = 16, .slots = {-1, -2}},
+                      0x300);
 }
 
 static uint64_t random_word(GRand *random)
