@@ -267,6 +267,7 @@ def requests(stage: Stage) -> Seeds:
     zooms = "thread:100 process:100 command:app cpu:1 time:0-9000 callees:beta recursion: inlines: "
     zooms += "function:alpha no-function:beta hide-function:beta library:program hide-library:program"
     lines = [*REQUESTS, *(f"flame?z={zoom}" for zoom in zooms.split())]
+    lines.append(" ".join(reversed(REQUESTS[:-1])))  # each view then finds what the others have loaded
     return [
         bytes([2 * line.startswith("diff") + waits]) + line.replace(" ", "\n").encode()
         for line in lines

@@ -139,6 +139,7 @@ Profile *coarse_profile_new(const FrameSet *frames, Grain grain)
 {
     Profile *coarse = g_memdup2(frames->profile, sizeof *coarse);
     coarse->is_coarse = true;
+    coarse->block_count = 0; /* their ends are locations of the whole */
     g_autofree uint32_t *location_of = merge_locations(coarse, frames, grain);
     g_autofree uint32_t *node_of = merge_nodes(coarse, frames->profile, location_of);
     g_autofree uint32_t *row_of = merge_rows(coarse, frames->profile, node_of);

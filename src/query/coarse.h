@@ -20,6 +20,6 @@ Grain grain_for_report(const Query *query);
 /* The coarsest for query/call_stacks.h, and for what goes by contexts alone. */
 Grain grain_for_stacks(const Query *query);
 
-/* It borrows all but its locations, nodes and rows from the frames' profile. */
+/* It borrows all but its locations, nodes and rows from the frames' profile, and has no blocks. */
 Profile *coarse_profile_new(const FrameSet *frames, Grain grain);
 void coarse_profile_free(Profile *profile);

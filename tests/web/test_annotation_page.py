@@ -282,3 +282,18 @@ def test_making_a_function_the_root_leaves_self_cost_where_it_was(web, recording
         "work": 5,
         "helper": 5,
     }
+
+
+def test_the_callers_view_opens_after_an_annotation_has_loaded_the_blocks(web, abc):
+    recording = recording_of(abc)
+    for offset in range(1, 40):
+        branches = [
+            Branch(abc.at("main", offset), abc.at("alpha"), 2),
+            Branch(abc.at("beta"), abc.at("main")),
+        ]
+        recording.sample(PID, abc.at("alpha"), callers=[abc.at("main", 8)], branch_stack=branches)
+    server = web("-i", recording)
+    server.get("api/annotate", symbol="alpha")
+    calls = server.get("api/calls", symbol="alpha")
+    assert calls == web("-i", recording).get("api/calls", symbol="alpha")
+    assert "main" in json.dumps(calls)
