@@ -62,8 +62,8 @@ QUERIES = [
 REQUESTS = [
     "summary",
     "report?keys=dso,symbol&hierarchy=1&open=1&toggled=a&first=1&count=5&search=a&sort=symbol&find=a",
-    "flame?up=1&width=100&focus=0&event=1 matches?search=al trail?z=function:alpha&z=time:0-9000",
-    "tree?bottom-up=1&least=1000&most=2&path=00000001 tree-search?text=beta",
+    "flame?up=1&width=100&event=1 matches?search=al trail?z=function:alpha&z=time:0-9000",
+    "tree?bottom-up=1&least=1000&most=2 tree-search?text=beta",
     "functions?search=a&sort=self&reverse=1 calls?symbol=alpha&dso=program&which=0",
     "timeline?by=thread&buckets=16&ids=1 markers?by=thread&track=100&from=0&to=99999&backward=1&only=1",
     "markers?by=cpu&track=1&from=0&to=99999&past=1",
@@ -267,6 +267,7 @@ def requests(stage: Stage) -> Seeds:
     zooms = "thread:100 process:100 command:app cpu:1 time:0-9000 callees:beta recursion: inlines: "
     zooms += "function:alpha no-function:beta hide-function:beta library:program hide-library:program"
     lines = [*REQUESTS, *(f"flame?z={zoom}" for zoom in zooms.split())]
+    lines.append("flame?focus=0 tree?path=00000001")  # refused, since real keys are hashes
     lines.append(" ".join(reversed(REQUESTS[:-1])))  # each view then finds what the others have loaded
     return [
         bytes([2 * line.startswith("diff") + waits]) + line.replace(" ", "\n").encode()
