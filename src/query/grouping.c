@@ -4,7 +4,7 @@
 #include "query/block_figures.h"
 #include "query/sample_accesses.h"
 
-enum { REMEMBERED_VALUES = 1024, SLOW_VALUES_IN_ROUND = 1 << 16 };
+enum { REMEMBERED_VALUES = 1024, SLOW_VALUES_IN_ROUND = 1 << 16, SLOW_VALUES_IN_TASK = 64 };
 
 typedef struct {
     uint64_t column;
@@ -25,66 +25,62 @@ static uint32_t context_value(ValueSet *set, const KeyScope *scope, uint32_t con
     return known->id;
 }
 
-/* The slow keys' values for some contexts, which are worked out side by side. */
+/* A slow key's values for some contexts, which are worked out side by side. */
 typedef struct {
+    const Key *key;
     const KeyScope *scope;
-    GPtrArray *keys;
-    uint32_t first, end;
-    KeyValue *values; /* by context from `first` on, and then by key */
+    uint32_t first, count;
+    KeyValue *values;
 } Round;
 
-static void find_slow_values(void *context, size_t index, unsigned worker)
+static void find_slow_values(void *context, size_t task, unsigned worker)
 {
     const Round *round = context;
     KeyScope scope = *round->scope;
     scope.worker = worker;
-    for (size_t at = index * INTERNED_AT_ONCE;
-         at < MIN((index + 1) * INTERNED_AT_ONCE, round->end - round->first); at++) {
-        for (size_t i = 0; i < round->keys->len; i++) {
-            const Key *key = round->keys->pdata[i];
-            round->values[at * round->keys->len + i] = key->of_context(key, &scope, round->first + at);
-        }
-    }
+    for (size_t at = task * SLOW_VALUES_IN_TASK; at < MIN((task + 1) * SLOW_VALUES_IN_TASK, round->count);
+         at++)
+        round->values[at] = round->key->of_context(round->key, &scope, round->first + at);
 }
 
-static void classify_round(Grouping *grouping, const Round *round, Remembered *recent)
+/* Returns the id of each context's value. */
+static uint32_t *add_slow_values(ValueSet *set, const KeyScope *scope, unsigned jobs)
 {
-    const uint32_t width = grouping->context_classes.record_words;
-    g_autofree uint64_t *ids = g_new0(uint64_t, (size_t)width * INTERNED_AT_ONCE + 1);
-    for (uint32_t first = round->first; first < round->end; first += INTERNED_AT_ONCE) {
-        const uint32_t count = MIN(round->end - first, INTERNED_AT_ONCE);
-        for (size_t key = 0, slow = 0; key < grouping->key_count; key++) {
-            ValueSet *set = &grouping->values[key];
-            for (size_t i = 0; set->key->of_context && i < count; i++)
-                ids[i * width + grouping->slots[key]] =
-                    set->key->is_slow
-                        ? value_set_add(set,
-                                        round->values[(first - round->first + i) * round->keys->len + slow])
-                        : context_value(set, round->scope, first + i, recent + key * REMEMBERED_VALUES);
-            slow += set->key->is_slow;
-        }
-        intern_many(&grouping->context_classes, ids, width, count, grouping->class_of_context + first);
+    const uint32_t total = scope->profile->context_count;
+    g_autofree KeyValue *values = g_new0(KeyValue, MIN(total, SLOW_VALUES_IN_ROUND));
+    uint32_t *ids = g_new0(uint32_t, total);
+    for (Round round = {set->key, scope, .values = values}; round.first < total; round.first += round.count) {
+        round.count = MIN(total - round.first, SLOW_VALUES_IN_ROUND);
+        parallel_for(jobs, (round.count + SLOW_VALUES_IN_TASK - 1) / SLOW_VALUES_IN_TASK, find_slow_values,
+                     &round);
+        for (uint32_t i = 0; i < round.count; i++)
+            ids[round.first + i] = value_set_add(set, values[i]);
     }
+    return ids;
 }
 
 static void classify_contexts(Grouping *grouping, const KeyScope *scope)
 {
-    const uint32_t total = grouping->profile->context_count;
+    const uint32_t total = grouping->profile->context_count, width = grouping->context_classes.record_words;
     g_autofree Remembered *recent = g_new0(Remembered, grouping->key_count * REMEMBERED_VALUES);
-    g_autoptr(GPtrArray) slow_keys = g_ptr_array_new();
-    for (size_t key = 0; key < grouping->key_count; key++)
-        if (grouping->values[key].key->is_slow)
-            g_ptr_array_add(slow_keys, (void *)grouping->values[key].key);
-    const uint32_t most = MIN(SLOW_VALUES_IN_ROUND / MAX(slow_keys->len, 1) + 1, total);
-    g_autofree KeyValue *values = g_new(KeyValue, (size_t)most * slow_keys->len + 1);
+    g_autofree uint64_t *ids = g_new0(uint64_t, (size_t)width * INTERNED_AT_ONCE + 1);
+    g_autoptr(GPtrArray) slow_ids = g_ptr_array_new_with_free_func(g_free); /* by key; NULL for the others */
+    for (ValueSet *set = grouping->values; set < grouping->values + grouping->key_count; set++)
+        g_ptr_array_add(slow_ids, set->key->is_slow
+                                      ? add_slow_values(set, scope, grouping->selection->whole->jobs)
+                                      : NULL);
     grouping->class_of_context = g_new(uint32_t, total);
-    for (Round round = {scope, slow_keys, .values = values}; round.first < total; round.first = round.end) {
-        round.end = MIN(round.first + most, total);
-        if (slow_keys->len)
-            parallel_for(grouping->selection->whole->jobs,
-                         (round.end - round.first + INTERNED_AT_ONCE - 1) / INTERNED_AT_ONCE,
-                         find_slow_values, &round);
-        classify_round(grouping, &round, recent);
+    for (uint32_t first = 0; first < total; first += INTERNED_AT_ONCE) {
+        const uint32_t count = MIN(total - first, INTERNED_AT_ONCE);
+        for (size_t key = 0; key < grouping->key_count; key++) {
+            ValueSet *set = &grouping->values[key];
+            const uint32_t *known = slow_ids->pdata[key];
+            for (size_t i = 0; set->key->of_context && i < count; i++)
+                ids[i * width + grouping->slots[key]] =
+                    known ? known[first + i]
+                          : context_value(set, scope, first + i, recent + key * REMEMBERED_VALUES);
+        }
+        intern_many(&grouping->context_classes, ids, width, count, grouping->class_of_context + first);
     }
 }
 
